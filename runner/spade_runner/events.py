@@ -1,0 +1,106 @@
+"""What the runner reports, one JSON object a line. A run always ends with `Finished`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Started(_Model):
+    event: Literal["started"] = "started"
+    blocks: list[str]
+    logs: Path
+
+
+class Notice(_Model):
+    event: Literal["notice"] = "notice"
+    message: str
+    block: str | None = None
+
+
+class Invocation(_Model):
+    event: Literal["invocation"] = "invocation"
+    block: str
+    name: str
+    """Such as `classify.1.4`."""
+    keys: list[str]
+    state: Literal["running", "done", "cached"]
+    seconds: float = 0.0
+
+
+class Progress(_Model):
+    """Where one block stands, over all of its invocations."""
+
+    event: Literal["progress"] = "progress"
+    block: str
+    state: Literal["waiting", "running", "done", "cached", "failed", "stopped"]
+    total: int = 0
+    """Invocations known so far; it grows as maps expand."""
+    done: int = 0
+    """Includes the cached ones."""
+    cached: int = 0
+    failed: int = 0
+    seconds: float = 0.0
+
+
+class Table(_Model):
+    columns: list[tuple[str, str]]
+    """Names and types."""
+    rows: int
+    head: list[list[str]]
+
+
+class Artifact(_Model):
+    """One output of a block; inside a map, that of its first item."""
+
+    output: str
+    path: Path
+    """The file if there is exactly one, else the folder."""
+    files: int
+    bytes: int
+    table: Table | None = None
+
+
+class Outputs(_Model):
+    event: Literal["outputs"] = "outputs"
+    block: str
+    artifacts: list[Artifact]
+    published: bool
+    """Whether these are results, copied to the plan's `out`."""
+
+
+class Failure(_Model):
+    event: Literal["failure"] = "failure"
+    message: str
+    """The cause, in one line."""
+    block: str | None = None
+    """None when no block is to blame."""
+    invocation: str | None = None
+    keys: list[str] = []
+    exit_status: int | None = None
+    stdout_tail: str = ""
+    stderr_tail: str = ""
+    logs: Path | None = None
+    """The folder that keeps `stdout.log` and `stderr.log`."""
+
+
+class Finished(_Model):
+    event: Literal["finished"] = "finished"
+    status: Literal["succeeded", "failed", "cancelled"]
+    seconds: float
+    out: Path | None = None
+
+
+Event = Started | Notice | Invocation | Progress | Outputs | Failure | Finished
+
+_EVENT: TypeAdapter[Event] = TypeAdapter(
+    Annotated[Event, Field(discriminator="event")], config=ConfigDict(defer_build=True)
+)
+
+
+def parse_event(line: str | bytes) -> Event:
+    return _EVENT.validate_json(line)

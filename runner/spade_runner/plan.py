@@ -1,0 +1,69 @@
+"""What the runner is asked to do: a pipeline whose wiring and nesting are already resolved."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, JsonValue
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="constants", defer_build=True)
+
+
+class Output(_Model):
+    type: str
+    format: str | None = None
+
+
+class Input(_Model):
+    """A wired input: its own declared type, and the output that feeds it."""
+
+    type: str
+    block: str
+    output: str
+
+
+class Block(_Model):
+    id: str
+    """As the pipeline spells it: `@tiles`, or a UUID."""
+    uuid: str
+    name: str
+    """The block type, `collection.block`."""
+    version: str
+    kind: Literal["standard", "map", "reduce"] = "standard"
+    network: bool = False
+    manifest: Path
+    """`<collection>/blocks/<block>.yaml`, which locates the collection too."""
+    entrypoint: str | None = None
+    args: dict[str, JsonValue] = {}
+    secrets: dict[str, str] = {}
+    """From the name that the block asks for to the stored name. Never a value."""
+    inputs: dict[str, Input] = {}
+    outputs: dict[str, Output] = {}
+    depends_on: list[str] = []
+    """Every referenced block, whether or not it feeds an input."""
+    context: list[str] = []
+    """The enclosing maps, outermost first."""
+    closes: str | None = None
+    """For a reduce, the map whose items it gathers."""
+
+
+class Options(_Model):
+    jobs: int | None = None
+    cache: bool = True
+    sandbox: bool = True
+    scheduler: str | None = None
+    preview_all: bool = False
+    """Describe the outputs of every block, and not only the results."""
+
+
+class Plan(_Model):
+    version: Literal[1] = 1
+    name: str
+    """The pipeline file's name without its extensions, which keeps its logs apart from its neighbours'."""
+    folder: Path
+    """Holds `.spade/`, and anchors relative paths in `args`."""
+    out: Path
+    blocks: list[Block]
+    """Each after the blocks that it depends on."""
+    options: Options = Options()

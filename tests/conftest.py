@@ -1,0 +1,16 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def isolated_environment(tmp_path_factory):
+    """Keeps the developer's installed Spade and cloud identity out of every test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPADE_DIR", str(tmp_path_factory.mktemp("no-spade")))
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        yield

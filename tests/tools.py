@@ -1,0 +1,28 @@
+"""Where tests find the product and the outside programs that some of them need."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+FIXTURES = ROOT / "fixtures"
+SPADE_LSP = [sys.executable, "-m", "spade_lsp"]
+
+
+def spade_lsp(*arguments, **options):
+    """Runs the real command line."""
+    command = [*SPADE_LSP, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, **options)
+
+
+def missing(what):
+    """Skips on a developer's machine; CI installs everything, so there it is a failure."""
+    (pytest.fail if os.environ.get("SPADE_LSP_REQUIRE_TOOLS") else pytest.skip)(f"needs {what}")
+
+
+def require(program):
+    return shutil.which(program) or missing(program)
