@@ -1,6 +1,6 @@
 id: base.reduce_stack
 version: 0.1.0
-kind: standard
+kind: reduce
 network: false
 description: Closes a map by appending the rows of its tables, in item order.
 
