@@ -1,0 +1,99 @@
+"""Reads the `expansion.yaml` that a map wrote."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import YAMLError
+
+from spade_runner import limits
+from spade_runner.errors import RunError, encodable
+
+_PATH_KEY = re.compile(rb"""path["']?\s*:""")
+
+
+def read_expansion(folder: str, output: str) -> list[tuple[str, str]]:
+    """The path and key of each item. Both are text as written: the key `007` is not a number."""
+    shown = f"outputs/{output}/expansion.yaml"
+    path = Path(folder, shown)
+    if not path.is_file():
+        raise RunError(f"the map ended without writing {shown}")
+    try:
+        return _items(_load(path))
+    except RunError as error:
+        raise RunError(f"{shown} {error}") from None
+
+
+def _load(path: Path) -> object:
+    if path.stat().st_size > limits.EXPANSION_BYTES:
+        raise RunError(f"is larger than the limit of {limits.EXPANSION_BYTES // 2**20} MiB")
+    data = path.read_bytes()
+    # Parsing this many items takes far longer than counting them.
+    _check_count(len(_PATH_KEY.findall(data)))
+    try:
+        try:
+            return _build(YAML(typ="safe").parse(data))
+        except YAMLError:
+            # The C parser refuses some valid YAML, such as `{key: 12:30}`.
+            return _build(YAML(typ="safe", pure=True).parse(data))
+    except YAMLError as error:
+        raise RunError(f"is not valid YAML: {' '.join(str(error).split())}") from None
+
+
+def _build(stream: Iterable[Any]) -> object:
+    """The first document. Loading it would type the scalars, and crash the process on deep nesting."""
+    anchors: dict[str, object] = {}
+    open_nodes: list[tuple[str | None, list[Any]]] = [(None, [])]
+    for event in stream:
+        value: object
+        if isinstance(event, events.ScalarEvent):
+            anchor, value = event.anchor, event.value
+        elif isinstance(event, events.CollectionStartEvent):
+            open_nodes.append((event.anchor, []))
+            if len(open_nodes) > limits.EXPANSION_DEPTH:
+                raise RunError(f"is nested deeper than the limit of {limits.EXPANSION_DEPTH} levels")
+            continue
+        elif isinstance(event, events.CollectionEndEvent):
+            anchor, children = open_nodes.pop()
+            value = children
+            if isinstance(event, events.MappingEndEvent):
+                pairs = zip(children[::2], children[1::2], strict=True)
+                value = {key: child for key, child in pairs if isinstance(key, str)}
+        elif isinstance(event, events.AliasEvent):
+            anchor, value = None, anchors.get(event.anchor)
+        else:
+            continue
+        if len(open_nodes) == 1:
+            return value
+        if anchor:
+            anchors[anchor] = value
+        open_nodes[-1][1].append(value)
+    return None
+
+
+def _items(document: object) -> list[tuple[str, str]]:
+    entries = document.get("items") if isinstance(document, dict) else None
+    if entries in ("", "~", "null"):
+        return []
+    if not isinstance(entries, list):
+        raise RunError("must hold `items`, a list of {path, key}")
+    _check_count(len(entries))
+    items = []
+    for index, entry in enumerate(entries):
+        path, key = (entry.get("path"), entry.get("key", str(index))) if isinstance(entry, dict) else (None, None)
+        if not (path and isinstance(path, str) and isinstance(key, str)):
+            raise RunError(f"needs a `path` and a `key`, both text, in item {index}")
+        items.append((_file_name(path), encodable(key)))
+    return items
+
+
+def _file_name(path: str) -> str:
+    """JSON spells an emoji as two surrogates, and Python spells a byte of a non-UTF-8 name as one."""
+    return path.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
+def _check_count(items: int) -> None:
+    if items > limits.ITEMS_PER_EXPANSION:
+        raise RunError(f"has {items:,} items, and the limit is {limits.ITEMS_PER_EXPANSION:,}: use fewer, larger items")

@@ -1,0 +1,98 @@
+"""A working folder's `stdout.log` and `stderr.log`."""
+
+import json
+import os
+import re
+import sys
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+STREAMS = ("stdout", "stderr")
+
+_TAIL_BYTES = 4000
+_TAIL_LINES = 20
+_WARNING = "warning: "
+
+
+@contextmanager
+def opened(folder: str, secrets: Collection[str]) -> Iterator[list[int]]:
+    """Descriptors for the two logs. Secrets written to them do not reach the disk."""
+    with ExitStack() as stack:
+        descriptors = []
+        for stream in STREAMS:
+            descriptor = os.open(_path(folder, stream), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
+            stack.callback(os.close, descriptor)
+            descriptors.append(stack.enter_context(_masked(descriptor, secrets)) if any(secrets) else descriptor)
+        yield descriptors
+
+
+@contextmanager
+def redirected(stdout: int, stderr: int) -> Iterator[None]:
+    """Points this process's own output at the logs, including what native code prints."""
+    saved = os.dup(1), os.dup(2)
+    os.dup2(stdout, 1)
+    os.dup2(stderr, 2)
+    try:
+        yield
+    finally:
+        for descriptor, stream in zip(saved, (sys.stdout, sys.stderr), strict=True):
+            with suppress(OSError):
+                stream.flush()
+            os.dup2(descriptor, stream.fileno())
+            os.close(descriptor)
+
+
+def printed(folder: str) -> bool:
+    return any(os.path.isfile(path := _path(folder, stream)) and os.path.getsize(path) for stream in STREAMS)
+
+
+def tail(folder: str, stream: str) -> str:
+    try:
+        with open(_path(folder, stream), "rb") as log:
+            log.seek(max(0, os.fstat(log.fileno()).st_size - _TAIL_BYTES))
+            text = log.read(_TAIL_BYTES).decode(errors="replace")
+    except OSError:
+        return ""
+    return "\n".join(text.rstrip().split("\n")[-_TAIL_LINES:])
+
+
+def last_line(folder: str) -> str:
+    return tail(folder, "stderr").rpartition("\n")[2]
+
+
+def warnings(folder: str) -> list[str]:
+    with open(_path(folder, "stderr"), encoding="utf-8", errors="replace") as log:
+        return [line.removeprefix(_WARNING).strip() for line in log if line.startswith(_WARNING)]
+
+
+def _path(folder: str, stream: str) -> str:
+    return f"{folder}/logs/{stream}.log"
+
+
+@contextmanager
+def _masked(log: int, secrets: Collection[str]) -> Iterator[int]:
+    spellings = {os.fsencode(text) for secret in secrets if secret for text in (secret, json.dumps(secret)[1:-1])}
+    longest_first = sorted(spellings, key=len, reverse=True)
+    pattern = re.compile(b"|".join(map(re.escape, longest_first)))
+    read_end, write_end = os.pipe()
+
+    def copy() -> None:
+        held = b""
+        with open(read_end, "rb", buffering=0) as pipe, suppress(OSError):
+            while chunk := pipe.read(2**16):
+                held += chunk
+                # The end may be the start of a secret, so it waits for the next read.
+                safe = max(0, len(held) - len(longest_first[0]) + 1)
+                safe = max([safe, *(found.end() for found in pattern.finditer(held) if found.start() < safe)])
+                os.write(log, pattern.sub(b"***", held[:safe]))
+                held = held[safe:]
+            os.write(log, pattern.sub(b"***", held))
+
+    copier = threading.Thread(target=copy, daemon=True)
+    copier.start()
+    try:
+        yield write_end
+    finally:
+        os.close(write_end)
+        copier.join()

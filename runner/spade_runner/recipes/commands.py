@@ -1,0 +1,90 @@
+"""Finds out how a collection's blocks are started."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from spade_runner.errors import RunError
+from spade_runner.jobs import Command
+
+BUNDLED = Path(__file__).resolve().parent.parent / "blocks"
+
+
+class Collection(NamedTuple):
+    folder: Path
+    kind: Literal["executable", "python", "r", "manifests"]
+    name: str = ""
+    executable: Path | None = None
+    has_environment: bool = False
+    """Whether its Python blocks run in its own `.venv`."""
+
+
+def find_collection(folder: Path) -> Collection:
+    project = _read_toml(folder / "pyproject.toml").get("project", {})
+    cargo = _read_toml(folder / "Cargo.toml").get("package", {})
+    # An installed collection is `<name>/<version>/`.
+    names = [cargo.get("name"), project.get("name"), *_other_names(folder), folder.name, folder.parent.name]
+    for name in filter(None, names):
+        for path in (folder / str(name), folder / "target" / "release" / str(name)):
+            if path.is_file() and os.access(path, os.X_OK):
+                return Collection(folder, "executable", name, path)
+    if (folder / "pyproject.toml").is_file():
+        needs_packages = project.get("dependencies") or "dependencies" in project.get("dynamic", [])
+        has_environment = bool(needs_packages) or (folder / ".venv" / "bin" / "python").exists()
+        return Collection(folder, "python", str(project.get("name", folder.name)), None, has_environment)
+    return Collection(folder, "r" if (folder / "R").is_dir() else "manifests")
+
+
+def find_command(collection: Collection, entry: str) -> Command:
+    folder = collection.folder
+    if collection.kind == "executable":
+        return Command(str(collection.executable), [entry], str(folder), {})
+    if collection.kind == "python":
+        return _python_command(collection, entry)
+    if collection.kind == "r":
+        script = folder / entry if entry.endswith((".R", ".r")) else folder / "R" / f"{entry}.R"
+        return Command("Rscript", [_existing(script)], str(folder), {})
+    if (folder / "Cargo.toml").is_file():
+        raise RunError(f"the collection is not built: run `cargo build --release` in {folder}")
+    raise RunError(
+        f"nothing to execute in {folder}: a collection needs an executable named after it, a pyproject.toml or R/"
+    )
+
+
+def _python_command(collection: Collection, entry: str) -> Command:
+    folder = collection.folder
+    if entry.endswith(".py"):
+        arguments = [_existing(folder / entry)]
+    else:
+        arguments = ["-m", entry if "." in entry else f"{collection.name.replace('-', '_')}.{entry}"]
+    variables = {
+        "PYTHONPATH": os.pathsep.join([str(folder / "src"), str(folder)]),
+        # Bytecode is matched to its source by the second, so it can hide a quick edit.
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "PYTHONUNBUFFERED": "1",
+    }
+    interpreter = str(folder / ".venv" / "bin" / "python") if collection.has_environment else None
+    return Command(interpreter, arguments, str(folder), variables)
+
+
+def _existing(script: Path) -> str:
+    if not script.is_file():
+        raise RunError(f"its entry point {script} does not exist")
+    return str(script)
+
+
+def _other_names(folder: Path) -> list[str]:
+    names = []
+    for file, pattern in (("go.mod", r"(?m)^module\s+(\S+)"), ("package.json", r'"name"\s*:\s*"([^"]+)"')):
+        if (folder / file).is_file() and (found := re.search(pattern, (folder / file).read_text("utf-8", "replace"))):
+            names.append(found[1].rpartition("/")[2])
+    return names
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8")) if path.is_file() else {}
+    except ValueError as error:
+        raise RunError(f"{path} is not valid TOML: {error}") from None

@@ -1,0 +1,96 @@
+"""Turns what happens in a run into events."""
+
+import os
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from spade_runner import events
+from spade_runner.errors import encodable
+from spade_runner.invocation import logs
+from spade_runner.jobs import Failed
+from spade_runner.scheduler import Invocation, Scheduler
+
+Emit = Callable[[events.Event], None]
+
+PROGRESS_SECONDS = 0.1
+_NOTICES_PER_BLOCK = 10
+
+
+class Reporter:
+    def __init__(self, emit: Emit, scheduler: Scheduler) -> None:
+        self._emit = emit
+        self._scheduler = scheduler
+        self._began: dict[str, float] = {}
+        self._cached: Counter[str] = Counter()
+        self._outdated: dict[str, None] = {}
+        self._flushed = 0.0
+        self._noticed: dict[str | None, set[str]] = defaultdict(set)
+
+    def invocation(
+        self, invocation: Invocation, keys: list[str], state: Literal["running", "done", "cached"], seconds: float = 0.0
+    ) -> None:
+        block = invocation.block
+        self._emit(events.Invocation(block=block, name=invocation.name, keys=keys, state=state, seconds=seconds))
+        self._cached[block] += state == "cached"
+        is_first = block not in self._began
+        self._began.setdefault(block, time.monotonic())
+        if is_first and state == "running":
+            self._progress(block, "running")
+        else:
+            self._outdated[block] = None
+
+    def flush(self) -> None:
+        """Reports the blocks that have moved on, unless that was done a moment ago."""
+        if time.monotonic() >= self._flushed + PROGRESS_SECONDS:
+            self._flushed = time.monotonic()
+            for block in list(self._outdated):
+                self._progress(block, "running")
+
+    def completed(self, block: str) -> None:
+        self._progress(block, "cached" if 0 < self._cached[block] == self._scheduler.total[block] else "done")
+
+    def halted(self, blocks: list[str], culprit: str | None) -> None:
+        for block in blocks:
+            if block == culprit or block not in self._scheduler.complete:
+                self._progress(block, "failed" if block == culprit else "stopped")
+
+    def notice(self, message: str, block: str | None = None, about: str = "") -> None:
+        """Says each thing once, and only so much for one block, however many items it has."""
+        said = self._noticed[block]
+        if message in said or len(said) > _NOTICES_PER_BLOCK:
+            return
+        said.add(message)
+        text = about + message if len(said) <= _NOTICES_PER_BLOCK else "further warnings are in the logs"
+        self._emit(events.Notice(message=encodable(text), block=block))
+
+    def _progress(self, block: str, state: Literal["running", "done", "cached", "failed", "stopped"]) -> None:
+        self._outdated.pop(block, None)
+        now = time.monotonic()
+        self._emit(
+            events.Progress(
+                block=block,
+                state=state,
+                total=self._scheduler.total[block],
+                done=self._scheduler.done[block],
+                cached=self._cached[block],
+                failed=int(state == "failed"),
+                seconds=now - self._began.get(block, now),
+            )
+        )
+
+
+def failure_event(invocation: Invocation, keys: list[str], failed: Failed) -> events.Failure:
+    folder = failed.folder if failed.folder and os.path.exists(f"{failed.folder}/logs/stderr.log") else None
+    return events.Failure(
+        message=encodable(failed.message),
+        block=invocation.block,
+        invocation=invocation.name,
+        keys=keys,
+        exit_status=failed.exit_status,
+        stdout_tail=logs.tail(folder, "stdout") if folder else "",
+        stderr_tail=logs.tail(folder, "stderr") if folder else "",
+        logs=Path(folder, "logs") if folder else None,
+    )

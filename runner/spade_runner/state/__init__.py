@@ -1,0 +1,1 @@
+"""What outlives a run: `.spade/`, the cache in it, and the published results."""

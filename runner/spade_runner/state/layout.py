@@ -1,0 +1,13 @@
+"""Names inside the store. A change to them, or to what the files hold, needs a new FORMAT."""
+
+FORMAT = 1
+
+CACHE = "cache"
+"""A link for each cache key, to the working folder that holds its result."""
+RUNS = "runs"
+"""`<pipeline>/<run>/<invocation>/`: working folders. They never move, so paths that blocks write down stay true."""
+PREVIEWS = "previews"
+BLOCK_CACHES = "block-caches"
+"""Each collection's XDG_CACHE_HOME."""
+RECORD = ".result.json"
+"""In a working folder whose result can be reused."""

@@ -1,0 +1,108 @@
+"""Copies a block's results into the user's folder, where nothing of the user's may be lost.
+
+A ledger remembers what we put there. Only those files, and only while unedited, are ever replaced or removed.
+"""
+
+import itertools
+import json
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from spade_runner import files
+from spade_runner.jobs import FOLDER, File
+
+_PRIVATE = ".spade-results"
+
+Ledger = dict[str, list[tuple[str, int, int]]]
+"""For each name, the digest, size and time of every version of ours that may be there."""
+
+
+def publish(destination: Path, results: list[File]) -> list[Path]:
+    """Returns where the user's files went, if any were in the way."""
+    private = destination.parent / _PRIVATE
+    private.mkdir(parents=True, exist_ok=True)
+    ledger_path = private / f"{destination.name}.json"
+    wanted: Ledger = {file.name: [(file.digest, file.size, file.mtime_ns)] for file in results}
+    with FileLock(private / "lock"):
+        earlier = _read_ledger(ledger_path)
+        # Written first, so that a run killed midway leaves no file that the next one takes for the user's.
+        either = {name: sorted({*earlier.get(name, []), *wanted.get(name, [])}) for name in earlier | wanted}
+        if either != earlier:
+            files.write_atomically(str(ledger_path), json.dumps(either))
+        for name in sorted(earlier.keys() - wanted.keys(), reverse=True):
+            _withdraw(destination, name, earlier[name])
+        kept = []
+        for file in results:
+            target = destination / file.name
+            found = _digest_at(target, either[file.name])
+            if found == file.digest:
+                continue
+            is_ours = found != FOLDER and any(found == digest for digest, _, _ in either[file.name])
+            if os.path.lexists(target) and not is_ours:
+                kept.append(_set_aside(destination, file.name))
+            _place(file, target, private / "partial")
+        if either != wanted:
+            files.write_atomically(str(ledger_path), json.dumps(wanted))
+    return kept
+
+
+def _read_ledger(path: Path) -> Ledger:
+    try:
+        ledger = json.loads(path.read_bytes())
+        return {
+            name: [(str(digest), int(size), int(mtime)) for digest, size, mtime in versions]
+            for name, versions in ledger.items()
+            if not name.startswith("/") and ".." not in name.split("/")
+        }
+    except (FileNotFoundError, ValueError, TypeError, AttributeError):
+        return {}
+
+
+def _digest_at(path: Path, versions: list[tuple[str, int, int]]) -> str | None:
+    if path.is_dir():
+        return FOLDER
+    if path.is_symlink() or not path.is_file():
+        return None
+    status = path.stat()
+    matches = {digest for digest, *stamp in versions if stamp == [status.st_size, status.st_mtime_ns]}
+    return matches.pop() if len(matches) == 1 else files.file_digest(str(path))
+
+
+def _withdraw(destination: Path, name: str, versions: list[tuple[str, int, int]]) -> None:
+    path = destination / name
+    found = _digest_at(path, versions)
+    if found and any(found == digest for digest, _, _ in versions):
+        path.unlink()
+    # rmdir refuses a folder that still holds anything.
+    with suppress(OSError):
+        for folder in [Path(name), *Path(name).parents][0 if found == FOLDER else 1 : -1]:
+            (destination / folder).rmdir()
+
+
+def _set_aside(destination: Path, name: str) -> Path:
+    folders = (destination.with_name(f"{destination.name}.kept-{number}") for number in itertools.count(1))
+    aside = next(folder / name for folder in folders if not os.path.lexists(folder / name))
+    aside.parent.mkdir(parents=True, exist_ok=True)
+    return (destination / name).rename(aside)
+
+
+def _place(file: File, target: Path, partial: Path) -> None:
+    if file.digest == FOLDER:
+        files.remove(str(target))
+        target.mkdir(parents=True)
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        shutil.copyfile(file.path, partial)
+        if os.access(file.path, os.X_OK):
+            partial.chmod(partial.stat().st_mode | 0o111)
+        os.utime(partial, ns=(file.mtime_ns, file.mtime_ns))
+        partial.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(target)) from error
+    finally:
+        partial.unlink(missing_ok=True)
