@@ -1,0 +1,1 @@
+"""The `base` collection: tables, maps and reduces. Its manifests are in `blocks/`."""

@@ -1,0 +1,103 @@
+"""base.join and base.reduce_join."""
+
+from itertools import chain, count
+from typing import cast
+
+import polars as pl
+from polars._typing import JoinStrategy
+
+from spade_runner.blocks.call import Call
+from spade_runner.blocks.errors import BlockError, quoted
+from spade_runner.blocks.tables.files import Table, read_table, read_tables, write_table
+
+
+def join(call: Call) -> None:
+    keys, how = _arguments(call)
+    left, right = _with_matching_keys([read_table(call, "left"), read_table(call, "right")], keys)
+    write_table(call, _join(left, right, keys, how, keep_right_keys=how == "full"))
+
+
+def reduce_join(call: Call) -> None:
+    keys, how = _arguments(call)
+    # An empty fan-out further in leaves a table without columns, which has nothing to add.
+    tables = [table for table in read_tables(call) if table.schema]
+    result, *others = _with_matching_keys(tables, keys) if tables else [pl.LazyFrame()]
+    for other in others:
+        # Step by step, since planning one query over hundreds of tables takes longer than running it.
+        result = _join(result, other, keys, how, keep_right_keys=False).collect().lazy()
+    write_table(call, result)
+
+
+def _arguments(call: Call) -> tuple[list[str], JoinStrategy]:
+    how = call.args.choice("how", ["inner", "left", "right", "outer", "full"])
+    return list(dict.fromkeys(call.args.names("on"))), cast(JoinStrategy, "full" if how == "outer" else how)
+
+
+def _join(
+    left: pl.LazyFrame, right: pl.LazyFrame, keys: list[str], how: JoinStrategy, *, keep_right_keys: bool
+) -> pl.LazyFrame:
+    left_names, right_names = set(left.collect_schema()), right.collect_schema().names()
+    taken = left_names | set(right_names)
+    renamed = {
+        name: _free_name(name, taken)
+        for name in right_names
+        if name in left_names and (keep_right_keys or name not in keys)
+    }
+    right_keys = [renamed.get(key, key) for key in keys]
+    joined = left.join(
+        right.rename(renamed),
+        left_on=keys,
+        right_on=right_keys,
+        how=how,
+        coalesce=not keep_right_keys,
+        maintain_order="left_right",
+    )
+    return joined.with_columns(map(pl.coalesce, keys, right_keys)) if keep_right_keys else joined
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    candidates = (f"{name}_right{number}" for number in chain([""], count(2)))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def _with_matching_keys(tables: list[Table], keys: list[str]) -> list[pl.LazyFrame]:
+    if faults := [fault for table in tables if (fault := table.lacks(keys))]:
+        raise BlockError(f"cannot join: {'; '.join(faults)}")
+    conversions = [_key_conversion(tables, key) for key in keys]
+    return [
+        table.frame.with_columns(conversion[index] for conversion in conversions) for index, table in enumerate(tables)
+    ]
+
+
+def _key_conversion(tables: list[Table], key: str) -> list[pl.Expr]:
+    """For each table, its key in a type that all of them share."""
+    column = pl.col(key)
+    if len({table.schema[key] for table in tables}) == 1:
+        return [column] * len(tables)
+    filled = [table for table in tables if not table.is_void(key)] or tables[:1]
+    first = filled[0]
+    if not (other := next((table for table in filled if table.schema[key] != first.schema[key]), None)):
+        return [column.cast(first.schema[key])] * len(tables)
+    texts = [table for table in filled if not table.schema[key].is_integer()]
+    if not texts:
+        return [column.cast(pl.Int64)] * len(tables)
+    if all(table.holds_codes(key) for table in texts) and (width := _code_width(texts, key)) is not None:
+        return [column.cast(pl.String).str.zfill(width)] * len(tables)
+    raise BlockError(
+        f"cannot join: the key {quoted(key)} is {first.schema[key]} in {first.label} but {other.schema[key]} in "
+        f"{other.label}; give it one type in base.mutate, for example with CAST({quoted(key)} AS BIGINT)"
+    )
+
+
+def _code_width(tables: list[Table], key: str) -> int | None:
+    """How many digits an integer must be padded to, to be spelled like these codes. None if no one width does."""
+    codes = pl.concat(table.frame.select(key) for table in tables)
+    length = pl.col(key).str.len_bytes()
+    shortest, longest_zero_led = (
+        codes.select(shortest=length.min(), zero_led=length.filter(pl.col(key).str.contains("^0.")).max())
+        .collect()
+        .row(0)
+    )
+    if longest_zero_led is None:
+        return 0
+    return int(shortest) if shortest == longest_zero_led else None

@@ -1,0 +1,59 @@
+"""base.reduce_stack."""
+
+from itertools import zip_longest
+
+import polars as pl
+
+from spade_runner.blocks.call import Call
+from spade_runner.blocks.errors import BlockError, quoted
+from spade_runner.blocks.tables.files import Table, read_tables, write_table
+
+
+def reduce_stack(call: Call) -> None:
+    strict = call.args.flag("strict", False)
+    # An empty fan-out further in leaves a table without columns, which even a strict stack accepts.
+    tables = [table for table in read_tables(call) if table.schema]
+    if strict:
+        for table in tables[1:]:
+            _require_same_columns(tables[0], table)
+    names = dict.fromkeys(name for table in tables for name in table.schema)
+    schema = pl.Schema({name: _common_type([t for t in tables if name in t.schema], name) for name in names})
+    write_table(call, pl.concat(_conformed(table, schema) for table in tables) if tables else pl.LazyFrame())
+
+
+def _require_same_columns(first: Table, table: Table) -> None:
+    for position, columns in enumerate(zip_longest(table.schema.items(), first.schema.items()), 1):
+        if columns[0] != columns[1]:
+            found, expected = (f"{quoted(column[0])} ({column[1]})" if column else "absent" for column in columns)
+            raise BlockError(
+                f"column {position} is {found} in {table.label} but {expected} in {first.label}; "
+                "set `strict: false` to stack tables that differ"
+            )
+
+
+def _common_type(tables: list[Table], name: str) -> pl.DataType:
+    if len({table.schema[name] for table in tables}) == 1:
+        return tables[0].schema[name]
+    first, *others = [table for table in tables if not table.is_void(name)] or tables[:1]
+    if not (differing := [table for table in others if table.schema[name] != first.schema[name]]):
+        return first.schema[name]
+    if all(table.schema[name].is_numeric() for table in (first, *others)):
+        empties = (pl.DataFrame(schema={name: table.schema[name]}) for table in (first, *differing))
+        return pl.concat(empties, how="vertical_relaxed").schema[name]
+    # County codes are text in Alabama's file, where they begin with a zero, and integers in Maine's.
+    if all(table.schema[name].is_integer() or table.holds_codes(name) for table in (first, *others)):
+        return pl.String()
+    other = next((t for t in differing if not (t.schema[name].is_numeric() and first.schema[name].is_numeric())), first)
+    raise BlockError(
+        f"cannot stack: column {quoted(name)} is {first.schema[name]} in {first.label} but {other.schema[name]} in "
+        f"{other.label}; mend the odd values, or give it one type with CAST or TRY_CAST in base.mutate"
+    )
+
+
+def _conformed(table: Table, schema: pl.Schema) -> pl.LazyFrame:
+    if table.schema == schema:
+        return table.frame
+    return table.frame.with_columns(
+        (pl.col(name) if name in table.schema else pl.lit(None)).cast(dtype).alias(name)
+        for name, dtype in schema.items()
+    ).select(schema.names())

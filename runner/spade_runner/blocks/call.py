@@ -1,0 +1,83 @@
+"""One invocation's working folder, as its block sees it."""
+
+import json
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from spade_runner.blocks.arguments import Arguments
+from spade_runner.blocks.errors import BlockError, listed, quoted, warn
+
+# What GIS programs keep beside a file: `roads.dbf` beside `roads.shp`, or `dem.tif.aux.xml` beside `dem.tif`.
+_SIDECAR = re.compile(r"\.(aux|aux\.xml|cpg|dbf|hdr|jgw|msk|ovr|pgw|prj|qix|qmd|sbn|sbx|shx|tfw|wld|xml)", re.I)
+
+
+class Call:
+    def __init__(self, folder: Path, base: Path) -> None:
+        self.folder = folder
+        self.base = base
+        self.args = Arguments(self._document("params.yaml"))
+
+    def file(self, port: str) -> Path:
+        """The file of a `file` input, which sidecars may accompany."""
+        files = self.files(port)
+        if not files:
+            raise BlockError(f"the input `{port}` holds no file")
+        for main in files:
+            if all(other == main or sidecar_ending(other, main) for other in files):
+                return main
+        raise BlockError(
+            f"the input `{port}` takes one file but got {listed(file.name for file in files)}; "
+            "fan out over them with base.map_files"
+        )
+
+    def files(self, port: str) -> list[Path]:
+        """The files of an input in byte order, which for a gathered collection is item order."""
+        folder = self.folder / "inputs" / port
+        if not folder.is_dir():
+            raise BlockError(f"nothing is wired to the input `{port}`")
+        files, others = [], []
+        for name in sorted(os.listdir(folder), key=os.fsencode):
+            if (path := folder / name).is_file():
+                files.append(path)
+            else:
+                others.append(name)
+        if others:
+            warn(f"the input `{port}` takes only files, so these were left out: {listed(others)}")
+        return files
+
+    def describe(self, file: Path) -> str:
+        """A gathered file by its item's key, since its name is only a number."""
+        ordinal = re.match(r"[0-9]+", file.name)
+        if ordinal and (key := self._item_keys.get(int(ordinal[0]))) is not None:
+            return f"item {quoted(key)} ({file.name})"
+        return file.name
+
+    def output(self, port: str) -> Path:
+        folder = self.folder / "outputs" / port
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def write_json(self, port: str, value: object) -> None:
+        text = json.dumps(value, indent=2, sort_keys=True, ensure_ascii=False)
+        (self.output(port) / f"{port}.json").write_bytes(f"{text}\n".encode(errors="backslashreplace"))
+
+    @cached_property
+    def _item_keys(self) -> dict[int, str]:
+        return {int(item["ordinal"]): item["key"] for item in self._document("reduction.yaml").get("items", [])}
+
+    def _document(self, name: str) -> dict[str, Any]:
+        path = self.folder / name
+        return (path.exists() and YAML(typ="safe").load(path.read_bytes())) or {}
+
+
+def sidecar_ending(file: Path, main: Path) -> str | None:
+    """What follows the stem of `main` in the name of `file`, if `file` is a sidecar of it."""
+    if _SIDECAR.fullmatch(main.suffix) or not file.name.startswith(main.stem):
+        return None
+    ending = file.name.removeprefix(main.stem)
+    return ending if _SIDECAR.fullmatch(ending.removeprefix(main.suffix)) else None

@@ -1,0 +1,1 @@
+"""The `data` collection: files into and out of a pipeline. Its manifests are in `blocks/`."""

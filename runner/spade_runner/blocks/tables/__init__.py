@@ -1,0 +1,1 @@
+"""Reading, writing and querying tables, for the blocks of `base`."""

@@ -1,0 +1,158 @@
+"""The shape of a delimited file: its header, its line ends and whether its rows are sound.
+
+Polars pads short rows and drops misplaced quotes without a word, and its errors name no line. So the standard
+library reads the first rows of every file, and all the rows of one that looks irregular.
+"""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from spade_runner.blocks.errors import BlockError, counted, quoted
+
+_SAMPLE_ROWS = 200
+_USUAL_DELIMITERS = ",;\t|"
+_LONGEST_FIELD = 2**27
+
+
+class _Record(NamedTuple):
+    line: int
+    fields: list[str]
+    text: str
+
+    @property
+    def is_blank(self) -> bool:
+        return not any(map(str.strip, self.fields))
+
+    @property
+    def ends_in_lone_cr(self) -> bool:
+        return self.text.endswith("\r")
+
+
+@dataclass(frozen=True)
+class Layout:
+    path: Path
+    label: str
+    delimiter: str
+    first: _Record
+    """The first row that is not blank, which sets the number of columns."""
+    has_header: bool
+    skip: int
+    """How many rows precede the data."""
+    sample: list[list[str]]
+    uses_quotes: bool = True
+
+    @property
+    def width(self) -> int:
+        return len(self.first.fields)
+
+    @property
+    def line_end(self) -> str:
+        return "\r" if self.first.ends_in_lone_cr else "\n"
+
+    @property
+    def is_padded(self) -> bool:
+        """Whether spaces set the fields apart, as in `a, b, c`, and so are no part of the values."""
+        return self.width > 1 and all(
+            field != field.strip() for field in self.first.fields[1:-1] or self.first.fields[1:]
+        )
+
+
+def read_layout(path: Path, label: str, delimiter: str, has_header: bool) -> Layout:
+    rows = ((index, record) for index, record in enumerate(_records(path, label, delimiter)) if not record.is_blank)
+    head = list(islice(rows, _SAMPLE_ROWS))
+    if not head:
+        raise BlockError(f"{label} is empty")
+    records = [record for _, record in head]
+    _check_delimiter(records, label, delimiter)
+    sample = records[1:] if has_header else records
+    layout = Layout(path, label, delimiter, records[0], has_header, head[0][0] + has_header, [r.fields for r in sample])
+    for record in sample:
+        _check_width(layout, record)
+    return layout
+
+
+def check_rows(layout: Layout) -> Layout:
+    """Reads the whole file, to name the line of any fault and to learn what its quotes mean."""
+    uses_quotes, stray_quote = False, None
+    for record in _records(layout.path, layout.label, layout.delimiter):
+        if len(record.fields) != layout.width and not record.is_blank:
+            _check_width(layout, record)
+        if record.text[-1] in "\r\n" and record.ends_in_lone_cr != layout.first.ends_in_lone_cr:
+            raise BlockError(f"{layout.label} mixes two kinds of line end (see line {record.line}); save it again")
+        if '"' in record.text:
+            uses_quotes = uses_quotes or record.text[0] == '"' or f'{layout.delimiter}"' in record.text
+            if record.text.count('"') % 2:
+                stray_quote = stray_quote or record.line
+    if uses_quotes and stray_quote:
+        raise _quoting_fault(layout.label, stray_quote)
+    return replace(layout, uses_quotes=uses_quotes)
+
+
+def _records(path: Path, label: str, delimiter: str) -> Iterator[_Record]:
+    csv.field_size_limit(_LONGEST_FIELD)
+    pending: list[str] = []
+
+    def remembered(lines: Iterator[str]) -> Iterator[str]:
+        for text in lines:
+            if "\0" in text:
+                raise UnicodeError
+            pending.append(text)
+            yield text
+
+    line = 1
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        try:
+            for fields in csv.reader(remembered(file), delimiter=delimiter, strict=True):
+                yield _Record(line, fields, "".join(pending))
+                line += len(pending)
+                pending.clear()
+        except UnicodeError as error:
+            raise BlockError(
+                f'{label} is not UTF-8 text; save it as "CSV UTF-8", or convert it with iconv if you know its encoding'
+            ) from error
+        except csv.Error as error:
+            _check_delimiter([_Record(line, [""], "".join(pending))] if line == 1 else [], label, delimiter)
+            raise _quoting_fault(label, line) from error
+
+
+def _check_delimiter(records: list[_Record], label: str, delimiter: str) -> None:
+    """Refuses a file whose first rows another delimiter splits evenly, while the given one does not."""
+    widths = {len(record.fields) for record in records}
+    bare = [re.sub(r'"[^"]*"', "", record.text) for record in records]
+    for other in _USUAL_DELIMITERS.replace(delimiter, ""):
+        counts = {text.count(other) for text in bare}
+        if len(counts) == 1 and 0 not in counts and (len(widths) > 1 or widths == {1}):
+            raise BlockError(
+                f"{label} has {quoted(other)} between its fields, not {quoted(delimiter)}; "
+                f"read it with base.csv_to_parquet and `delimiter: {quoted(other)}`"
+            )
+
+
+def _check_width(layout: Layout, record: _Record) -> None:
+    if (width := len(record.fields)) == layout.width:
+        return
+    if width < layout.width:
+        remedy = "if it is a note or a total, delete it; otherwise add the missing fields"
+    elif layout.width == 1 or all(len(row) != layout.width for row in layout.sample):
+        remedy = (
+            f"if {quoted(layout.first.text.strip())} is a title or a note, delete the lines above the column names; "
+            f"otherwise name every column, and put double quotes around values that hold {quoted(layout.delimiter)}"
+        )
+    else:
+        remedy = f"put double quotes around values that hold {quoted(layout.delimiter)}"
+    raise BlockError(
+        f"line {record.line} of {layout.label} has {counted(width, 'field')} "
+        f"but line {layout.first.line} has {layout.width}; {remedy}"
+    )
+
+
+def _quoting_fault(label: str, line: int) -> BlockError:
+    return BlockError(
+        f"line {line} of {label} has a double quote that is unclosed or out of place; "
+        'enclose the whole value in double quotes, and write each one inside it as ""'
+    )
