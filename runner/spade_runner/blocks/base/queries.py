@@ -74,6 +74,6 @@ def _explain_sql(error: Exception) -> str:
     cause = explain(error)
     if isinstance(error, pl.exceptions.ColumnNotFoundError):
         return f"{cause}; if it is text and not a column, put it in single quotes"
-    if "cannot compare string with numeric" in cause:
-        return f"{cause}; compare a text column, such as codes with leading zeros, to text in single quotes"
+    if "cannot compare string with numeric" in cause or "`str` to `f64`" in cause:
+        return f"{cause}; compare a text column to text in single quotes, or convert it with TRY_CAST"
     return cause

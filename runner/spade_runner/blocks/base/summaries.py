@@ -36,13 +36,17 @@ def group_by(call: Call) -> None:
 def _summarise(call: Call, keys: list[str]) -> None:
     entries = call.args.records("aggregations", ["column", "function"])
     table = read_table(call)
-    table.require([*keys, *(str(entry["column"]) for entry in entries)])
+    columns = list(dict.fromkeys([*keys, *(str(entry["column"]) for entry in entries)]))
+    table.require(columns)
     summaries = [_summary(table, entry) for entry in entries]
     names = [*keys, *(summary.meta.output_name() for summary in summaries)]
     require_distinct(names, 'the result; give an aggregation another name with "as"')
-    result = table.frame.group_by(keys).agg(summaries).sort(keys) if keys else table.frame.select(summaries)
-    # The streaming engine adds floats in an order that varies, and with it the last digits of a sum.
-    write_table(call, result.collect(engine="in-memory"))
+    # Left to itself, Polars adds floats in an order that varies from run to run, and with it the last digits of a sum.
+    rows = table.frame.select(columns).collect().rechunk()
+    if keys:
+        write_table(call, rows.sort(keys, maintain_order=True).group_by(keys, maintain_order=True).agg(summaries))
+    else:
+        write_table(call, rows.select(summaries))
 
 
 def _summary(table: Table, entry: Mapping[str, object]) -> pl.Expr:

@@ -67,5 +67,5 @@ class WebPlace(Place):
 
 def _system() -> Any:
     # A session of its own, so that no call sees the cookies of an earlier one.
-    options = {"trust_env": True, "timeout": _TIMEOUT}
+    options = {"trust_env": True, "timeout": _TIMEOUT, "requote_redirect_url": False}
     return fsspec.filesystem("http", encoded=True, client_kwargs=options, skip_instance_cache=True)

@@ -57,8 +57,9 @@ class Layout:
     @property
     def is_padded(self) -> bool:
         """Whether spaces set the fields apart, as in `a, b, c`, and so are no part of the values."""
-        return self.width > 1 and all(
-            field != field.strip() for field in self.first.fields[1:-1] or self.first.fields[1:]
+        names = self.first.fields
+        return self.width > 1 and (
+            all(n.startswith(" ") for n in names[1:]) or all(n.endswith(" ") for n in names[:-1])
         )
 
 

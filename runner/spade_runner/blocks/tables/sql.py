@@ -6,6 +6,7 @@ reaches Polars as it was written: a transpiler would also respell functions, som
 
 import re
 from collections import deque
+from itertools import islice
 from typing import NamedTuple
 
 import polars as pl
@@ -27,6 +28,10 @@ _CLOSERS = {"(": ")", "[": "]", "CASE": "END"}
 # Keywords that stand where an operand could. Any word after a whole operand is known by its place to be a keyword.
 _LEADING_KEYWORDS = {"BETWEEN", "BY", "DISTINCT", "FROM", "ILIKE", "LIKE", "NOT", "SELECT", "WHEN"}
 _AGGREGATE = re.compile(r"AVG|COUNT|FIRST|LAST|MAX|MEDIAN|MIN|SUM|QUANTILE_\w+|STD(D?EV)?(_SAMP)?|VAR(IANCE|_SAMP)?")
+# A longer number would not survive as a float.
+_SHORT_NUMBER = r"(?<![\w.])\d{1,15}(?:\.\d*)?(?!\d)"
+_NUMBER_FOLLOWS = re.compile(rf"(?:[=<>!]+|(?:NOT )?(?:IN ?\(|BETWEEN))[-+ ]*{_SHORT_NUMBER}", re.IGNORECASE)
+_NUMBER_PRECEDES = re.compile(rf"{_SHORT_NUMBER}(?:e0)? ?[=<>!]+ ?$")
 
 
 def query(table: pl.LazyFrame, template: str, sql: str) -> pl.LazyFrame:
@@ -87,7 +92,7 @@ class _Respeller:
         items = [""]
         while self._tokens:
             if self._starts_operand():
-                items[-1] += self._product()
+                items[-1] += self._comparable(self._product(), before=items[-1])
             if self._next.word == closer:
                 break
             if self._next.word == ",":
@@ -100,6 +105,15 @@ class _Respeller:
     def _starts_operand(self) -> bool:
         token = self._next
         return token.word in ("(", "[", "+", "-") if token.kind == "symbol" else token.word not in _LEADING_KEYWORDS
+
+    def _comparable(self, operand: str, before: str) -> str:
+        """Text that is compared with a number counts as one: Spade holds the code `01003` as 1003, and we as text."""
+        after = "".join(token.text for token in islice(self._tokens, 6))
+        is_compared = _NUMBER_FOLLOWS.match(after) or _NUMBER_PRECEDES.search(before[-40:])
+        is_whole = not before.rstrip().endswith("|") and not after.startswith("|")
+        if is_compared and is_whole and self._dtype(operand) == pl.String:
+            return f"CAST({operand} AS DOUBLE) "
+        return operand
 
     def _product(self) -> str:
         left = self._operand()
@@ -164,5 +178,5 @@ class _Respeller:
             raise BlockError("the expression nests too many divisions; compute it in steps with base.mutate")
         try:
             return _execute(self._table, f"SELECT {operand} FROM t").collect_schema().dtypes()[0]
-        except pl.exceptions.PolarsError:
+        except (pl.exceptions.PolarsError, IndexError):
             return pl.Unknown()  # The whole query reports the fault, in the user's own spelling.

@@ -1,0 +1,186 @@
+import csv
+import io
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+PLAIN = "fips,name,n,share\n01003,Doña Ana,3,0.5\n23001,York,,1.25\n"
+COLUMNS = {"fips": ["01003", "23001"], "name": ["Doña Ana", "York"], "n": [3, None], "share": [0.5, 1.25]}
+
+
+@pytest.fixture
+def convert(run):
+    return lambda content, **args: run("base.csv_to_parquet", {"table": content}, **args)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PLAIN,
+        "\ufeff" + PLAIN,
+        PLAIN.rstrip(),
+        PLAIN.replace("\n", "\r\n"),
+        PLAIN.replace("\n", "\r"),
+        PLAIN.replace("\n", "\r\n", 1),
+        PLAIN.replace("\n", "\n\n"),
+        PLAIN.replace("\n", "\r\n,,,\r\n"),
+        PLAIN.replace("\n", "\n,,,,,,\n"),
+        PLAIN.replace("\n", ",\n"),
+        PLAIN.replace(",", ", "),
+        PLAIN.replace(",3,", ", 3 ,"),
+        "\n,,,\n" + PLAIN + "  \n",
+        "\ufeff\r\n" + PLAIN,
+        "".join('"' + line.replace(",", '","') + '"\n' for line in PLAIN.splitlines()),
+    ],
+)
+def test_csv_as_people_save_it(convert, content):
+    table = convert(content).table
+    assert table.to_dict(as_series=False) == COLUMNS
+    assert table.dtypes == [pl.String, pl.String, pl.Int64, pl.Float64]
+
+
+@pytest.mark.parametrize("delimiter", [";", "\t", "|", "^", "\\", "]", "\x1f"])
+def test_other_delimiters(convert, delimiter):
+    assert convert(PLAIN.replace(",", delimiter), delimiter=delimiter).columns == COLUMNS
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (PLAIN.replace(",", ";"), '`delimiter: ";"`'),
+        (PLAIN.replace(",", ";").replace(".", ","), '`delimiter: ";"`'),
+        ('"a";"b"\n"x";1\n', '`delimiter: ";"`'),
+        (PLAIN.replace(",", "\t"), r'`delimiter: "\t"`'),
+        ("County totals\n" + PLAIN, '"County totals" is a title or a note, delete the lines above'),
+        ("Totals, 2024\n\n" + PLAIN, '"Totals, 2024" is a title'),
+        ("County totals,,,\n" + PLAIN, "if that line is a title"),
+        (PLAIN + "Source: us\n", "line 4 of in.csv has 1 field but line 1 has 4"),
+        (PLAIN + "1,a,1,1\n" * 500 + "2,b\n", "line 504 of in.csv has 2 fields"),
+        (PLAIN + "1,a,1,1\n" * 500 + "2,a,b,1,1\n", "put double quotes around values"),
+        (PLAIN + '1,"open,1,1\n2,b,1,1\n', "line 4 of in.csv has a double quote that is unclosed"),
+        (PLAIN + '1,"a "b" c",1,1\n', "line 4 of in.csv has a double quote"),
+        (PLAIN + '1,5" pipe,1,1\n2,"b",1,1\n', "line 4 of in.csv has a double quote"),
+        (PLAIN.replace("\n", "\r\r\n"), "two kinds of line end"),
+        (PLAIN.encode("cp1252"), 'not UTF-8 text; save it as "CSV UTF-8"'),
+        (b"a\n" + b"b\n" * 9000 + b"\xe9\n", "not UTF-8"),
+        (PLAIN.encode("utf-16"), "not UTF-8"),
+        ("a,b\n1,2\n".encode("utf-16-le"), "not UTF-8"),
+        ("\n", "in.csv is empty"),
+    ],
+    ids=lambda value: repr(value[-30:]),
+)
+def test_a_file_that_cannot_be_read_rightly_is_refused_with_its_cause(convert, content, message):
+    assert message in convert(content).error
+
+
+@pytest.mark.parametrize(
+    ("usual", "last", "expected"),
+    [
+        ("1", "2", [1, 2]),
+        ("1", "2.5", [1.0, 2.5]),
+        ("1", "1e3", [1.0, 1000.0]),
+        ("1", "-inf", [1.0, float("-inf")]),
+        ("1", "007", ["1", "007"]),
+        ("1.50", "01.5", ["1.50", "01.5"]),
+        ("1", "+15551234", ["1", "+15551234"]),
+        ("1", "8999999999999999999", [1, 8999999999999999999]),
+        ("1", "12345678901234567890", ["1", "12345678901234567890"]),
+        ("1", "NA", ["1", "NA"]),
+        ("", "2", [None, 2]),
+        ("", "", [None, None]),
+        ("1", '""', [1, None]),
+        ("a", '""', ["a", ""]),
+        ("a", '"b\n""c"""', ["a", 'b\n"c"']),
+        ("a", '5" pipe', ["a", '5" pipe']),
+        ("a", " b ", ["a", " b "]),
+        ("TRUE", "false", [True, False]),
+        ("true", "1", ["true", "1"]),
+        ("2024-01-31", "2024-02-01", ["2024-01-31", "2024-02-01"]),
+    ],
+)
+@pytest.mark.parametrize("rows", [1, 2000])
+def test_types_come_from_the_whole_file(convert, usual, last, expected, rows):
+    values = convert("k,v\n" + f"x,{usual}\n" * rows + f"x,{last}\n").columns["v"]
+    assert repr([values[0], values[-1]]) == repr(expected)
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        (
+            "k,v\n" + "a,1\n" * 300 + "b,NA\n",
+            'column "v" of in.csv is text, not numbers, because of values such as "NA"',
+        ),
+        ('k,v\na,"1,5"\n', 'such as "1,5"'),
+        ('k,v\na,12\nb,"$1,200.00"\n', 'such as "$1,200.00"'),
+        ("k,v\na,1\n,\n", "skipped 1 blank row"),
+        ("k,k\na,1\n", '"k_duplicated_0"'),
+        ("1,2\n3,4\n", "set `has_header: false`"),
+    ],
+    ids=lambda value: repr(value[-30:]),
+)
+def test_a_doubtful_reading_is_announced(convert, content, warning):
+    outcome = convert(content)
+    assert outcome.status == 0
+    assert [warning in line for line in outcome.warnings] == [True]
+
+
+def test_codes_and_dates_raise_no_doubt(convert):
+    assert convert("zip,day\n" + "90210,2024-01-31\n" * 300 + "04101,2024-01-31\n").lines == []
+
+
+@pytest.mark.parametrize(
+    ("content", "args", "expected"),
+    [
+        ("a,1\n", {"has_header": False}, {"column_1": ["a"], "column_2": [1]}),
+        ("\ufeff1,a\n", {"has_header": False}, {"column_1": [1], "column_2": ["a"]}),
+        ("a,b\n", {}, {"a": [], "b": []}),
+        (",b\n0,1\n", {}, {"column_1": [0], "b": [1]}),
+        ("x^2,*,^a$\n1,2,3\n", {}, {"x^2": [1], "*": [2], "^a$": [3]}),
+        ('"a ""b""","c\nd"\n1,2\n', {}, {'a "b"': [1], "c\nd": [2]}),
+        ("a,a,a_duplicated_0\n1,2,3\n", {}, {"a": [1], "a_duplicated_1": [2], "a_duplicated_0": [3]}),
+        ("a,b \nx ,y \n", {}, {"a": ["x "], "b": ["y "]}),
+        ("place\nYork; ME\n", {}, {"place": ["York; ME"]}),
+    ],
+)
+def test_column_names(convert, content, args, expected):
+    assert convert(content, **args).columns == expected
+
+
+def test_thousands_of_columns(convert):
+    names = [f"c{number}" for number in range(3000)]
+    assert convert(",".join(names) + "\n" + ",".join(["1.5"] * 3000)).table.row(0) == (1.5,) * 3000
+
+
+def test_writing_csv(run):
+    table = pl.DataFrame({"a": ["x;y", "", None], "b": [1.5, None, 2.0]})
+    written = run("base.parquet_to_csv", {"table": table}, delimiter=";")
+    assert written.files("result") == {"result.csv": b'a;b\n"x;y";1.5\n"";\n;2.0\n'}
+    assert run("base.parquet_to_csv", {"table": PLAIN}, include_header=False).files("result") == {
+        "result.csv": PLAIN.partition("\n")[2].encode()
+    }
+    assert 'lists or structs in "a"' in run("base.parquet_to_csv", {"table": pl.DataFrame({"a": [[1]]})}).error
+
+
+ROWS = st.lists(
+    st.tuples(
+        st.text('ab ,;"\n\té').map("x{}".format),
+        st.none() | st.integers(-(10**18), 10**18),
+        st.none() | st.floats(allow_nan=False),
+        st.none() | st.booleans(),
+        st.integers(0, 999).map("{:05}".format),
+    ),
+    min_size=1,
+    max_size=6,
+)
+
+
+@given(ROWS, st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]), st.sampled_from(["\n", "\r\n"]), st.booleans())
+def test_what_a_csv_writer_wrote_is_read_back(convert, rows, quoting, line_end, blank_line):
+    text = io.StringIO()
+    csv.writer(text, quoting=quoting, lineterminator=line_end).writerows([list("abcde"), *rows])
+    read = convert(text.getvalue() + line_end * blank_line).table.rows()
+    # A column of nothing but `""` has no type to go by.
+    assert [tuple(None if value == "" else value for value in row) for row in read] == rows

@@ -1,0 +1,54 @@
+import polars as pl
+import pytest
+
+from tests.runner.blocks.harness import numbered
+
+
+@pytest.fixture
+def stack(run):
+    return lambda *tables, **args: run("base.reduce_stack", {"tables": numbered(*tables)}, keys=["ME", "NH"], **args)
+
+
+def test_rows_follow_item_order(stack):
+    assert stack(*(f"n\n{number}\n" for number in range(30)), strict=True).columns == {"n": list(range(30))}
+
+
+def test_columns_come_in_order_of_first_appearance(stack):
+    table = stack("b,a\n1,x\n", pl.DataFrame({"c": [True], "b": [2]})).table
+    assert (table.columns, table.rows()) == (["b", "a", "c"], [(1, "x", None), (2, None, True)])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("1", "2.5", [1.0, 2.5]),
+        ("23001", "01003", ["23001", "01003"]),
+        ("", "2", [None, 2]),
+        ("true", "", [True, None]),
+    ],
+)
+def test_types_widen(stack, first, second, expected):
+    assert repr(stack(f"k,v\na,{first}\n", f"k,v\nb,{second}\n").columns["v"]) == repr(expected)
+
+
+def test_a_clash_names_the_items_and_the_column(stack):
+    assert 'column "v" is Int64 in item "ME" (001.csv) but String in item "NH"' in stack("v\n1\n", "v\nx\n").error
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        ("a,b\n1,2.5\n", 'column 2 is "b" (Float64) in item "NH" (002.csv) but "b" (Int64) in item "ME"'),
+        ("b,a\n1,2\n", 'column 1 is "b"'),
+        ("a\n1\n", "column 2 is absent"),
+    ],
+)
+def test_strict(stack, second, message):
+    assert message in stack("a,b\n1,2\n", second, strict="true").error
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_an_outer_stack_accepts_the_result_of_an_empty_one(stack, strict):
+    empty = stack(strict=strict).table
+    assert empty.shape == (0, 0)
+    assert stack(empty, "a\n1\n", empty, strict=strict).columns == {"a": [1]}
