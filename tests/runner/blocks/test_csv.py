@@ -116,6 +116,8 @@ def test_types_come_from_the_whole_file(convert, usual, last, expected, rows):
         ('k,v\na,"1,5"\n', 'such as "1,5"'),
         ('k,v\na,12\nb,"$1,200.00"\n', 'such as "$1,200.00"'),
         ("k,v\na,1\n,\n", "skipped 1 blank row"),
+        ("k,v\na,1\nb,2\nTotal,3\n", '"Total,3", was read as data'),
+        ("k,v\na,1\nSource: us,\n", "if it is a total or a note"),
         ("k,k\na,1\n", '"k_duplicated_0"'),
         ("1,2\n3,4\n", "set `has_header: false`"),
     ],
@@ -127,7 +129,8 @@ def test_a_doubtful_reading_is_announced(convert, content, warning):
     assert [warning in line for line in outcome.warnings] == [True]
 
 
-def test_codes_and_dates_raise_no_doubt(convert):
+def test_codes_dates_and_categories_raise_no_doubt(convert):
+    assert convert("sex,n\nTotal,3\nMale,1\nTotal,5\n").lines == []
     assert convert("zip,day\n" + "90210,2024-01-31\n" * 300 + "04101,2024-01-31\n").lines == []
 
 

@@ -17,6 +17,7 @@ from spade_runner.blocks.errors import BlockError, counted, quoted
 _SAMPLE_ROWS = 200
 _USUAL_DELIMITERS = ",;\t|"
 _LONGEST_FIELD = 2**27
+_FOOTER = re.compile(r"\W*((?:grand )?totals?\b|sum\b|sources?:|notes?:)", re.IGNORECASE)
 
 
 class _Record(NamedTuple):
@@ -92,6 +93,17 @@ def check_rows(layout: Layout) -> Layout:
     if uses_quotes and stray_quote:
         raise _quoting_fault(layout.label, stray_quote)
     return replace(layout, uses_quotes=uses_quotes)
+
+
+def footer(layout: Layout) -> str | None:
+    """The last row, if it reads like a total or a note. It has as many fields as any other, so it may be data."""
+    with layout.path.open("rb") as file:
+        file.seek(max(0, layout.path.stat().st_size - 4096))
+        lines = [line for line in file.read().decode(errors="replace").splitlines() if re.search(r"\w", line)]
+    if len(lines) < 3 or not (label := _FOOTER.match(lines[-1])):
+        return None
+    is_a_category = sum(label[1] in line for line in lines[1:]) > 1
+    return None if is_a_category else lines[-1]
 
 
 def _records(path: Path, label: str, delimiter: str) -> Iterator[_Record]:
