@@ -11,9 +11,7 @@ from pydantic import ValidationError
 
 from spade_runner import events
 from spade_runner.plan import Plan
-from spade_runner.run import cancelled_by_signals, run_plan
-
-_EXIT_STATUS = {"succeeded": 0, "failed": 1, "cancelled": 130}
+from spade_runner.run import EXIT_STATUS, cancelled_by_signals, run_plan
 
 
 def main() -> int:
@@ -40,7 +38,7 @@ def main() -> int:
             finished = run_plan(plan, emit, cancel)
     with suppress(OSError):
         stream.close()
-    return _EXIT_STATUS[finished.status]
+    return EXIT_STATUS[finished.status]
 
 
 def _take_stdout() -> BinaryIO:

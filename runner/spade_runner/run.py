@@ -33,6 +33,7 @@ from spade_runner.validation import validate
 
 _Answer = TypeVar("_Answer")
 
+EXIT_STATUS = {"succeeded": 0, "failed": 1, "cancelled": 130}
 _CHORES_AT_ONCE = 4
 
 
@@ -97,6 +98,9 @@ class _Run:
             # Work that ended just before a halt is cached, and results that were being copied are not left mixed.
             while not self._inbox.empty() or (self._presenting and not self._cancel.is_set()):
                 self._read_inbox()
+        with self._blaming(None):
+            for collection in self._book.edited_collections():
+                self._cache.revoke(collection)
         self._reporter.halted(list(self._blocks), self._failure.block if self._failure else None)
         if self._failure:
             self._emit(self._failure)
@@ -126,7 +130,8 @@ class _Run:
             from spade_runner.executors.cluster import ClusterExecutor
         except ImportError as error:
             raise RunError(f"running on a cluster needs the `dask` extra of spade-lsp ({error})") from None
-        return ClusterExecutor(options.scheduler, options.jobs, self._store.run_folder, self._deliver, self._notify)
+        folders = [self._store.run_folder, *self._book.collection_folders]
+        return ClusterExecutor(options.scheduler, options.jobs, folders, self._deliver, self._notify)
 
     def _start_jobs(self, executor: Executor) -> None:
         jobs: list[Job] = []
@@ -190,7 +195,8 @@ class _Run:
 
     def _accept(self, invocation: Invocation, keys: Keys | None, done: Done) -> None:
         if keys and done.reusable:
-            self._cache.commit(keys, done)
+            command = self._recipes[invocation.block].command
+            self._cache.commit(keys, done, command.collection if command else None)
         if done.unconfined:
             self._reporter.notice("bubblewrap is missing or cannot start here, so blocks run unconfined")
         self._reporter.invocation(invocation, self._dataflow.keys(invocation), "done", done.seconds)

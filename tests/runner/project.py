@@ -1,6 +1,5 @@
 """Builds plans of real shell blocks, and runs them."""
 
-import shutil
 import subprocess
 import sys
 import threading
@@ -10,9 +9,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+import yaml
 
 from spade_runner import events
 from spade_runner.plan import Block, Input, Options, Output, Plan
+from spade_runner.recipes.commands import BUNDLED
 from spade_runner.run import run_plan
 
 PRELUDE = r"""#!/bin/sh
@@ -54,7 +55,9 @@ class Project:
         wires = {}
         for port, source in inputs.items():
             block, _, output = source.partition(".")
-            wires[port] = Input(type="file", block=f"@{block}", output=output or "out")
+            wires[port] = Input(
+                type="file", block=f"@{block}", output=output or next(iter(self.blocks[f"@{block}"].outputs))
+            )
         depends_on = [*dict.fromkeys([*(wire.block for wire in wires.values()), *(f"@{other}" for other in after)])]
         sources = [self.blocks[source] for source in depends_on]
         offer = max(([*s.context, s.id] if s.kind == "map" else s.context for s in sources), key=len, default=[])
@@ -81,6 +84,14 @@ class Project:
 
     def reduce(self, name, script=JOIN, **more):
         self.add(name, script, kind="reduce", **more)
+
+    def bundled(self, name, block_type, args=None, **inputs):
+        collection, _, stem = block_type.partition(".")
+        path = BUNDLED / collection / "blocks" / f"{stem}.yaml"
+        manifest = yaml.safe_load(path.read_text())
+        outputs = {port: declared["type"] for port, declared in manifest["outputs"].items()}
+        fields = {"name": block_type, "manifest": path}
+        self.add(name, None, kind=manifest.get("kind", "standard"), outputs=outputs, fields=fields, args=args, **inputs)
 
     def change(self, name, **fields):
         self.blocks[f"@{name}"] = self.blocks[f"@{name}"].model_copy(update=fields)
@@ -119,9 +130,6 @@ class Project:
 
     def result(self, block, name="result.txt"):
         return (self.out / block / "out" / name).read_text()
-
-    def forget(self):
-        shutil.rmtree(self.folder / ".spade")
 
 
 class Report(list):
@@ -171,7 +179,7 @@ def sleepers(under, count):
     def find():
         with suppress(psutil.Error):
             children = psutil.Process(under).children(recursive=True)
-            found = [child for child in children if child.cmdline() == ["sleep", "600"]]
+            found = [child for child in children if is_alive(child) and child.cmdline() == ["sleep", "600"]]
             return found if len(found) == count else None
 
     return wait_for(find)

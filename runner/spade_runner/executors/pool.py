@@ -4,6 +4,7 @@ Unlike with `ProcessPoolExecutor`, one call can be stopped, one worker can crash
 """
 
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -113,8 +114,9 @@ class _Worker:
                     raise Stopped
             return self._connection.recv()
         except (EOFError, OSError):
-            ending = describe_exit(self._process.wait())
-            raise RunError(f"its worker process {ending}; the machine may be out of memory") from None
+            status = self._process.wait()
+            hint = "; the machine may be out of memory" if status == -signal.SIGKILL else ""
+            raise RunError(f"its worker process {describe_exit(status)}{hint}") from None
 
     def dismiss(self) -> None:
         os.close(self._lifeline)

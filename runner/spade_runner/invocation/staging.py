@@ -42,7 +42,7 @@ def stage(job: Job, folder: str) -> None:
 
 def were_descriptions_read(job: Job, folder: str) -> bool:
     """True unless the file system vouches for the opposite."""
-    return not _records_reads(job.run_folder) or any(_was_read(f"{folder}/{name}") for name in job.descriptions)
+    return not records_reads(job.run_folder) or any(_was_read(f"{folder}/{name}") for name in job.descriptions)
 
 
 def _write_unread(path: str, text: str) -> None:
@@ -58,7 +58,7 @@ def _was_read(path: str) -> bool:
 
 
 @functools.cache
-def _records_reads(folder: str) -> bool:
+def records_reads(folder: str) -> bool:
     with tempfile.NamedTemporaryFile(dir=folder, prefix=".") as probe:
         _write_unread(probe.name, "probe")
         probe.read()

@@ -25,6 +25,10 @@ class RecipeBook:
         self._code: dict[Path, str] = {}
         self._locks = {BUNDLED: threading.Lock()}
 
+    @property
+    def collection_folders(self) -> list[str]:
+        return sorted({command.collection for command in self._commands.values() if command})
+
     def locate(self, block: Block) -> None:
         """Quick, so that a block with nothing to execute is refused before any other has run."""
         folder = block.manifest.parent.parent
@@ -74,6 +78,15 @@ class RecipeBook:
             absent_paths=sources.absent_paths,
             key=None if sources.digest is None else key,
         )
+
+    def edited_collections(self) -> set[str]:
+        """Those whose code is no longer what the recipes say, so that some results may be of the newer code."""
+        used = {each.folder: each for each in self._collections.values() if each.folder in self._code}
+        return {
+            str(folder)
+            for folder, collection in used.items()
+            if fingerprints.code_digest(collection, self._not_code()) != self._code[folder]
+        }
 
     def _prepared_code(self, block: Block, collection: Collection | None) -> str:
         folder = collection.folder if collection else BUNDLED

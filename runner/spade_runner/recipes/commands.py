@@ -22,8 +22,8 @@ class Collection(NamedTuple):
 
 
 def find_collection(folder: Path) -> Collection:
-    project = _read_toml(folder / "pyproject.toml").get("project", {})
-    cargo = _read_toml(folder / "Cargo.toml").get("package", {})
+    project = _read_table(folder / "pyproject.toml", "project")
+    cargo = _read_table(folder / "Cargo.toml", "package")
     # An installed collection is `<name>/<version>/`.
     names = [cargo.get("name"), project.get("name"), *_other_names(folder), folder.name, folder.parent.name]
     for name in filter(None, names):
@@ -83,8 +83,11 @@ def _other_names(folder: Path) -> list[str]:
     return names
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
+def _read_table(path: Path, name: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text("utf-8")) if path.is_file() else {}
+        table = tomllib.loads(path.read_text("utf-8")).get(name, {}) if path.is_file() else {}
     except ValueError as error:
         raise RunError(f"{path} is not valid TOML: {error}") from None
+    if not isinstance(table, dict):
+        raise RunError(f"`{name}` in {path} must be a table")
+    return table

@@ -1,6 +1,7 @@
 """Finds earlier results by what went into them. Only the runner commits, so no worker can do so twice."""
 
 import os
+from collections import defaultdict
 from typing import NamedTuple
 
 from spade_runner import files
@@ -30,6 +31,7 @@ class Cache:
     def __init__(self, store: str) -> None:
         self._store = store
         self._links = f"{store}/{layout.CACHE}"
+        self._committed: dict[str | None, list[str]] = defaultdict(list)
 
     def find(self, keys: Keys, inputs: dict[str, list[File]]) -> Result | None:
         for key in keys:
@@ -41,7 +43,8 @@ class Cache:
                 return result
         return None
 
-    def commit(self, keys: Keys, done: Done) -> None:
+    def commit(self, keys: Keys, done: Done, collection: str | None) -> None:
+        self._committed[collection].append(done.result.folder)
         link = f"{self._links}/{keys.placed if done.read_descriptions else keys.content}"
         target = ".." + done.result.folder.removeprefix(self._store)
         try:
@@ -50,3 +53,8 @@ class Cache:
             partial = f"{link}.{os.urandom(4).hex()}"
             os.symlink(target, partial)
             os.replace(partial, link)
+
+    def revoke(self, collection: str) -> None:
+        """Takes back what this run committed for the collection's blocks."""
+        for folder in self._committed.pop(collection, []):
+            files.remove(f"{folder}/{layout.RECORD}")

@@ -1,0 +1,47 @@
+import json
+
+import pytest
+
+from tests.runner.project import tree
+
+KEYCHAIN = """
+from keyring.backend import KeyringBackend
+
+class Keychain(KeyringBackend):
+    priority = 1
+    set_password = None
+
+    def get_password(self, service, name):
+        return {("spade", "kept"): "from the keychain", ("spade", "my-db.url"): "shadowed"}.get((service, name))
+"""
+
+
+@pytest.fixture(autouse=True)
+def keychain(tmp_path, monkeypatch):
+    (tmp_path / "keychain.py").write_text(KEYCHAIN)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keychain.Keychain")
+
+
+def test_secrets_come_from_the_environment_and_then_the_keychain(project, monkeypatch):
+    monkeypatch.setenv("SPADE_SECRET_MY_DB_URL", "from a variable")
+    script = 'test -z "$SPADE_SECRET_MY_DB_URL"; printf %s "$SPADE_SECRETS" | result'
+    project.add("use", script, fields={"secrets": {"db": "my-db.url", "api": "kept"}})
+    project.run(sandbox=True)
+    assert json.loads(project.result("use")) == {"db": "from a variable", "api": "from the keychain"}
+
+
+def test_a_secret_reaches_no_file_or_event(project, monkeypatch):
+    monkeypatch.setenv("SPADE_SECRET_DB", 'hunter"2')
+    script = """echo "$SPADE_SECRETS"; printf 'is hun' >&2; sleep 0.1; printf 'ter"2' >&2; exit 1"""
+    project.add("leaky", script, fields={"secrets": {"db": "db"}})
+    failure = project.fail(sandbox=True)
+    assert (failure.stdout_tail, failure.stderr_tail) == ('{"db": "***"}', "is ***")
+    assert not any(b"hunter" in data for data in tree(project.folder).values())
+
+
+@pytest.mark.parametrize("backend", ["keychain.Keychain", "keyring.backends.fail.Keyring"])
+def test_a_missing_secret_says_how_to_set_it(project, monkeypatch, backend):
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", backend)
+    project.add("use", "echo | result", fields={"secrets": {"db": "no-such"}})
+    assert "set SPADE_SECRET_NO_SUCH" in project.fail().message
