@@ -97,14 +97,12 @@ def numbered(*tables):
     }
 
 
-def command_for(name, folder, base, before="", after=""):
-    """Runs a staged block in a process of its own, between two lines of Python."""
+def command_for(name, folder, base, before=""):
+    """Runs a staged block in a process of its own, after a line of Python."""
     script = f"""
 import pathlib, sys
 from spade_runner.blocks import run_block
 {before}
-status = run_block(sys.argv[1], *map(pathlib.Path, sys.argv[2:]))
-{after}
-sys.exit(status)
+sys.exit(run_block(sys.argv[1], *map(pathlib.Path, sys.argv[2:])))
 """
     return [sys.executable, "-B", "-c", script, name, folder, base]

@@ -22,10 +22,13 @@ def scan_delimited(path: Path, label: str, delimiter: str, has_header: bool) -> 
     samples = _samples(layout)
     options = [candidates(sample) for sample in samples]
     kinds = [fitting[0] for fitting in options]
-    if not layout.is_padded and _every_line_fits(layout, kinds):
+    if not layout.is_padded and (blanks := _blanks_if_sound(layout, kinds)) is not None:
         frame = _scan(layout, kinds)
     else:
-        frame, kinds = _examine(layout, options)
+        frame, kinds, blanks = _examine(layout, options)
+    if blanks:
+        warn(f"skipped {counted(blanks, 'blank row')} of {label}")
+        frame = frame.filter(~_is_blank(kinds))
     names = _names(layout, kinds)
     if last := footer(layout):
         warn(f"the last row of {label}, {quoted(last)}, was read as data; if it is a total or a note, delete it")
@@ -47,42 +50,47 @@ def _samples(layout: Layout) -> list[list[str]]:
     return [[row[index].strip() for row in layout.sample] for index in range(layout.width)]
 
 
-def _every_line_fits(layout: Layout, kinds: Sequence[Kind]) -> bool:
+def _blanks_if_sound(layout: Layout, kinds: Sequence[Kind]) -> int | None:
+    """How many rows are blank, if every other line is a whole row of these kinds."""
     if layout.line_end != "\n" or re.match(r"[\w.+-]", layout.delimiter):
-        return False
+        return None
     delimiter = rf"\x{ord(layout.delimiter):02x}"
     text = rf'"(?:[^"\x00]|"")*"|[^"\r\x00{delimiter}]*'
-    fields = [text if kind is TEXT else f'{kind.pattern}|"(?:{kind.pattern})?"' for kind in kinds]
-    row = delimiter.join("" if kind is VOID else f"(?:{field})?" for kind, field in zip(kinds, fields, strict=True))
-    line = pl.first()
-    is_sound = line.str.contains(f"^{row}$") & (line.str.len_bytes() >= layout.width)  # A shorter row is blank.
+    fields = (text if kind is TEXT else f'(?:{kind.pattern})?|"(?:{kind.pattern})?"' for kind in kinds)
+    row = delimiter.join(f"(?:{field})" for field in fields)
+    is_sound = pl.first().str.contains(f"^(?:{row})?$")
+    is_blank = pl.first().str.contains(f'^(?:"")?(?:{delimiter}(?:"")?)*$')
     try:
         lines = pl.scan_lines(_source(layout), glob=False).slice(layout.skip)
-        return bool(lines.select(is_sound.all()).collect().item())
+        all_sound, blanks = lines.select(sound=is_sound.all(), blanks=is_blank.sum()).collect().row(0)
     except pl.exceptions.ComputeError:
-        return False  # Not UTF-8, or too many columns for one pattern.
+        return None  # Not UTF-8, or too many columns for one pattern.
+    return int(blanks) if all_sound else None
 
 
-def _examine(layout: Layout, options: list[list[Kind]]) -> tuple[pl.LazyFrame, list[Kind]]:
+def _examine(layout: Layout, options: list[list[Kind]]) -> tuple[pl.LazyFrame, list[Kind], int]:
     """Reads every value as text, and gives each column the first of its options that all of them fit."""
     as_text = [TEXT] * layout.width
-    if not _every_line_fits(layout, as_text):
+    if _blanks_if_sound(layout, as_text) is None:
         layout = check_rows(layout)
     frame = _scan(layout, as_text)
-    is_blank = pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")
     tests = {
         (index, kind): pl.nth(index).str.contains(rf"^\s*(?:{kind.pattern})?\s*$").all()
         for index, kinds in enumerate(options)
         for kind in kinds[:-1]
     }
     questions = (test.alias(str(number)) for number, test in enumerate(tests.values()))
-    blanks, *answers = frame.select(is_blank.sum().alias("blanks"), *questions).collect().row(0)
+    blanks, *answers = frame.select(_is_blank(as_text).sum().alias("blanks"), *questions).collect().row(0)
     fits = dict(zip(tests, answers, strict=True))
     kinds = [next(kind for kind in kinds if fits.get((index, kind), True)) for index, kinds in enumerate(options)]
-    if blanks:
-        warn(f"skipped {counted(blanks, 'blank row')} of {layout.label}")
-        frame = frame.filter(~is_blank)
-    return frame.select(_typed(pl.nth(index), kind, layout) for index, kind in enumerate(kinds)), kinds
+    return frame.select(_typed(pl.nth(index), kind, layout) for index, kind in enumerate(kinds)), kinds, blanks
+
+
+def _is_blank(kinds: Sequence[Kind]) -> pl.Expr:
+    return pl.all_horizontal(
+        pl.nth(index).str.strip_chars().fill_null("") == "" if kind.dtype == pl.String else pl.nth(index).is_null()
+        for index, kind in enumerate(kinds)
+    )
 
 
 def _typed(column: pl.Expr, kind: Kind, layout: Layout) -> pl.Expr:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from spade_runner.blocks.errors import BlockError, counted, quoted
 
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS = 100
 _USUAL_DELIMITERS = ",;\t|"
 _LONGEST_FIELD = 2**27
 _FOOTER = re.compile(r"\W*((?:grand )?totals?\b|sum\b|sources?:|notes?:)", re.IGNORECASE)
