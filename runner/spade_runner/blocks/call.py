@@ -42,6 +42,8 @@ class Call:
             raise BlockError(f"nothing is wired to the input `{port}`")
         files, others = [], []
         for name in sorted(os.listdir(folder), key=os.fsencode):
+            if (readable := os.fsencode(name).decode(errors="replace")) != name:
+                raise BlockError(f"the name of {readable} is not UTF-8; rename the file")
             if (path := folder / name).is_file():
                 files.append(path)
             else:

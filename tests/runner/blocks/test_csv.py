@@ -51,6 +51,9 @@ def test_other_delimiters(convert, delimiter):
     [
         (PLAIN.replace(",", ";"), '`delimiter: ";"`'),
         (PLAIN.replace(",", ";").replace(".", ","), '`delimiter: ";"`'),
+        ('a;b\n"x;y";1\n', '`delimiter: ";"`'),
+        (PLAIN.replace(",", ";") + "Source: us\n", '`delimiter: ";"`'),
+        ('a, b\n1, "x"\n', "line 2 of in.csv has a space before an opening quote"),
         ('"a";"b"\n"x";1\n', '`delimiter: ";"`'),
         (PLAIN.replace(",", "\t"), r'`delimiter: "\t"`'),
         ("County totals\n" + PLAIN, '"County totals" is a title or a note, delete the lines above'),
@@ -118,6 +121,8 @@ def test_types_come_from_the_whole_file(convert, usual, last, expected, rows):
         ("k,v\na,1\n,\n", "skipped 1 blank row"),
         ("k,v\na,1\nb,2\nTotal,3\n", '"Total,3", was read as data'),
         ("k,v\na,1\nSource: us,\n", "if it is a total or a note"),
+        ("Title\nk;v\na;1\n", 'though most rows hold ";"'),
+        ("k;v, cm\na;1,5\n", 'though most rows hold ";"'),
         ("k,k\na,1\n", '"k_duplicated_0"'),
         ("1,2\n3,4\n", "set `has_header: false`"),
     ],

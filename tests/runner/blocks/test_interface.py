@@ -122,6 +122,7 @@ def test_a_bad_argument_is_named(run, name, args, message):
     ("files", "message"),
     [
         ({}, "holds no file"),
+        ({"caf\udce9.csv": TABLE}, "is not UTF-8; rename the file"),
         ({"a.csv": TABLE, "b.csv": TABLE}, 'takes one file but got "a.csv", "b.csv"'),
         ({"a.xlsx": TABLE}, 'cannot read a.xlsx as a table: its extension is ".xlsx"'),
         ({"a.parquet": TABLE}, "a.parquet is not a readable Parquet file"),

@@ -71,7 +71,8 @@ def _cannot_compute(name: str, error: Exception) -> BlockError:
 
 
 def _explain_sql(error: Exception) -> str:
-    cause = explain(error)
+    # The position is one in the whole statement, which the user never sees.
+    cause = explain(error).partition(" at Line: ")[0]
     if isinstance(error, pl.exceptions.ColumnNotFoundError):
         return f"{cause}; if it is text and not a column, put it in single quotes"
     if "cannot compare string with numeric" in cause or "`str` to `f64`" in cause:

@@ -14,7 +14,7 @@ import polars as pl
 
 from spade_runner.blocks.errors import BlockError, counted, listed, quoted, warn
 from spade_runner.blocks.tables.kinds import BOOLEAN, FLOAT, TEXT, VOID, Kind, candidates, resembles_numbers
-from spade_runner.blocks.tables.layout import Layout, check_rows, footer, read_layout
+from spade_runner.blocks.tables.layout import Layout, check_rows, doubts, read_layout
 
 
 def scan_delimited(path: Path, label: str, delimiter: str, has_header: bool) -> pl.LazyFrame:
@@ -30,8 +30,8 @@ def scan_delimited(path: Path, label: str, delimiter: str, has_header: bool) -> 
         warn(f"skipped {counted(blanks, 'blank row')} of {label}")
         frame = frame.filter(~_is_blank(kinds))
     names = _names(layout, kinds)
-    if last := footer(layout):
-        warn(f"the last row of {label}, {quoted(last)}, was read as data; if it is a total or a note, delete it")
+    for doubt in doubts(layout):
+        warn(doubt)
     for index, name in names.items():
         if kinds[index] is TEXT and resembles_numbers(samples[index]):
             _warn_of_text(frame, index, f"column {quoted(name)} of {label}")

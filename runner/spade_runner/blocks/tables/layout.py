@@ -17,6 +17,7 @@ from spade_runner.blocks.errors import BlockError, counted, quoted
 _SAMPLE_ROWS = 100
 _USUAL_DELIMITERS = ",;\t|"
 _LONGEST_FIELD = 2**27
+_QUOTED = re.compile(r'"[^"]*"')
 _FOOTER = re.compile(r"\W*((?:grand )?totals?\b|sum\b|sources?:|notes?:)", re.IGNORECASE)
 
 
@@ -45,6 +46,8 @@ class Layout:
     skip: int
     """How many rows precede the data."""
     sample: list[list[str]]
+    rival: str | None
+    """Another delimiter that most of the first rows hold."""
     uses_quotes: bool = True
 
     @property
@@ -70,11 +73,17 @@ def read_layout(path: Path, label: str, delimiter: str, has_header: bool) -> Lay
     if not head:
         raise BlockError(f"{label} is empty")
     records = [record for _, record in head]
-    _check_delimiter(records, label, delimiter)
+    rival = _rival_delimiter([record.text for record in records], delimiter)
+    widths = {len(record.fields) for record in records}
+    if rival and rival in records[0].text and (len(widths) > 1 or widths == {1}):
+        raise _delimiter_fault(label, delimiter, rival)
     sample = records[1:] if has_header else records
-    layout = Layout(path, label, delimiter, records[0], has_header, head[0][0] + has_header, [r.fields for r in sample])
+    skip = head[0][0] + has_header
+    layout = Layout(path, label, delimiter, records[0], has_header, skip, [record.fields for record in sample], rival)
     for record in sample:
         _check_width(layout, record)
+    if layout.is_padded and (late := next((r for r in records if f'{delimiter} "' in _QUOTED.sub('"', r.text)), None)):
+        raise BlockError(f"line {late.line} of {label} has a space before an opening quote; delete such spaces")
     return layout
 
 
@@ -95,7 +104,18 @@ def check_rows(layout: Layout) -> Layout:
     return replace(layout, uses_quotes=uses_quotes)
 
 
-def footer(layout: Layout) -> str | None:
+def doubts(layout: Layout) -> Iterator[str]:
+    """What may be meant otherwise than it was read, in a file that is sound."""
+    if layout.rival and (layout.rival in layout.first.text or (layout.width == 1 and len(layout.sample) > 1)):
+        yield (
+            f"{layout.label} was split at {quoted(layout.delimiter)}, though most rows hold {quoted(layout.rival)}; "
+            "if that is its delimiter, set `delimiter` in base.csv_to_parquet, and delete any title line"
+        )
+    if last := _footer(layout):
+        yield f"the last row of {layout.label}, {quoted(last)}, was read as data; if it is a total or a note, delete it"
+
+
+def _footer(layout: Layout) -> str | None:
     """The last row, if it reads like a total or a note. It has as many fields as any other, so it may be data."""
     with layout.path.open("rb") as file:
         file.seek(max(0, layout.path.stat().st_size - 4096))
@@ -117,11 +137,12 @@ def _records(path: Path, label: str, delimiter: str) -> Iterator[_Record]:
             pending.append(text)
             yield text
 
-    line = 1
+    line, header = 1, ""
     with path.open(encoding="utf-8-sig", newline="") as file:
         try:
             for fields in csv.reader(remembered(file), delimiter=delimiter, strict=True):
-                yield _Record(line, fields, "".join(pending))
+                yield (record := _Record(line, fields, "".join(pending)))
+                header = header or record.text
                 line += len(pending)
                 pending.clear()
         except UnicodeError as error:
@@ -129,21 +150,16 @@ def _records(path: Path, label: str, delimiter: str) -> Iterator[_Record]:
                 f'{label} is not UTF-8 text; save it as "CSV UTF-8", or convert it with iconv if you know its encoding'
             ) from error
         except csv.Error as error:
-            _check_delimiter([_Record(line, [""], "".join(pending))] if line == 1 else [], label, delimiter)
+            # With the wrong delimiter, sound quotes look misplaced.
+            if rival := _rival_delimiter(["".join(pending), header], delimiter):
+                raise _delimiter_fault(label, delimiter, rival) from error
             raise _quoting_fault(label, line) from error
 
 
-def _check_delimiter(records: list[_Record], label: str, delimiter: str) -> None:
-    """Refuses a file whose first rows another delimiter splits evenly, while the given one does not."""
-    widths = {len(record.fields) for record in records}
-    bare = [re.sub(r'"[^"]*"', "", record.text) for record in records]
-    for other in _USUAL_DELIMITERS.replace(delimiter, ""):
-        counts = {text.count(other) for text in bare}
-        if len(counts) == 1 and 0 not in counts and (len(widths) > 1 or widths == {1}):
-            raise BlockError(
-                f"{label} has {quoted(other)} between its fields, not {quoted(delimiter)}; "
-                f"read it with base.csv_to_parquet and `delimiter: {quoted(other)}`"
-            )
+def _rival_delimiter(rows: list[str], delimiter: str) -> str | None:
+    bare = [_QUOTED.sub("", row) for row in rows if row]
+    others = _USUAL_DELIMITERS.replace(delimiter, "")
+    return next((other for other in others if 2 * sum(other in row for row in bare) > len(bare)), None)
 
 
 def _check_width(layout: Layout, record: _Record) -> None:
@@ -161,6 +177,13 @@ def _check_width(layout: Layout, record: _Record) -> None:
     raise BlockError(
         f"line {record.line} of {layout.label} has {counted(width, 'field')} "
         f"but line {layout.first.line} has {layout.width}; {remedy}"
+    )
+
+
+def _delimiter_fault(label: str, delimiter: str, rival: str) -> BlockError:
+    return BlockError(
+        f"{label} has {quoted(rival)} between its fields, not {quoted(delimiter)}; "
+        f"read it with base.csv_to_parquet and `delimiter: {quoted(rival)}`"
     )
 
 
