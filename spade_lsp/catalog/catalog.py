@@ -1,0 +1,29 @@
+"""The block types that one pipeline can use."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from spade_lsp.catalog.block_type import BlockType
+
+
+class Catalog:
+    def __init__(self, types: Sequence[BlockType] = (), searched: Sequence[str] = ()) -> None:
+        self.types = list(types)
+        """In order of precedence, and the newest of installed releases first."""
+        self.searched = list(searched)
+        """Where they were looked for, in words."""
+        self._matches: dict[str, list[BlockType]] = {}
+
+    def find(self, name: str, version: str | None = None) -> BlockType | None:
+        if name not in self._matches:
+            self._matches[name] = [candidate for candidate in self.types if candidate.is_named(name)]
+        matches = self._matches[name]
+        if matches and version and matches[0].provenance == "installed":
+            matches = [match for match in matches if match.release and match.has_version(version)] or matches
+        return matches[0] if matches else None
+
+    @cached_property
+    def visible(self) -> dict[str, BlockType]:
+        """Every type that no other hides, by name and in order of name."""
+        winners = {candidate.name: candidate for candidate in reversed(self.types)}
+        return dict(sorted(winners.items()))

@@ -1,0 +1,85 @@
+"""What a block declares about itself."""
+
+from functools import cached_property
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+Kind = Literal["standard", "map", "reduce"]
+ScalarType = Literal["string", "number", "boolean"]
+InputType = Literal["file", "directory", "collection", "json", "any", ScalarType]
+OutputType = Literal["file", "directory", "collection", "json", "expansion"]
+
+_SCALAR_TYPES = ("string", "number", "boolean")
+_ALSO_FEEDS = {"expansion": ("file", "directory", "collection"), "file": ("collection",)}
+_FAMILIES = {
+    "table": ("csv", "tsv", "parquet"),
+    "raster": ("geotiff", "gtiff", "tiff", "cog", "vrt"),
+    "vector": ("geojson", "shapefile", "flatgeobuf", "filegdb", "osmpbf", "kml"),
+}
+_FAMILY_OF = {name: family for family, names in _FAMILIES.items() for name in names}
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Port(_Model):
+    type: str
+    format: str | None = None
+    item_type: str | None = None
+    description: str | None = None
+
+    @property
+    def family(self) -> str | None:
+        """Table, raster or vector; None for a format that could be anything."""
+        return _FAMILY_OF.get(self.format.lower()) if self.format else None
+
+
+class Input(Port):
+    type: InputType
+    optional: bool = False
+    default: str | None = None
+    """As written; `type` says how to read it."""
+    choices: tuple[str, ...] = ()
+
+
+class Output(Port):
+    type: OutputType
+
+    def feeds(self, port: Input) -> bool:
+        """Spade looks at types alone: `format` and `item_type` play no part."""
+        return port.type in (self.type, "any") or port.type in _ALSO_FEEDS.get(self.type, ())
+
+    def clashes_with(self, port: Input) -> bool:
+        return self.family is not None and port.family is not None and self.family != port.family
+
+
+_null_is_empty = BeforeValidator(lambda ports: {} if ports is None else ports)
+
+
+class Manifest(_Model):
+    id: Annotated[str, Field(min_length=1)]
+    version: str
+    kind: Annotated[Kind, BeforeValidator(lambda kind: kind or "standard")] = "standard"
+    network: bool = False
+    description: str | None = None
+    entrypoint: str | None = None
+    inputs: Annotated[dict[str, Input], _null_is_empty]
+    outputs: Annotated[dict[str, Output], _null_is_empty]
+
+    @cached_property
+    def wired_inputs(self) -> dict[str, Input]:
+        return {name: port for name, port in self.inputs.items() if port.type not in _SCALAR_TYPES}
+
+    @cached_property
+    def parameters(self) -> dict[str, Input]:
+        """The inputs that come from `args`."""
+        return {name: port for name, port in self.inputs.items() if port.type in _SCALAR_TYPES}
+
+    @cached_property
+    def lacks_its_port(self) -> bool:
+        """Whether it is a map without an expansion, or a reduce without a collection."""
+        if self.kind == "map":
+            return all(port.type != "expansion" for port in self.outputs.values())
+        return self.kind == "reduce" and all(port.type != "collection" for port in self.inputs.values())

@@ -1,0 +1,201 @@
+"""Minimal text edits to a document, in its own indentation, quotes and line ends. Nothing is ever dumped again."""
+
+import json
+import re
+from collections import abc
+from functools import cached_property
+
+from spade_lsp.syntax.document import Document
+from spade_lsp.syntax.nodes import Alias, Data, Mapping, Node, Pair, Scalar, Sequence, walk
+from spade_lsp.syntax.scalars import typed_value
+from spade_lsp.syntax.source import Edit, skip
+
+_PLAIN = re.compile(r"(?:[\w/]|\.+/)(?:[\w ./-]*[\w./-])?")
+_GAP = re.compile(r"(?:\s|#.*)*")
+_BLANKS = re.compile(r"[ \t]*")
+_COMMENT = re.compile(r"(?<!\S)#.*")
+
+
+class Editor:
+    def __init__(self, document: Document) -> None:
+        self._source = document.source
+        self._text = document.source.text
+        self._root = document.root
+
+    @cached_property
+    def quote(self) -> str:
+        """The quote that the file puts around its first short code."""
+        first = re.search(r"""(["'])@""", self._text)
+        return first[1] if first else '"'
+
+    @cached_property
+    def step(self) -> int:
+        """How far the file indents a mapping under its key."""
+        return self._nested_indentation(Mapping) or self._nested_indentation(Sequence) or 2
+
+    @cached_property
+    def dash_step(self) -> int:
+        """How far the file indents a dash under its key."""
+        found = self._nested_indentation(Sequence)
+        return self.step if found is None else found
+
+    def spell(self, value: Data, quote: str = "") -> str:
+        """A value on one line; text gets `quote`, or the file's own if it needs one."""
+        if isinstance(value, dict):
+            return "{" + ", ".join(self._flow_pairs(value)) + "}"
+        if isinstance(value, list):
+            return "[" + ", ".join(map(self.spell, value)) + "]"
+        if not isinstance(value, str):
+            return json.dumps(value)
+        if not quote and not self._is_json and _PLAIN.fullmatch(value) and type(typed_value(value)) is str:
+            return value
+        if (quote or self.quote) == "'" and value.isprintable():
+            return "'" + value.replace("'", "''") + "'"
+        return json.dumps(value, ensure_ascii=not value.isprintable())
+
+    def block_lines(self, fields: abc.Mapping[str, Data]) -> list[str]:
+        """A mapping in block style, at no indentation."""
+        lines = []
+        for key, value in fields.items():
+            nested = self._nested_lines(value)
+            lines += [f"{self.spell(key)}:", *nested] if nested else [f"{self.spell(key)}: {self.spell(value)}"]
+        return lines
+
+    def replace(self, node: Node, value: Data) -> Edit:
+        """Text keeps the quotes of the scalar that it replaces."""
+        quote = node.style if isinstance(node, Scalar) and node.style in ('"', "'") else ""
+        gap = " " if node.start == node.end and self._text[node.start - 1] != " " else ""
+        return Edit(node.start, node.end, gap + self.spell(value, quote))
+
+    def replace_value(self, pair: Pair, value: Data) -> Edit:
+        if not self._has_colon(pair):
+            return Edit(pair.key.end, pair.key.end, f": {self.spell(value)}")
+        if isinstance(pair.value, Mapping | Sequence) and not pair.value.flow:
+            return Edit(pair.key.end, pair.value.end, f": {self.spell(value)}")
+        return self.replace(pair.value, value)
+
+    def set_fields(self, mapping: Mapping, fields: abc.Mapping[str, Data]) -> list[Edit]:
+        """Replaces the values of keys that are written in the mapping, and appends the others."""
+        written = _own_pairs(mapping)
+        edits = [self.replace_value(written[key], value) for key, value in fields.items() if key in written]
+        if added := {key: value for key, value in fields.items() if key not in written}:
+            edits.append(self._append_fields(mapping, added))
+        return edits
+
+    def prepend_fields(self, mapping: Mapping, fields: abc.Mapping[str, Data]) -> Edit:
+        if mapping.flow:
+            text = ", ".join(self._flow_pairs(fields)) + (", " if mapping.pairs else "")
+            return Edit(mapping.start + 1, mapping.start + 1, text)
+        indent = self._source.newline + " " * self._source.column(mapping.start)
+        return Edit(mapping.start, mapping.start, "".join(line + indent for line in self.block_lines(fields)))
+
+    def extend(self, mapping: Mapping, key: str, more: list[Data] | dict[str, Data]) -> list[Edit]:
+        """Adds to the list or mapping under `key`, creating it if need be. Empty if others share that value."""
+        pair = _own_pairs(mapping).get(key)
+        if pair is None:
+            return [] if key in mapping.fields() else [self._append_fields(mapping, {key: more})]
+        value = pair.value
+        if isinstance(value, Alias) or value.lead:
+            return []
+        if isinstance(value, Mapping) and value.pairs and isinstance(more, dict):
+            return self.set_fields(value, more)
+        if isinstance(value, Sequence) and value.items and isinstance(more, list):
+            return [self._append_items(value, more)]
+        if mapping.flow or isinstance(value, Sequence):
+            return [self.replace_value(pair, more)]
+        lines = self._after_line(value.end, self._source.column(mapping.start), self._nested_lines(more))
+        return [Edit(pair.key.end, value.end, ":"), lines]
+
+    def wrap_in_mapping(self, sequence: Sequence, item: Node, key: str, more: dict[str, Data]) -> list[Edit]:
+        """Turns a list item into the value of `key`, in a mapping that goes on with `more`."""
+        start = item.start - item.lead
+        if sequence.flow:
+            rest = "".join(f", {pair}" for pair in self._flow_pairs(more))
+            return [Edit(start, start, f"{{{self.spell(key)}: "), Edit(item.end, item.end, rest + "}")]
+        lines = self._after_line(item.end, self._source.column(start), self.block_lines(more))
+        return [Edit(start, start, f"{key}: "), lines]
+
+    def remove_item(self, sequence: Sequence, item: Node) -> list[Edit]:
+        """Comments beside the item stay."""
+        index = sequence.items.index(item)
+        if sequence.flow:
+            return self._remove_flow_item(sequence, index)
+        dash = skip(_GAP, self._text, sequence.items[index - 1].end) if index else sequence.start
+        end = self._source.line_end(item.end)
+        indent = self._source.newline + " " * self._source.column(dash)
+        previous_end = self._source.line_end(self._source.line_start(dash) - 1)
+        scalars = [node for node in walk(item) if isinstance(node, Scalar)]
+        gaps = zip([dash, *(node.end for node in scalars)], [*(node.start for node in scalars), end], strict=True)
+        comments = [found.rstrip("\r") for gap in gaps for found in _COMMENT.findall(self._text, *gap)]
+        return [Edit(previous_end, end, "".join(indent + comment for comment in comments))]
+
+    def _remove_flow_item(self, sequence: Sequence, index: int) -> list[Edit]:
+        item = sequence.items[index]
+        start = item.start - item.lead
+        after = skip(_GAP, self._text, item.end)
+        if self._text.startswith(",", after):
+            return [Edit(start, item.end, ""), Edit(after, skip(_BLANKS, self._text, after + 1), "")]
+        if index == 0:
+            return [Edit(start, item.end, "")]
+        comma = skip(_GAP, self._text, sequence.items[index - 1].end)
+        if "#" in self._text[comma:start]:
+            return [Edit(comma, comma + 1, ""), Edit(start, item.end, "")]
+        return [Edit(comma, item.end, "")]
+
+    def _append_fields(self, mapping: Mapping, fields: abc.Mapping[str, Data]) -> Edit:
+        if not mapping.flow:
+            return self._after_line(mapping.end, self._source.column(mapping.start), self.block_lines(fields))
+        if not mapping.pairs:
+            return self.prepend_fields(mapping, fields)
+        last = mapping.pairs[-1]
+        end = last.value.end if self._has_colon(last) else last.key.end
+        gap = " " if self._text[end - 1] == ":" else ""
+        return Edit(end, end, gap + "".join(f", {pair}" for pair in self._flow_pairs(fields)))
+
+    def _append_items(self, sequence: Sequence, items: list[Data]) -> Edit:
+        last = sequence.items[-1]
+        if sequence.flow:
+            return Edit(last.end, last.end, "".join(f", {self.spell(item)}" for item in items))
+        return self._after_line(last.end, self._source.column(sequence.start), self._item_lines(items))
+
+    def _after_line(self, offset: int, column: int, lines: list[str]) -> Edit:
+        end = self._source.line_end(offset)
+        return Edit(end, end, "".join(self._source.newline + " " * column + line for line in lines))
+
+    def _nested_lines(self, value: Data) -> list[str]:
+        if isinstance(value, dict):
+            return [" " * self.step + line for line in self.block_lines(value)]
+        if isinstance(value, list):
+            return [" " * self.dash_step + line for line in self._item_lines(value)]
+        return []
+
+    def _item_lines(self, items: list[Data]) -> list[str]:
+        lines = []
+        for item in items:
+            first, *rest = self.block_lines(item) if item and isinstance(item, dict) else [self.spell(item)]
+            lines += [f"- {first}", *(f"  {line}" for line in rest)]
+        return lines
+
+    def _flow_pairs(self, fields: abc.Mapping[str, Data]) -> list[str]:
+        return [f"{self.spell(key)}: {self.spell(value)}" for key, value in fields.items()]
+
+    def _has_colon(self, pair: Pair) -> bool:
+        """In flow style a key may stand alone."""
+        return self._text.startswith(":", skip(_GAP, self._text, pair.key.end))
+
+    @cached_property
+    def _is_json(self) -> bool:
+        return isinstance(self._root, Mapping) and self._root.flow and bool(re.match(r'\W?\s*{\s*"', self._text))
+
+    def _nested_indentation(self, kind: type[Mapping | Sequence]) -> int | None:
+        column = self._source.column
+        for node in walk(self._root) if self._root else ():
+            if isinstance(node, Mapping) and not node.flow:
+                for _, value in node.pairs:
+                    if isinstance(value, kind) and not value.flow:
+                        return column(value.start) - column(node.start)
+        return None
+
+
+def _own_pairs(mapping: Mapping) -> dict[str, Pair]:
+    return {pair.key.text: pair for pair in mapping.pairs if isinstance(pair.key, Scalar)}

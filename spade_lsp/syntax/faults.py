@@ -1,0 +1,68 @@
+"""Words libyaml's errors for people who are not YAML experts, and puts each where the mistake was made."""
+
+import re
+
+from ruamel.yaml.error import MarkedYAMLError
+
+from spade_lsp.syntax.nodes import Fault, Origin, Pair, Scalar, Span
+from spade_lsp.syntax.source import skip
+
+_REST_OF_LINE = re.compile(r"[^\r\n]*[^\s]")
+_WORD = re.compile(r"\S+")
+_TABS = re.compile(r"\t+")
+_MISALIGNED = "this does not line up with the keys or dashes above it; check its indentation and quotes"
+_UNCLOSED_QUOTE = "this quote is never closed"
+
+# By context: the mistake is where the construct began, which can be far from where libyaml gave up.
+_AT_OPENING = {
+    "while parsing a flow sequence": "this `[` is never closed, or a comma is missing inside it",
+    "while parsing a flow mapping": "this `{` is never closed, or a comma is missing inside it",
+    "while scanning a simple key": "a key needs a colon and a space after it",
+}
+_AT_PROBLEM = {
+    "did not find expected key": _MISALIGNED,
+    "did not find expected '-' indicator": _MISALIGNED,
+    "did not find expected <document start>": _MISALIGNED,
+    "did not find expected node content": "a value or a closing bracket is missing here",
+    "mapping values are not allowed in this context": (
+        "a colon cannot stand here; line the key up with its neighbours, or put the value in quotes"
+    ),
+    "block sequence entries are not allowed in this context": "a list item must start on a line of its own",
+    "found character that cannot start any token": "text that starts with this character needs quotes",
+    "found unknown escape character": "a backslash starts an escape inside double quotes; use single quotes",
+}
+
+
+def explain(error: MarkedYAMLError, text: str, origin: Origin, last_scalar: Scalar | None) -> Fault:
+    problem, at = str(error.problem), min(error.problem_mark.index, len(text))
+
+    def fault(start: int, extent: re.Pattern[str], message: str) -> Fault:
+        return Fault("syntax", Span(start, skip(extent, text, start), origin), message)
+
+    if text.startswith("\t", at):
+        tabs = Span(at, skip(_TABS, text, at), origin)
+        return Fault("tab", tabs, "YAML is indented with spaces, never tabs", Span(at, len(text), origin))
+    if last_scalar and _ran_on_to(at, last_scalar, text):
+        return fault(last_scalar.local_start, _REST_OF_LINE, _UNCLOSED_QUOTE)
+    if problem in ("found unexpected end of stream", "found unexpected document indicator"):
+        return fault(error.context_mark.index, _REST_OF_LINE, _UNCLOSED_QUOTE)
+    if error.context in _AT_OPENING:
+        return fault(error.context_mark.index, _REST_OF_LINE, _AT_OPENING[error.context])
+    if not text[at:].strip():
+        at = max(len(text.rstrip()) - 1, 0)
+    return fault(at, _WORD, _AT_PROBLEM.get(problem, f"this is not valid YAML: {problem}"))
+
+
+def _ran_on_to(offset: int, scalar: Scalar, text: str) -> bool:
+    """Whether the scalar's closing quote was meant to open a string on a later line."""
+    quoted = scalar.style in ('"', "'")
+    return quoted and scalar.local_end == offset and "\n" in text[scalar.local_start : offset]
+
+
+def repeated_keys(pairs: list[Pair]) -> list[Fault]:
+    seen: dict[str, Scalar] = {}
+    return [
+        Fault("repeated-key", key, f"the key `{key.text}` is repeated", seen[key.text])
+        for key, _ in pairs
+        if isinstance(key, Scalar) and seen.setdefault(key.text, key) is not key
+    ]

@@ -1,0 +1,199 @@
+"""Builds the nodes of one stretch of text from libyaml's events, keeping all that came before a fault."""
+
+import re
+from typing import Any
+
+from _ruamel_yaml import CParser
+from ruamel.yaml import events
+from ruamel.yaml.error import MarkedYAMLError
+
+from spade_lsp.syntax.faults import explain, repeated_keys
+from spade_lsp.syntax.limits import MAX_DEPTH, MAX_NODES
+from spade_lsp.syntax.nodes import Alias, Collection, Fault, Mapping, Node, Origin, Pair, Scalar, Sequence, Span, children
+from spade_lsp.syntax.source import skip
+
+# Two things stop libyaml that need not stop us: an unquoted `@`, whose meaning is plain, and a colon inside a word
+# in flow style, which Spade accepts. Each is hidden behind a private character, which keeps every offset.
+_AT, _COLON = "\U0010fffc", "\U0010fffd"
+_UNMASK = str.maketrans({_AT: "@", _COLON: ":"})
+_LEADING_AT = re.compile(r"(?<![^\s\[{,:])@")
+_INNER_COLON = re.compile(r"""(?<=[^\s"'\]}]):(?=\S)""")
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
+_ODD_LINE_BREAK = re.compile("[\x85\u2028\u2029\ufeff]|\r(?!\n)")
+_PROPERTIES = re.compile(r"(?:(?:&[\w-]+|!\S*)(?:\s|#.*)*)*")
+_DOCUMENT_GAP = re.compile(r"(?:\s|#.*|^\.\.\.(?!\S)|^---(?!\S))*+", re.MULTILINE)
+
+
+class Piece(Origin):
+    """The first YAML document of `text`, which stands `depth` collections deep in its file."""
+
+    __slots__ = (
+        "complete",
+        "ends_document",
+        "extra",
+        "faults",
+        "links",
+        "merges",
+        "needs_whole_file",
+        "root",
+        "size",
+        "text",
+    )
+
+    root: Node | None
+    size: int
+    complete: bool
+    """Whether it was read to its end, even if with faults."""
+    faults: list[Fault]
+    links: list[tuple[str, Node] | Alias]
+    """Anchors and aliases, in order."""
+    merges: list[Pair]
+    ends_document: bool
+    extra: Span | None
+    """The start of what follows the first document."""
+
+    def __init__(self, text: str, depth: int = 0) -> None:
+        super().__init__()
+        self.text = text
+        self.needs_whole_file = _ODD_LINE_BREAK.search(text) is not None
+        unprintable = _UNPRINTABLE.search(text)
+        readable = _UNPRINTABLE.sub("\ufffd", text) if unprintable else text
+        while (masked := _Builder(self, readable, depth).build()) != readable:
+            readable = masked
+        if unprintable:
+            message = f"the control character U+{ord(unprintable.group()):04X} is not allowed; is this a text file?"
+            self.faults = [Fault("syntax", Span(*unprintable.span(), self), message)]
+
+
+class _Builder:
+    def __init__(self, piece: Piece, text: str, depth: int) -> None:
+        self._piece = piece
+        self._text = text
+        self._room = MAX_DEPTH - depth
+        self._masked = text is not piece.text
+        self._may_merge = "<<" in text
+        self._open: list[tuple[Collection, list[Node]]] = []
+        self._siblings: list[Node] = []
+        self._roots = self._siblings
+        self._last_scalar: Scalar | None = None
+        piece.size, piece.complete, piece.ends_document, piece.extra = 0, False, False, None
+        piece.faults, piece.links, piece.merges = [], [], []
+
+    def build(self) -> str:
+        """Fills the piece. Returns the text to try again with, which is the same text when there is no need."""
+        piece = self._piece
+        try:
+            self._read(CParser(self._text))
+        except MarkedYAMLError as error:
+            if (masked := self._mask(error)) != self._text:
+                return masked
+            piece.faults.append(explain(error, piece.text, piece, self._last_scalar))
+        while self._open:
+            self._close(None)
+        piece.root = node = self._roots[0] if self._roots else None
+        # libyaml closes a collection before it finds that the next line is misaligned, so the whole last edge is cut.
+        while not piece.complete and isinstance(node, Collection):
+            node.cut = True
+            node = next(reversed(children(node)), None)
+        return self._text
+
+    def _mask(self, error: MarkedYAMLError) -> str:
+        if error.problem == "found unexpected ':'":
+            return _INNER_COLON.sub(_COLON, self._text)
+        if self._text.startswith("@", error.problem_mark.index):
+            return _LEADING_AT.sub(_AT, self._text)
+        return self._text
+
+    def _read(self, parser: Any) -> None:
+        piece = self._piece
+        while True:
+            event = parser.get_event()
+            kind = type(event)
+            if kind is events.ScalarEvent:
+                self._add(self._scalar(event), event.anchor)
+            elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
+                if len(self._open) >= self._room:
+                    return self._refuse(event, f"values are nested more than {MAX_DEPTH} deep")
+                self._begin(event, Mapping if kind is events.MappingStartEvent else Sequence)
+            elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
+                self._close(event)
+            elif kind is events.AliasEvent:
+                alias = Alias(event.start_mark.index, event.end_mark.index, piece)
+                alias.name, alias.target = event.anchor, None
+                piece.links.append(alias)
+                self._add(alias, None)
+            elif kind is events.DocumentEndEvent or kind is events.StreamEndEvent:
+                return self._finish(event.start_mark.index, parser)
+            if piece.size > MAX_NODES:
+                return self._refuse(event, f"the file holds more than {MAX_NODES:,} values")
+
+    def _finish(self, end: int, parser: Any) -> None:
+        piece = self._piece
+        piece.ends_document = self._text.startswith(("---", "..."), end)
+        if not piece.ends_document:
+            parser.get_event()  # Raises if something follows that is neither the end nor a new document.
+        elif (rest := skip(_DOCUMENT_GAP, self._text, end)) < len(self._text):
+            marker = max(end, self._text.rfind("---", end, rest))
+            piece.extra = Span(marker, marker + 3, piece)
+        piece.complete = True
+
+    def _refuse(self, event: Any, message: str) -> None:
+        span = Span(event.start_mark.index, event.end_mark.index, self._piece)
+        self._piece.faults.append(Fault("limit", span, message))
+
+    def _add(self, node: Node, anchor: str | None) -> None:
+        self._siblings.append(node)
+        self._piece.size += 1
+        if anchor:
+            self._piece.links.append((anchor, node))
+
+    def _scalar(self, event: Any) -> Scalar:
+        outer = start = event.start_mark.index
+        end = event.end_mark.index
+        if event.anchor or event.tag:
+            start = min(skip(_PROPERTIES, self._text, outer), end)
+        style = event.style or ""
+        if style in ("|", ">"):
+            end = start + len(self._text[start:end].rstrip())
+        scalar = self._last_scalar = Scalar(start, end, self._piece, start - outer)
+        scalar.text, scalar.style, scalar.tag = event.value, style, event.tag
+        if self._masked:
+            scalar.text = scalar.text.translate(_UNMASK)
+            if not style and event.value.startswith(_AT):
+                message = "YAML reserves `@`, so text that starts with it needs quotes"
+                self._piece.faults.append(Fault("unquoted", scalar, message))
+        return scalar
+
+    def _begin(self, event: Any, kind: type[Collection]) -> None:
+        outer, start = event.start_mark.index, event.end_mark.index
+        # The event ends after a bracket, and after the first dash of a list that is not indented; else before content.
+        if start > outer and self._text[start - 1] in "[{-":
+            start -= 1
+        node = kind(start, self._piece, start - outer, bool(event.flow_style))
+        self._add(node, event.anchor)
+        self._siblings = []
+        self._open.append((node, self._siblings))
+
+    def _close(self, event: Any) -> None:
+        node, members = self._open.pop()
+        self._siblings = self._open[-1][1] if self._open else self._roots
+        if event and node.flow and event.end_mark.index > event.start_mark.index:
+            node.local_end = event.end_mark.index
+        elif members:
+            node.local_end = members[-1].local_end
+        if isinstance(node, Sequence):
+            node.items = members
+        elif isinstance(node, Mapping):
+            if len(members) % 2:
+                members.append(plain_scalar("", node.local_end, self._piece))
+            node.pairs = list(map(Pair, members[::2], members[1::2]))
+            self._piece.faults += repeated_keys(node.pairs)
+            if self._may_merge:
+                self._piece.merges += [pair for pair in node.pairs if pair.is_merge]
+
+
+def plain_scalar(text: str, start: int, origin: Origin) -> Scalar:
+    scalar = Scalar(start, start + len(text), origin)
+    scalar.text, scalar.style, scalar.tag = text, "", None
+    return scalar

@@ -1,0 +1,33 @@
+"""Cuts a file at the entries of one top-level list, by its look alone. The parser checks that the cuts were right."""
+
+import re
+from typing import NamedTuple
+
+from spade_lsp.syntax.limits import MAX_ENTRIES
+
+_NEXT_TOP_LEVEL = re.compile(r"\n(?=[^\s#-][^\n]*?:(?!\S)|---|\.\.\.)")
+
+
+class Split(NamedTuple):
+    key_start: int
+    head: str
+    """Up to the first entry, so it ends with the list's key."""
+    entries: list[str]
+    tail: str
+
+
+def split_entries(text: str, key: str) -> Split | None:
+    """None if the list is absent, empty or in flow style. Stops cutting one entry past the limit."""
+    opening = re.search(rf"(?m)^{key}:(?:[ \t]+(?:#.*)?)?\r?\n(?: *(?:#.*)?\r?\n)*+(?=( *)-(?!\S))", text)
+    if not opening:
+        return None
+    start = opening.end()
+    following = _NEXT_TOP_LEVEL.search(text, start)
+    end = following.end() if following else len(text)
+    cuts = [start]
+    for dash in re.compile(rf"\n(?= {{{len(opening[1])}}}-(?!\S))").finditer(text, start, end):
+        cuts.append(dash.end())
+        if len(cuts) > MAX_ENTRIES:
+            break
+    entries = [text[first:last] for first, last in zip(cuts, [*cuts[1:], end], strict=True)]
+    return Split(opening.start(), text[:start], entries, text[end:])
