@@ -100,11 +100,17 @@ class Editor:
         if isinstance(value, Mapping) and value.pairs and isinstance(more, dict):
             return self.set_fields(value, more)
         if isinstance(value, Sequence) and value.items and isinstance(more, list):
-            return [self._append_items(value, more)]
+            return [self.append_items(value, more)]
         if mapping.flow or isinstance(value, Sequence):
             return [self.replace_value(pair, more)]
         lines = self._after_line(value.end, self._source.column(mapping.start), self._nested_lines(more))
         return [Edit(pair.key.end, value.end, ":"), lines]
+
+    def append_items(self, sequence: Sequence, items: list[Data]) -> Edit:
+        last = sequence.items[-1]
+        if sequence.flow:
+            return Edit(last.end, last.end, "".join(f", {self.spell(item)}" for item in items))
+        return self._after_line(last.end, self._source.column(sequence.start), self._item_lines(items))
 
     def wrap_in_mapping(self, sequence: Sequence, item: Node, key: str, more: dict[str, Data]) -> list[Edit]:
         """Turns a list item into the value of `key`, in a mapping that goes on with `more`."""
@@ -151,12 +157,6 @@ class Editor:
         end = last.value.end if self._has_colon(last) else last.key.end
         gap = " " if self._text[end - 1] == ":" else ""
         return Edit(end, end, gap + "".join(f", {pair}" for pair in self._flow_pairs(fields)))
-
-    def _append_items(self, sequence: Sequence, items: list[Data]) -> Edit:
-        last = sequence.items[-1]
-        if sequence.flow:
-            return Edit(last.end, last.end, "".join(f", {self.spell(item)}" for item in items))
-        return self._after_line(last.end, self._source.column(sequence.start), self._item_lines(items))
 
     def _after_line(self, offset: int, column: int, lines: list[str]) -> Edit:
         end = self._source.line_end(offset)

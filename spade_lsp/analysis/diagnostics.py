@@ -1,0 +1,50 @@
+"""Rules, what they report, and the fixes that they offer."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from spade_lsp.syntax.nodes import Span
+from spade_lsp.syntax.source import Edit, Source
+
+if TYPE_CHECKING:
+    from spade_lsp.analysis.model import Analysis
+
+Severity = Literal["error", "warning", "hint"]
+
+
+class Fix(NamedTuple):
+    title: str
+    edits: list[Edit]
+    safe: bool = False
+    """Whether it is the one right answer and leaves the wiring alone, so that fix-all may apply it."""
+
+
+Fixer = Callable[["Analysis"], Iterable[Fix]]
+"""Fixes are worked out when someone asks, and not on each keystroke."""
+
+
+class Related(NamedTuple):
+    span: Span
+    message: str
+    source: Source | None = None
+    """None for the file of the diagnostic."""
+
+
+class Diagnostic(NamedTuple):
+    code: str
+    severity: Severity
+    span: Span
+    message: str
+    related: Sequence[Related] = ()
+    fixer: Fixer | None = None
+
+
+@dataclass(frozen=True)
+class Rule:
+    code: str
+    severity: Severity
+    documentation: str
+
+    def at(self, span: Span, message: str, fixer: Fixer | None = None, related: Sequence[Related] = ()) -> Diagnostic:
+        return Diagnostic(self.code, self.severity, span, message, related, fixer)

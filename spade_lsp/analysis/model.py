@@ -1,0 +1,178 @@
+"""A pipeline as Spade understands it. Blocks outlive an edit elsewhere, so an analysis is valid until the next one."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from spade_lsp.analysis import ids
+from spade_lsp.analysis.diagnostics import Diagnostic
+from spade_lsp.analysis.lockfile import Lockfile
+from spade_lsp.catalog.block_type import BlockType
+from spade_lsp.catalog.catalog import Catalog
+from spade_lsp.catalog.manifest import Kind, Manifest
+from spade_lsp.syntax.document import Document
+from spade_lsp.syntax.editing import Editor
+from spade_lsp.syntax.nodes import Mapping, Node, Pair, Span
+
+MAX_NESTING = 4
+
+
+class Word(NamedTuple):
+    text: str
+    node: Node
+    """As written, so it may be an alias."""
+
+
+@dataclass(slots=True, eq=False)
+class Reference:
+    item: Node
+    target: Word
+    key: str
+    is_bare: bool
+    output: Word | None = None
+    input: Word | None = None
+    """What `as` names."""
+    source: "Block | None" = None
+
+
+class Wire(NamedTuple):
+    input: str
+    reference: Reference
+    output: str
+    reason: Literal["named", "only-fit", "first-fit"]
+    alternatives: tuple[str, ...] = ()
+    """The other inputs that a first fit passed over."""
+
+
+class Obstacle(NamedTuple):
+    """Why a reference did not get the wire that it asks for."""
+
+    kind: Literal["unknown-input", "misfit", "no-fit", "unused", "displaced", "many-inputs", "many-outputs"]
+    reference: Reference
+    inputs: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class Wiring:
+    wires: dict[str, Wire] = field(default_factory=dict)
+    obstacles: list[Obstacle] = field(default_factory=list)
+    doubtful: set[str] = field(default_factory=set)
+    """Inputs that a faulty reference may be meant for."""
+
+    def of(self, reference: Reference) -> list[Wire]:
+        return [wire for wire in self.wires.values() if wire.reference is reference]
+
+
+Context = tuple["Block", ...]
+"""The enclosing maps, outermost first."""
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    entry: Node
+    mapping: Mapping
+    fields: dict[str, Pair]
+    id: Word | None
+    key: str
+    name: Word | None
+    type: BlockType | None
+    manifest: Manifest | None
+    kind: Kind
+    args: dict[str, Pair]
+    references: list[Reference]
+    has_unread_references: bool
+    borrowed_codes: list[Word]
+    """Short codes that reach it by alias or merge."""
+
+    wiring: Wiring = field(default_factory=Wiring)
+    context: Context | None = None
+    """None when a fault upstream leaves it unknown."""
+    offer: Context | None = None
+    """The context of what depends on it."""
+    closes: "Block | None" = None
+
+    @property
+    def label(self) -> str:
+        return self.id.text if self.id else ""
+
+    @property
+    def type_name(self) -> str:
+        return self.name.text if self.name else ""
+
+    @property
+    def head(self) -> Span:
+        """The smallest thing that stands for the whole block."""
+        if self.entry is not self.mapping:
+            return self.entry
+        word = self.id or self.name
+        if word and self.mapping.touches(word.node.start):
+            return word.node
+        return self.mapping.pairs[0].key if self.mapping.pairs else self.mapping
+
+    @property
+    def words(self) -> list[Word]:
+        """Every id written in it: its own, and those that it refers to."""
+        return [*([self.id] if self.id else []), *(reference.target for reference in self.references)]
+
+    def is_broadcast(self, reference: Reference) -> bool:
+        """Whether many items share the one result that the reference brings."""
+        offer = reference.source.offer if reference.source else None
+        if offer is None or self.context is None:
+            return False
+        return len(offer) < len(self.context)
+
+
+@dataclass(eq=False)
+class Analysis:
+    document: Document
+    catalog: Catalog = field(default_factory=Catalog)
+    lockfile: Lockfile = field(default_factory=Lockfile)
+    blocks: list[Block] = field(default_factory=list)
+    order: list[Block] = field(default_factory=list)
+    """Each block after those that it depends on, cycles aside."""
+    by_key: dict[str, Block] = field(default_factory=dict)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    declares: BlockType | None = None
+    """Set when the file is a manifest and not a pipeline."""
+
+    @cached_property
+    def editor(self) -> Editor:
+        return Editor(self.document)
+
+    @property
+    def has_errors(self) -> bool:
+        return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
+
+    def key_of(self, text: str) -> str:
+        return ids.key_of(text, self.lockfile.bindings)
+
+    def find(self, text: str) -> Block | None:
+        return self.by_key.get(self.key_of(text))
+
+    @cached_property
+    def taken_ids(self) -> set[str]:
+        return {word.text for block in self.blocks for word in block.words}
+
+    @cached_property
+    def mentions(self) -> dict[str, list[tuple[Block, Reference]]]:
+        """The references to each key."""
+        mentions: dict[str, list[tuple[Block, Reference]]] = {}
+        for block in self.blocks:
+            for reference in block.references:
+                mentions.setdefault(reference.key, []).append((block, reference))
+        return mentions
+
+    def usable_sources(self, block: Block) -> list[Block]:
+        """The blocks that it can refer to without making a cycle, the nearest above it first."""
+        downstream = {block.key}
+        pending = [block.key]
+        while pending:
+            for dependant, _ in self.mentions.get(pending.pop(), ()):
+                if dependant.key not in downstream:
+                    downstream.add(dependant.key)
+                    pending.append(dependant.key)
+        start = block.entry.start
+        others = [other for other in self.by_key.values() if other.id and other.key not in downstream]
+        above = [other for other in others if other.entry.start < start]
+        return [*reversed(above), *others[len(above) :]]

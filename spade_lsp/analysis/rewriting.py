@@ -1,0 +1,70 @@
+"""Edits to a pipeline that both fixes and refactorings make."""
+
+from collections.abc import Iterable, Iterator
+
+from spade_lsp.analysis.diagnostics import Fix, Fixer
+from spade_lsp.analysis.model import Analysis, Block, Reference
+from spade_lsp.analysis.wording import code
+from spade_lsp.catalog.manifest import Input
+from spade_lsp.syntax.nodes import Data, Mapping, Node, Scalar, Sequence, value_at
+from spade_lsp.syntax.scalars import typed_value
+from spade_lsp.syntax.source import Edit
+
+Pin = tuple[Reference, str, str]
+"""A reference, the output that it takes, and the input that it goes to."""
+
+
+def change_to(node: Node, names: Iterable[str]) -> Fixer:
+    def fixes(analysis: Analysis) -> Iterator[Fix]:
+        for name in names:
+            yield Fix(f"Change to {code(name)}", [analysis.editor.replace(node, name)])
+
+    return fixes
+
+
+def occurrences(analysis: Analysis, key: str) -> list[Scalar]:
+    """Where an id is spelled out, its definition first. An alias follows its anchor, so the anchor stands for both."""
+    block = analysis.by_key.get(key)
+    words = [*([block.id] if block and block.id else []), *(each.target for _, each in analysis.mentions.get(key, ()))]
+    return [node for node in dict.fromkeys(word.node.resolved for word in words) if isinstance(node, Scalar)]
+
+
+def rename(analysis: Analysis, key: str, name: str) -> list[Edit]:
+    return [analysis.editor.replace(node, name) for node in occurrences(analysis, key)]
+
+
+def pin(analysis: Analysis, block: Block, pins: Iterable[Pin]) -> list[Edit]:
+    """Spells out output and input. Empty if any of the references cannot be edited where it stands."""
+    editor, listed = analysis.editor, value_at(block.fields, "inputs")
+    if not isinstance(listed, Sequence):
+        return []
+    edits: list[Edit] = []
+    added: list[Data] = []
+    seen: set[Reference] = set()
+    for reference, output, name in pins:
+        if reference in seen:
+            added.append({"block": reference.target.text, "output": output, "as": name})
+        elif reference.is_bare:
+            edits += editor.wrap_in_mapping(listed, reference.item, "block", {"output": output, "as": name})
+        elif isinstance(reference.item, Mapping):
+            edits += editor.set_fields(reference.item, {"as": name})
+        else:
+            return []
+        seen.add(reference)
+    return [*edits, editor.append_items(listed, added)] if added else edits
+
+
+def remove_reference(analysis: Analysis, block: Block, reference: Reference) -> list[Edit]:
+    listed = value_at(block.fields, "inputs")
+    # An alias elsewhere may need the anchor.
+    if not isinstance(listed, Sequence) or reference.item.lead or reference.target.node.lead:
+        return []
+    return analysis.editor.remove_item(listed, reference.item)
+
+
+def starting_value(port: Input) -> Data:
+    """The default of a scalar input, or else a placeholder of its type."""
+    text = port.default if port.default is not None else next(iter(port.choices), None)
+    if port.type == "string":
+        return text or ""
+    return typed_value(text) if text else {"number": 0, "boolean": False}[port.type]

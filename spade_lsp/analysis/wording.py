@@ -1,0 +1,52 @@
+"""How messages name things."""
+
+from collections.abc import Collection, Iterable
+
+_LONGEST_NAME = 80
+_LONGEST_LISTING = 12
+
+
+def visible(text: str) -> str:
+    """Users' text on one line of bounded length, with control characters spelled out."""
+    short = text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
+    return short if short.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in short)
+
+
+def code(text: str) -> str:
+    return f"`{visible(text)}`"
+
+
+def listing(names: Iterable[str], conjunction: str = "and") -> str:
+    return joined([code(name) for name in names], conjunction)
+
+
+def joined(parts: list[str], conjunction: str = "and") -> str:
+    if len(parts) > _LONGEST_LISTING:
+        parts = [*parts[: _LONGEST_LISTING - 1], f"{len(parts) - _LONGEST_LISTING + 1} more"]
+    return f"{', '.join(parts[:-1])} {conjunction} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+def available(noun: str, names: Collection[str]) -> str:
+    if not names:
+        return f"it has no {noun}s"
+    return f"its {noun}s are {listing(names)}" if len(names) > 1 else f"its only {noun} is {listing(names)}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def nearest(word: str, names: Iterable[str], limit: int = 3) -> list[str]:
+    """The names that `word` could be a slip for, likeliest first."""
+    # Imported here because a clean file never needs it, and it would add a tenth to the server's start.
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    matches = process.extract(
+        word[:_LONGEST_NAME], list(names), scorer=OSA.normalized_similarity, processor=str.lower, limit=limit
+    )
+    return [name for name, score, _ in matches if score >= max(0.5, matches[0][1] - 0.15)]
+
+
+def suggestion(names: list[str]) -> str:
+    return f"; did you mean {code(names[0])}?" if names else ""
