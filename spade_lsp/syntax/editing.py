@@ -82,7 +82,10 @@ class Editor:
             edits.append(self._append_fields(mapping, added))
         return edits
 
-    def prepend_fields(self, mapping: Mapping, fields: abc.Mapping[str, Data]) -> Edit:
+    def insert_fields(self, mapping: Mapping, fields: abc.Mapping[str, Data], after: str | None = None) -> Edit:
+        """After the key `after` if that is written in the mapping, and else at its start."""
+        if previous := _own_pairs(mapping).get(after or ""):
+            return self._insert_after(mapping, previous, fields)
         if mapping.flow:
             text = ", ".join(self._flow_pairs(fields)) + (", " if mapping.pairs else "")
             return Edit(mapping.start + 1, mapping.start + 1, text)
@@ -121,6 +124,17 @@ class Editor:
         lines = self._after_line(item.end, self._source.column(start), self.block_lines(more))
         return [Edit(start, start, f"{key}: "), lines]
 
+    def wrap_in_list(self, node: Node) -> list[Edit]:
+        start, source = node.start - node.lead, self._source
+        if isinstance(node, Mapping) and not node.flow:
+            if node.lead:
+                return []
+            later = source.line_starts[source.line_of(start) + 1 : source.line_of(node.end) + 1]
+            return [Edit(start, start, "- "), *(Edit(at, at, "  ") for at in later if source.line_text(at).strip())]
+        if isinstance(node, Scalar) and node.style not in ('"', "'"):
+            return [Edit(start, start, "["), Edit(node.start, node.end, f"{self.spell(node.text)}]")]
+        return [Edit(start, start, "["), Edit(node.end, node.end, "]")]
+
     def remove_item(self, sequence: Sequence, item: Node) -> list[Edit]:
         """Comments beside the item stay."""
         index = sequence.items.index(item)
@@ -149,14 +163,16 @@ class Editor:
         return [Edit(comma, item.end, "")]
 
     def _append_fields(self, mapping: Mapping, fields: abc.Mapping[str, Data]) -> Edit:
-        if not mapping.flow:
-            return self._after_line(mapping.end, self._source.column(mapping.start), self.block_lines(fields))
         if not mapping.pairs:
-            return self.prepend_fields(mapping, fields)
-        last = mapping.pairs[-1]
-        end = last.value.end if self._has_colon(last) else last.key.end
+            return self.insert_fields(mapping, fields)
+        return self._insert_after(mapping, mapping.pairs[-1], fields)
+
+    def _insert_after(self, mapping: Mapping, pair: Pair, fields: abc.Mapping[str, Data]) -> Edit:
+        if not mapping.flow:
+            return self._after_line(pair.value.end, self._source.column(mapping.start), self.block_lines(fields))
+        end = pair.value.end if self._has_colon(pair) else pair.key.end
         gap = " " if self._text[end - 1] == ":" else ""
-        return Edit(end, end, gap + "".join(f", {pair}" for pair in self._flow_pairs(fields)))
+        return Edit(end, end, gap + "".join(f", {written}" for written in self._flow_pairs(fields)))
 
     def _after_line(self, offset: int, column: int, lines: list[str]) -> Edit:
         end = self._source.line_end(offset)

@@ -22,6 +22,7 @@ _WORDS: dict[str, ScalarValue] = {
     **{sign + word: float(sign + "inf") for sign in ("", "+", "-") for word in (".inf", ".Inf", ".INF")},
 }
 _INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]{1,99}|0[bB][01]{1,99}|0[oO][0-7]{1,99}|[1-9][0-9]{0,19})")
+_DECIMAL = re.compile(r"[-+]?[0-9]{1,99}")
 _OCTAL = re.compile(r"[-+]?0[0-7]{0,99}")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 _TIME = r"(?:[01]?\d|2[0-3]):[0-5]?\d:[0-5]?\d(?:\.\d+)?"
@@ -43,6 +44,14 @@ def typed_value(text: str) -> ScalarValue:
     if _FLOAT.fullmatch(digits) and math.isfinite(float(digits)):
         return float(digits)
     return text
+
+
+def decimal_value(text: str) -> int | float | None:
+    """The number that a person means by `text`, to whom a leading zero is nothing."""
+    digits = text.strip().replace("_", "")
+    if _DECIMAL.fullmatch(digits):
+        return int(digits)
+    return float(digits) if _FLOAT.fullmatch(digits) and math.isfinite(float(digits)) else None
 
 
 def is_null(text: str) -> bool:

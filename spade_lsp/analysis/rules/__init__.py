@@ -1,0 +1,1 @@
+"""A file for each family of diagnostics, with its messages, fixes and documentation."""

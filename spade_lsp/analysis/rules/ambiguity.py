@@ -1,0 +1,102 @@
+"""Wiring that the file leaves open, so that Spade refuses it, picks at random, or goes by order."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from spade_lsp.analysis.assignments import assignments
+from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
+from spade_lsp.analysis.model import Analysis, Block, Obstacle, Wire
+from spade_lsp.analysis.rewriting import Pin, pin
+from spade_lsp.analysis.wiring import fitting, named_output, outputs_of
+from spade_lsp.analysis.wording import code, joined, listing
+from spade_lsp.catalog.manifest import Manifest
+
+AMBIGUOUS_MATCH = Rule(
+    "ambiguous-match",
+    "error",
+    "A bare reference fits several inputs. Fix: pin every reference with `as`; there is an action for each sensible "
+    "assignment, ranked by format, name and order.",
+)
+AMBIGUOUS_OUTPUT = Rule(
+    "ambiguous-output",
+    "error",
+    "Several outputs of a bare reference fit one input, and Spade picks one at random on each run. Fix: each output.",
+)
+ORDER_DEPENDENT_WIRING = Rule(
+    "order-dependent-wiring",
+    "warning",
+    "A reference with `output` and no `as` fits several inputs. Spade gives it the first free one by name, so "
+    "reordering the list swaps the sides of a join in silence. Fixes: pin it as now wired; swap.",
+)
+
+
+def check(block: Block, manifest: Manifest) -> Iterator[Diagnostic]:
+    obstacles = block.wiring.obstacles
+    if contests := [obstacle for obstacle in obstacles if obstacle.kind == "many-inputs"]:
+        yield _ambiguous_match(block, manifest, contests)
+    for obstacle in obstacles:
+        if obstacle.kind == "many-outputs":
+            message = (
+                f"{listing(obstacle.outputs)} of {code(obstacle.reference.target.text)} each fit "
+                f"{code(obstacle.inputs[0])}, and Spade picks one at random; say which with `output`"
+            )
+            yield AMBIGUOUS_OUTPUT.at(obstacle.reference.target.node, message, partial(_pick_output, block, obstacle))
+    for wire in block.wiring.wires.values():
+        if wire.reason == "first-fit":
+            message = (
+                f"{code(wire.reference.target.text)} goes to {code(wire.input)} only because of its place in the list; "
+                f"it also fits {listing(wire.alternatives)}, so say which with `as`"
+            )
+            fixer = partial(_pin_or_swap, block, manifest, wire)
+            yield ORDER_DEPENDENT_WIRING.at(wire.reference.target.node, message, fixer)
+
+
+def _ambiguous_match(block: Block, manifest: Manifest, contests: list[Obstacle]) -> Diagnostic:
+    first, *others = contests
+    message = (
+        f"ambiguous type match: {code(first.reference.target.text)} fits the inputs {listing(first.inputs)} of "
+        f"{code(block.type_name)}; say which with `as`"
+    )
+    related = [Related(other.reference.target.node, f"this fits {listing(other.inputs)} too") for other in others]
+
+    def fixes(analysis: Analysis) -> Iterator[Fix]:
+        for pins in assignments(manifest, contests):
+            yield Fix(f"Wire {_describe(pins)}", pin(analysis, block, [*_unpinned(block), *pins]))
+
+    return AMBIGUOUS_MATCH.at(first.reference.target.node, message, fixes, related)
+
+
+def _pick_output(block: Block, obstacle: Obstacle, analysis: Analysis) -> Iterator[Fix]:
+    reference = obstacle.reference
+    also_wired = [(reference, wire.output, wire.input) for wire in block.wiring.of(reference)]
+    for output in obstacle.outputs:
+        chosen = (reference, output, obstacle.inputs[0])
+        yield Fix(f"Wire {_describe([chosen])}", pin(analysis, block, [chosen, *also_wired]))
+
+
+def _pin_or_swap(block: Block, manifest: Manifest, wire: Wire, analysis: Analysis) -> Iterator[Fix]:
+    pins = _unpinned(block)
+    yield Fix(f"Pin as now wired: {_describe(pins)}", pin(analysis, block, pins))
+    for name in wire.alternatives:
+        rival = block.wiring.wires.get(name)
+        if rival is None or (rival.reason != "named" and _could_take(manifest, rival, wire.input)):
+            traded = {wire.input: name, name: wire.input}
+            swapped = [(reference, output, traded.get(taken, taken)) for reference, output, taken in pins]
+            yield Fix(f"Swap: {_describe(swapped)}", pin(analysis, block, swapped))
+
+
+def _could_take(manifest: Manifest, wire: Wire, name: str) -> bool:
+    output = named_output(wire.reference) or (outputs_of(wire.reference) or {})[wire.output]
+    return name in fitting(manifest, output)
+
+
+def _unpinned(block: Block) -> list[Pin]:
+    return [(wire.reference, wire.output, wire.input) for wire in block.wiring.wires.values() if wire.reason != "named"]
+
+
+def _describe(pins: list[Pin]) -> str:
+    parts = []
+    for reference, output, name in pins:
+        which = f"{code(output)} of " if len(outputs_of(reference) or ()) > 1 else ""
+        parts.append(f"{which}{code(reference.target.text)} as {code(name)}")
+    return joined(parts)

@@ -1,0 +1,187 @@
+"""The values under `args`."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Rule
+from spade_lsp.analysis.model import Analysis, Block
+from spade_lsp.analysis.rewriting import change_to, starting_value
+from spade_lsp.analysis.rules.block_types import declared
+from spade_lsp.analysis.wording import available, code, listing, nearest, suggestion
+from spade_lsp.catalog.manifest import Input, Manifest
+from spade_lsp.syntax.nodes import Alias, Data, Mapping, Node, Pair, Scalar, Sequence, to_data, value_at, walk
+from spade_lsp.syntax.scalars import Timestamp, decimal_value
+from spade_lsp.syntax.source import Edit
+
+MISSING_ARG = Rule(
+    "missing-arg",
+    "error",
+    "Spade wants every text, number and boolean input as a key of `args`, even one with a default. Fix: insert all that "
+    "are missing, with defaults where the manifest has them.",
+)
+UNKNOWN_ARG = Rule("unknown-arg", "warning", "The manifest declares no such arg. Fix: the nearest name.")
+MISREAD_VALUE = Rule(
+    "misread-value",
+    "warning",
+    "Spade changes an unquoted value: the code `01003` becomes 515, the text `1.10` becomes 1.1, and a date becomes a "
+    "timestamp. Fix: quote it, or drop a number's leading zeros.",
+)
+ARG_TYPE = Rule(
+    "arg-type",
+    "warning",
+    'The value is not of the declared type, as `"false"` or `no` for a boolean, or null. Text that holds `${` is '
+    "exempt. Fix: convert it.",
+)
+ARG_CHOICE = Rule("arg-choice", "warning", "The value is not among the manifest's `choices`. Fix: the nearest choice.")
+
+_LEADING_ZERO = re.compile(r"[-+]?0[0-9_]+")
+_TRUTHS = {"true": True, "yes": True, "on": True, "y": True, "false": False, "no": False, "off": False, "n": False}
+_WANTED = {"string": "text", "number": "a number", "boolean": "`true` or `false`"}
+
+
+def check(block: Block) -> Iterator[Diagnostic]:
+    manifest = block.manifest
+    for name, pair in block.args.items():
+        port = manifest.parameters.get(name) if manifest else None
+        if port:
+            yield from _check_value(name, pair, port)
+        else:
+            yield from _check_undeclared(pair.value)
+    written = value_at(block.fields, "args")
+    if manifest and (written is None or written.is_null or isinstance(written, Mapping)):
+        yield from _check_names(block, manifest)
+
+
+def _check_names(block: Block, manifest: Manifest) -> Iterator[Diagnostic]:
+    absent = [name for name in manifest.parameters if name not in block.args]
+    unknown = {name: pair.key for name, pair in block.args.items() if name not in manifest.parameters}
+    for name, key in unknown.items():
+        meant = nearest(name, absent)
+        if name in manifest.inputs:
+            message = f"{code(name)} is wired through `inputs`, so this value is not used"
+        else:
+            advice = suggestion(meant) or f"; {available('arg', manifest.parameters)}"
+            message = f"{code(block.type_name)} has no arg {code(name)}{advice}"
+        yield UNKNOWN_ARG.at(key, message, change_to(key, meant), declared(block, "inputs"))
+    missing = {name: manifest.parameters[name] for name in absent if not manifest.parameters[name].optional}
+    if missing and block.name:
+        place = block.fields["args"].key if "args" in block.fields else block.name.node
+        message = f"{code(block.type_name)} needs the arg{'s' * (len(missing) > 1)} {listing(missing)}"
+        fixer = partial(_supply, block, missing, unknown)
+        yield MISSING_ARG.at(place, message, fixer, declared(block, "inputs", next(iter(missing))))
+
+
+def _supply(block: Block, missing: dict[str, Input], unknown: dict[str, Node], analysis: Analysis) -> Iterator[Fix]:
+    for name, key in unknown.items():
+        if len(missing) == 1 and (meant := nearest(name, missing)):
+            yield Fix(f"Change {code(name)} to {code(meant[0])}", [analysis.editor.replace(key, meant[0])])
+    values: dict[str, Data] = {name: starting_value(port) for name, port in missing.items()}
+    is_written_elsewhere = bool(unknown) or any(each.code == "unknown-key" for each in _beside(block, analysis))
+    safe = not is_written_elsewhere and all(port.default is not None for port in missing.values())
+    yield Fix(f"Add {listing(missing)}", analysis.editor.extend(block.mapping, "args", values), safe)
+
+
+def _beside(block: Block, analysis: Analysis) -> Iterator[Diagnostic]:
+    return (each for each in analysis.diagnostics if block.mapping.touches(each.span.start))
+
+
+def _check_undeclared(value: Node) -> Iterator[Diagnostic]:
+    for node in walk(value):
+        if isinstance(node, Scalar) and node.is_typed:
+            if isinstance(node.value, Timestamp) or _LEADING_ZERO.fullmatch(node.text):
+                yield _misread_text(node, node, safe=False)
+
+
+def _check_value(name: str, pair: Pair, port: Input) -> Iterator[Diagnostic]:
+    written, node = pair.value, pair.value.resolved
+    takes = f"{code(name)} takes {_WANTED[port.type]}"
+    if isinstance(node, Alias) or (node.is_null and port.optional):
+        return
+    if node.is_null:
+        yield ARG_TYPE.at(pair.key, f"{takes}, but has no value", partial(_fill, pair, port))
+    elif not isinstance(node, Scalar):
+        message = f"{takes}, not a {'list' if isinstance(node, Sequence) else 'mapping'}"
+        yield ARG_TYPE.at(pair.key, message, partial(_flatten, pair) if port.type == "string" else None)
+    elif "${" in node.text:
+        return
+    elif mistyped := _check_type(takes, written, node, port):
+        yield mistyped
+    elif port.choices and not any(_is_choice(node, choice, port) for choice in port.choices):
+        message = f"{code(name)} must be {listing(port.choices, 'or')}, not {code(node.text)}"
+        yield ARG_CHOICE.at(written, message, partial(_choose, written, node, port))
+
+
+def _check_type(takes: str, written: Node, node: Scalar, port: Input) -> Diagnostic | None:
+    value = node.value
+    if port.type == "string":
+        if type(value) is str:
+            return None
+        if _as_spade_reads(node) != node.text and not isinstance(value, bool):
+            return _misread_text(written, node, safe=True)
+        message = f"{takes}, but without quotes {code(node.text)} is {_kind_of(node)}"
+        return ARG_TYPE.at(written, message, partial(_convert, written, node.text, True))
+    if port.type == "number" and type(value) in (int, float):
+        meant = decimal_value(node.text)
+        if meant is None or meant == value:
+            return None
+        message = f"Spade reads {code(node.text)} as {value}, because a leading zero makes it octal"
+        return MISREAD_VALUE.at(written, message, partial(_convert, written, meant, False))
+    if port.type == "boolean" and isinstance(value, bool):
+        return None
+    converted = decimal_value(node.text) if port.type == "number" else _TRUTHS.get(node.text.lower())
+    if port.type == "boolean" and node.text in ("0", "1"):
+        converted = node.text == "1"
+    fixer = None if converted is None else partial(_convert, written, converted, True)
+    return ARG_TYPE.at(written, f"{takes}, but Spade reads {code(node.text)} as {_kind_of(node)}", fixer)
+
+
+def _misread_text(written: Node, node: Scalar, safe: bool) -> Diagnostic:
+    message = f"Spade reads {code(node.text)} as {_as_spade_reads(node)}; put it in quotes to keep it"
+    return MISREAD_VALUE.at(written, message, partial(_convert, written, node.text, safe))
+
+
+def _as_spade_reads(node: Scalar) -> str:
+    return "a timestamp" if isinstance(node.value, Timestamp) else str(node.value).removesuffix(".0")
+
+
+def _kind_of(node: Scalar) -> str:
+    return {bool: "a boolean", str: "text", Timestamp: "a timestamp"}.get(type(node.value), "a number")
+
+
+def _is_choice(node: Scalar, choice: str, port: Input) -> bool:
+    return node.text == choice if port.type == "string" else node.value == _typed_choice(choice, port)
+
+
+def _typed_choice(choice: str, port: Input) -> Data:
+    return starting_value(port.model_copy(update={"default": choice}))
+
+
+def _convert(written: Node, value: Data, safe: bool, analysis: Analysis) -> Iterator[Fix]:
+    editor = analysis.editor
+    spelled = editor.spell(value, editor.quote)
+    is_tagged = isinstance(written, Scalar) and written.tag is not None
+    if not is_tagged:
+        title = "Put it in quotes" if isinstance(value, str) else f"Change to {code(spelled)}"
+        # Others may share an anchored value, and want it as it is.
+        yield Fix(title, [Edit(written.start, written.end, spelled)], safe and not written.lead)
+
+
+def _fill(pair: Pair, port: Input, analysis: Analysis) -> Iterator[Fix]:
+    value = starting_value(port)
+    yield Fix(f"Set it to {code(analysis.editor.spell(value))}", [analysis.editor.replace_value(pair, value)])
+
+
+def _flatten(pair: Pair, analysis: Analysis) -> Iterator[Fix]:
+    if any(node.lead for node in walk(pair.value)):
+        return
+    editor, texts = analysis.editor, to_data(pair.value, typed=False)
+    yield Fix("Write it as JSON text", [editor.replace_value(pair, json.dumps(to_data(pair.value), ensure_ascii=False))])
+    if isinstance(texts, list) and all(isinstance(text, str) for text in texts):
+        yield Fix("Join it with commas", [editor.replace_value(pair, ",".join(map(str, texts)))])
+
+
+def _choose(written: Node, node: Scalar, port: Input, analysis: Analysis) -> Iterator[Fix]:
+    for choice in nearest(node.text, port.choices) or port.choices:
+        yield Fix(f"Change to {code(choice)}", [analysis.editor.replace(written, _typed_choice(choice, port))])

@@ -1,0 +1,19 @@
+"""Every rule, by code."""
+
+from spade_lsp.analysis.diagnostics import Rule
+from spade_lsp.analysis.rules import (
+    ambiguity,
+    arguments,
+    block_types,
+    identity,
+    manifests,
+    nesting,
+    portability,
+    references,
+    structure,
+    syntax,
+)
+
+_FAMILIES = (syntax, structure, identity, block_types, references, ambiguity, arguments, nesting, portability, manifests)
+
+RULES = {rule.code: rule for family in _FAMILIES for rule in vars(family).values() if isinstance(rule, Rule)}

@@ -1,0 +1,209 @@
+"""References that name no port, do not fit, or wire nothing; and inputs left without a source."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
+from spade_lsp.analysis.model import Analysis, Block, Obstacle, Reference
+from spade_lsp.analysis.rewriting import change_to, pin, remove_reference
+from spade_lsp.analysis.rules import ambiguity
+from spade_lsp.analysis.rules.block_types import declared
+from spade_lsp.analysis.wiring import fitting, named_output, outputs_of
+from spade_lsp.analysis.wording import available, code, joined, listing, nearest
+from spade_lsp.catalog.manifest import Input, Manifest, Output
+from spade_lsp.syntax.nodes import Data, Mapping, fields_of
+
+UNKNOWN_OUTPUT = Rule(
+    "unknown-output", "error", "`output` is missing, or names no output of that block. Fix: each of its outputs."
+)
+UNKNOWN_INPUT = Rule("unknown-input", "error", "`as` names no input of this block. Fix: each input that fits.")
+TYPE_MISMATCH = Rule(
+    "type-mismatch", "error", "`as` names an input that the output does not fit. Fix: each input that fits."
+)
+NO_MATCHING_INPUT = Rule(
+    "no-matching-input", "error", "A reference without `as` fits no input that is still free. Fix: remove it."
+)
+MISSING_INPUT = Rule(
+    "missing-input",
+    "error",
+    "Nothing is wired to a required input. The message says why a listed reference did not fit. Fix: wire a block that "
+    "fits and makes no cycle.",
+)
+UNUSED_REFERENCE = Rule(
+    "unused-reference", "warning", "A bare reference wires nothing, so Spade drops its data in silence. Fix: remove it."
+)
+INPUT_WIRED_TWICE = Rule(
+    "input-wired-twice",
+    "warning",
+    "A later `as` takes an input from an earlier reference, whose data Spade then drops. Fix: another input.",
+)
+FORMAT_MISMATCH = Rule(
+    "format-mismatch",
+    "warning",
+    "A table, a raster or a vector file goes to an input that wants another of the three. CSV into Parquet is fine, and "
+    "an unknown format fits all.",
+)
+
+_MOST_SOURCES = 5
+
+
+def check(block: Block) -> Iterator[Diagnostic]:
+    for reference in block.references:
+        if not reference.is_bare and (outputs := outputs_of(reference)) is not None and not named_output(reference):
+            yield from _unknown_output(reference, outputs)
+    manifest, wiring = block.manifest, block.wiring
+    if manifest is None:
+        return
+    settled = wiring.wires.keys() | wiring.doubtful
+    missing = [name for name, port in manifest.wired_inputs.items() if name not in settled and not port.optional]
+    unused = [obstacle.reference for obstacle in wiring.obstacles if obstacle.kind == "unused"]
+    for name in missing:
+        yield _missing_input(block, name, manifest.inputs[name], unused)
+    for obstacle in wiring.obstacles:
+        if obstacle.kind != "unused" or not missing:
+            yield from _explain(block, manifest, obstacle)
+    yield from _check_formats(block, manifest)
+    yield from ambiguity.check(block, manifest)
+
+
+def _unknown_output(reference: Reference, outputs: dict[str, Output]) -> Iterator[Diagnostic]:
+    source, written = code(reference.target.text), fields_of(reference.item).get("output")
+    related = declared(reference.source, "outputs") if reference.source else []
+    if reference.output:
+        names = dict.fromkeys([*nearest(reference.output.text, outputs), *outputs])
+        message = f"{source} has no output {code(reference.output.text)}; {available('output', outputs)}"
+        yield UNKNOWN_OUTPUT.at(reference.output.node, message, change_to(reference.output.node, names), related)
+    elif written is None or written.value.is_null:
+        message = f"`output` must say what to take from {source}; {available('output', outputs)}"
+        yield UNKNOWN_OUTPUT.at(reference.target.node, message, partial(_add_output, reference), related)
+
+
+def _add_output(reference: Reference, analysis: Analysis) -> Iterator[Fix]:
+    editor, item = analysis.editor, reference.item
+    if isinstance(item, Mapping):
+        for name in outputs_of(reference) or ():
+            field = {"output": name}
+            has_key = "output" in item.fields()
+            edits = editor.set_fields(item, field) if has_key else [editor.insert_fields(item, field, after="block")]
+            yield Fix(f"Take the output {code(name)}", edits)
+
+
+def _explain(block: Block, manifest: Manifest, obstacle: Obstacle) -> Iterator[Diagnostic]:
+    reference, remove = obstacle.reference, partial(_remove, block, obstacle.reference)
+    if obstacle.kind in ("unknown-input", "misfit"):
+        yield from _wrong_input(block, manifest, reference)
+    elif obstacle.kind == "no-fit" and reference.output:
+        message = f"{_brings(reference)} has no input to go to: {_why_no_room(block, manifest, reference)}"
+        yield NO_MATCHING_INPUT.at(reference.output.node, message, remove, declared(block, "inputs"))
+    elif obstacle.kind == "unused":
+        message = f"{code(reference.target.text)} wires nothing: {_why_no_room(block, manifest, reference)}"
+        yield UNUSED_REFERENCE.at(reference.target.node, message, remove)
+    elif obstacle.kind == "displaced":
+        yield from _wired_twice(block, manifest, obstacle)
+
+
+def _wrong_input(block: Block, manifest: Manifest, reference: Reference) -> Iterator[Diagnostic]:
+    if reference.input is None:
+        return
+    name, node = reference.input
+    fits = fitting(manifest, named_output(reference))
+    ranked = sorted(dict.fromkeys([*nearest(name, fits), *fits]), key=block.wiring.wires.__contains__)
+    fixer, port = change_to(node, ranked), manifest.inputs.get(name)
+    if port is None:
+        message = f"{code(block.type_name)} has no input {code(name)}; {available('input', manifest.wired_inputs)}"
+        yield UNKNOWN_INPUT.at(node, message, fixer, declared(block, "inputs"))
+        return
+    if name in manifest.parameters:
+        message = f"{code(name)} is a {port.type}, which comes from `args` and cannot be wired"
+    else:
+        message = f"{_brings(reference)} does not fit {code(name)} ({port.type})"
+    advice = f"; it fits {listing(fits)}" if fits else ""
+    yield TYPE_MISMATCH.at(node, message + advice, fixer, declared(block, "inputs", name))
+
+
+def _wired_twice(block: Block, manifest: Manifest, obstacle: Obstacle) -> Iterator[Diagnostic]:
+    loser, name = obstacle.reference, obstacle.inputs[0]
+    winner = block.wiring.wires[name].reference
+    message = f"{code(name)} is wired twice: {code(winner.target.text)} replaces {code(loser.target.text)}"
+
+    def fixes(analysis: Analysis) -> Iterator[Fix]:
+        for reference in (winner, loser):
+            for free in fitting(manifest, named_output(reference)):
+                if free not in block.wiring.wires and reference.output:
+                    edits = pin(analysis, block, [(reference, reference.output.text, free)])
+                    yield Fix(f"Wire {code(reference.target.text)} to {code(free)}", edits)
+        yield from _remove(block, loser, analysis)
+
+    place = (winner.input or winner.target).node
+    yield INPUT_WIRED_TWICE.at(place, message, fixes, [Related(loser.target.node, "this reference is dropped")])
+
+
+def _brings(reference: Reference) -> str:
+    output = named_output(reference)
+    if output is None or reference.output is None:
+        return code(reference.target.text)
+    return f"{code(reference.output.text)} of {code(reference.target.text)} ({output.type})"
+
+
+def _typed(ports: dict[str, Input] | dict[str, Output]) -> str:
+    return joined([f"{code(name)} ({port.type})" for name, port in ports.items()])
+
+
+def _why_no_room(block: Block, manifest: Manifest, reference: Reference) -> str:
+    only = named_output(reference)
+    outputs = [only] if only else list((outputs_of(reference) or {}).values())
+    fits = dict.fromkeys(name for output in outputs for name in fitting(manifest, output))
+    wires = block.wiring.wires
+    if not manifest.wired_inputs:
+        return f"{code(block.type_name)} takes no input from other blocks"
+    if not outputs:
+        return "it has no outputs"
+    if not fits:
+        return f"{code(block.type_name)} takes only {_typed(manifest.wired_inputs)}"
+    if any(name not in wires for name in fits):
+        return "another reference already takes its output"
+    return joined([f"{code(name)} is taken by {code(wires[name].reference.target.text)}" for name in fits])
+
+
+def _remove(block: Block, reference: Reference, analysis: Analysis) -> Iterator[Fix]:
+    yield Fix(f"Remove the reference to {code(reference.target.text)}", remove_reference(analysis, block, reference))
+
+
+def _missing_input(block: Block, name: str, port: Input, unused: list[Reference]) -> Diagnostic:
+    reasons = []
+    for reference in unused[:_MOST_SOURCES]:
+        outputs = outputs_of(reference) or {}
+        if any(output.feeds(port) for output in outputs.values()):
+            reasons.append(f"; {code(reference.target.text)} is listed again, and a bare id takes an output only once")
+        else:
+            gives = f"only {_typed(outputs)}" if outputs else "nothing"
+            reasons.append(f"; {code(reference.target.text)} gives {gives}")
+    message = f"nothing is wired to the input {code(name)} ({port.type}) of {code(block.type_name)}{''.join(reasons)}"
+    place = block.fields["inputs"].key if "inputs" in block.fields else (block.name.node if block.name else block.head)
+    return MISSING_INPUT.at(place, message, partial(_wire_source, block, name, port), declared(block, "inputs", name))
+
+
+def _wire_source(block: Block, name: str, port: Input, analysis: Analysis) -> Iterator[Fix]:
+    offers = [
+        (source, output_name, output)
+        for source in analysis.usable_sources(block)
+        for output_name, output in (source.manifest.outputs if source.manifest else {}).items()
+        if output.feeds(port)
+    ]
+    offers.sort(key=lambda offer: (offer[2].clashes_with(port), offer[0].key in analysis.mentions))
+    for source, output_name, _ in islice(offers, _MOST_SOURCES):
+        reference: Data = {"block": source.label, "output": output_name, "as": name}
+        edits = analysis.editor.extend(block.mapping, "inputs", [reference])
+        yield Fix(f"Wire {code(output_name)} of {code(source.label)} to {code(name)}", edits)
+
+
+def _check_formats(block: Block, manifest: Manifest) -> Iterator[Diagnostic]:
+    for name, reference, output_name, _, _ in block.wiring.wires.values():
+        output, port = (outputs_of(reference) or {})[output_name], manifest.inputs[name]
+        if output.clashes_with(port):
+            message = (
+                f"{code(output_name)} of {code(reference.target.text)} is a {output.family} ({output.format}), "
+                f"but {code(name)} takes a {port.family} ({port.format})"
+            )
+            yield FORMAT_MISMATCH.at(reference.target.node, message, related=declared(block, "inputs", name))
