@@ -1,6 +1,7 @@
 """Runs jobs on a Dask cluster whose nodes share our file system."""
 
 import itertools
+import logging
 import pickle
 import platform
 import time
@@ -16,11 +17,13 @@ from spade_runner.errors import RunError
 from spade_runner.executors import Deliver, cluster_node
 from spade_runner.jobs import Failed, Job, Outcome
 
+_DISTRIBUTION = "spade-lsp"
 _CONNECT_SECONDS = 5
 _RECOUNT_SECONDS = 2
 _QUEUED_PER_THREAD = 2
 _LARGEST_BATCH = 64
 _BATCH_SECONDS = 0.1
+_LOST = "the connection to the Dask scheduler was lost"
 
 
 class ClusterExecutor:
@@ -84,20 +87,23 @@ class ClusterExecutor:
         except KilledWorker as error:
             outcome = Failed(f"{error.allowed_failures + 1} workers died in turn while they held this invocation")
         except Exception as error:
-            outcome = Failed(f"the cluster could not run it: {' '.join(str(error).split())}")
+            is_lost = self._client.status != "running"
+            outcome = Failed(_LOST if is_lost else f"the cluster could not run it: {' '.join(str(error).split())}")
         self._futures.discard(future)
         self._answered += 1
         self._deliver(job, outcome)
 
     def _count_threads(self) -> None:
         if self._client.status != "running":
-            raise RunError("the connection to the Dask scheduler was lost")
+            raise RunError(_LOST)
         self._threads = sum(self._client.nthreads().values())
         if not self._threads:
             self._notify("the cluster has lost all of its workers; waiting for one to join")
 
 
 def _connect(address: str) -> Any:
+    # Dask logs a traceback for faults that we report in a line.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, AssertionError) as error:
@@ -106,13 +112,13 @@ def _connect(address: str) -> Any:
 
 def _verify(client: Any, folders: list[str]) -> None:
     """Versions come first, and through Dask itself, since a node without our package cannot run our checks."""
-    versions = client.get_versions(packages=["spade_runner"])
+    versions = client.get_versions(packages=[_DISTRIBUTION])
     if not versions["workers"]:
         raise RunError(f"the Dask scheduler at {client.scheduler.address} has no workers")
     faults = defaultdict(list)
     nodes = {"the scheduler": versions["scheduler"]} | {f"worker {at}": v for at, v in versions["workers"].items()}
     for node, report in nodes.items():
-        if fault := version_fault(report["packages"]):
+        if fault := _version_fault(report["packages"]):
             faults[fault].append(node)
     if not faults:
         for address, found in client.run(cluster_node.folder_faults, folders).items():
@@ -122,8 +128,8 @@ def _verify(client: Any, folders: list[str]) -> None:
         raise RunError("; ".join(f"{_some(nodes)} {fault}" for fault, nodes in faults.items()))
 
 
-def version_fault(packages: dict[str, str | None]) -> str | None:
-    theirs, python = packages.get("spade_runner"), str(packages["python"]).split(".")[:2]
+def _version_fault(packages: dict[str, str | None]) -> str | None:
+    theirs, python = packages.get(_DISTRIBUTION), str(packages["python"]).split(".")[:2]
     if theirs != __version__:
         return f"needs spade-lsp {__version__}, and has {theirs or 'none'}"
     if python != list(ours := platform.python_version_tuple()[:2]):

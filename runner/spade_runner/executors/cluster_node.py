@@ -17,6 +17,7 @@ from spade_runner.executors.pool import Pool
 from spade_runner.jobs import Failed, Job
 
 _IDLE_SECONDS = 60
+_LEAVING = (Status.closing, Status.closed)
 
 _lock = threading.Lock()
 _pools: dict[str, Pool] = {}
@@ -34,8 +35,8 @@ def run(payload: bytes, version: str) -> bytes:
     task = worker.state.tasks[worker.get_current_task()]
     with _pool_of(job.run_folder) as pool:
         # Dask cannot interrupt a task, but marks it when it is cancelled or its client has died.
-        outcome = pool.run(job, wanted=lambda: task.state != "cancelled")
-    if isinstance(outcome, Failed) and worker.status in (Status.closing, Status.closed):
+        outcome = pool.run(job, wanted=lambda: task.state != "cancelled" and worker.status not in _LEAVING)
+    if isinstance(outcome, Failed) and worker.status in _LEAVING:
         raise Reschedule
     return pickle.dumps(outcome)
 
