@@ -46,6 +46,12 @@ def run(arguments: list[str], folder: str, environment: dict[str, str], stdout: 
     return status
 
 
+def describe_exit(status: int) -> str:
+    if status >= 0:
+        return f"exited with status {status}"
+    return f"was ended by signal {-status} ({signal.strsignal(-status)})"
+
+
 def shut_down() -> NoReturn:
     """Ends this worker and all that it started. Safe to call from any thread."""
     _allowed_to_proceed.acquire()

@@ -1,6 +1,6 @@
 """Carries out a plan: joins the scheduler, the cache and an executor, and reports what happens.
 
-All state is changed by one thread. The others, which wait for workers, leave their news in its inbox.
+All state is changed by one thread. Workers and other threads leave their news in its inbox.
 """
 
 import os
@@ -12,7 +12,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from queue import Empty, SimpleQueue
 from typing import Literal, TypeVar
 
 from spade_runner import events
@@ -21,6 +20,7 @@ from spade_runner.errors import RunError, describe, encodable
 from spade_runner.executors import Executor
 from spade_runner.executors.local import LocalExecutor
 from spade_runner.executors.pool import Pool
+from spade_runner.inbox import Inbox
 from spade_runner.jobs import Done, Job, Outcome, Recipe, Result
 from spade_runner.outputs import present
 from spade_runner.plan import Block, Plan
@@ -79,24 +79,24 @@ class _Run:
         self._pool = Pool()
         self._chores = ThreadPoolExecutor(_CHORES_AT_ONCE)
         self._book = RecipeBook(plan, self._pool, self._notify)
-        self._inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._inbox = Inbox()
         self._recipes: dict[str, Recipe] = {}
         self._awaiting_recipe: dict[str, list[Invocation]] = {}
         self._in_flight: dict[str, tuple[Invocation, Keys | None]] = {}
         self._presenting: set[str] = set()
         self._failure: events.Failure | None = None
-        self._halted = False
 
     def carry_out(self) -> Literal["succeeded", "failed", "cancelled"]:
         self._emit(events.Started(blocks=list(self._blocks), logs=Path(self._store.run_folder)))
         with ExitStack() as stack:
+            stack.callback(self._inbox.close)
             stack.callback(self._chores.shutdown, cancel_futures=True)
             stack.callback(self._pool.close)
             with self._blaming(None):
                 self._execute()
-            self._halted = True
-            # Work that ended just before a halt is cached, and results that were being copied are not left mixed.
-            while not self._inbox.empty() or (self._presenting and not self._cancel.is_set()):
+            self._inbox.read(0)
+            # Results that were being copied are not left mixed.
+            while self._presenting and not self._cancel.is_set():
                 self._read_inbox()
         with self._blaming(None):
             for collection in self._book.edited_collections():
@@ -119,19 +119,21 @@ class _Run:
                 self._start_jobs(executor)
                 if not self._is_complete():
                     self._read_inbox()
+            # Work that ended just before a halt is cached.
+            self._inbox.read(0)
         finally:
             executor.close()
 
     def _open_executor(self) -> Executor:
         options = self._plan.options
         if not options.scheduler:
-            return LocalExecutor(self._pool, options.jobs, self._deliver)
+            return LocalExecutor(self._pool, options.jobs, self._inbox, self._receive)
         try:
             from spade_runner.executors.cluster import ClusterExecutor
         except ImportError as error:
             raise RunError(f"running on a cluster needs the `dask` extra of spade-lsp ({error})") from None
         folders = [self._store.run_folder, *self._book.collection_folders]
-        return ClusterExecutor(options.scheduler, options.jobs, folders, self._deliver, self._notify)
+        return ClusterExecutor(options.scheduler, options.jobs, folders, self._inbox, self._receive, self._notify)
 
     def _start_jobs(self, executor: Executor) -> None:
         jobs: list[Job] = []
@@ -146,10 +148,7 @@ class _Run:
             executor.submit(jobs)
 
     def _read_inbox(self) -> None:
-        with suppress(Empty):
-            self._inbox.get(timeout=PROGRESS_SECONDS)()
-        while not self._inbox.empty():
-            self._inbox.get()()
+        self._inbox.read(PROGRESS_SECONDS)
         self._reporter.flush()
 
     def _await_recipe(self, invocation: Invocation) -> None:
@@ -182,15 +181,12 @@ class _Run:
             invocation.name, recipe, given.inputs, given.descriptions, store.folder, store.run_folder, options.sandbox
         )
 
-    def _deliver(self, job: Job, outcome: Outcome) -> None:
-        self._inbox.put(partial(self._receive, job.name, outcome))
-
-    def _receive(self, name: str, outcome: Outcome) -> None:
-        invocation, keys = self._in_flight.pop(name)
+    def _receive(self, job: Job, outcome: Outcome) -> None:
+        invocation, keys = self._in_flight.pop(job.name)
         if isinstance(outcome, Done):
             with self._blaming(invocation.block):
                 self._accept(invocation, keys, outcome)
-        elif not (self._halted or self._must_halt()):
+        elif not self._must_halt():
             self._failure = failure_event(invocation, self._dataflow.keys(invocation), outcome)
 
     def _accept(self, invocation: Invocation, keys: Keys | None, done: Done) -> None:

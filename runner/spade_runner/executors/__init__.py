@@ -6,7 +6,7 @@ from typing import Protocol
 from spade_runner.jobs import Job, Outcome
 
 Deliver = Callable[[Job, Outcome], None]
-"""Called from any thread, at most once for each job."""
+"""Called in the thread that reads the inbox, at most once for each job."""
 
 
 class Executor(Protocol):

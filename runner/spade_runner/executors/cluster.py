@@ -8,6 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from distributed import Client, KilledWorker
@@ -15,6 +16,7 @@ from distributed import Client, KilledWorker
 from spade_runner import __version__
 from spade_runner.errors import RunError
 from spade_runner.executors import Deliver, cluster_node
+from spade_runner.inbox import Inbox
 from spade_runner.jobs import Failed, Job, Outcome
 
 _DISTRIBUTION = "spade-lsp"
@@ -30,11 +32,18 @@ class ClusterExecutor:
     """Dask runs a lost worker's tasks again. Each attempt has a fresh folder, and only one answer comes back."""
 
     def __init__(
-        self, address: str, jobs: int | None, folders: list[str], deliver: Deliver, notify: Callable[[str], None]
+        self,
+        address: str,
+        jobs: int | None,
+        folders: list[str],
+        inbox: Inbox,
+        deliver: Deliver,
+        notify: Callable[[str], None],
     ) -> None:
         """Workers must see all the `folders`, and write to the first, which is this run's own."""
         self._run_folder = folders[0]
         self._jobs = jobs
+        self._inbox = inbox
         self._deliver = deliver
         self._notify = notify
         self._client = _connect(address)
@@ -91,7 +100,7 @@ class ClusterExecutor:
             outcome = Failed(_LOST if is_lost else f"the cluster could not run it: {' '.join(str(error).split())}")
         self._futures.discard(future)
         self._answered += 1
-        self._deliver(job, outcome)
+        self._inbox.put(partial(self._deliver, job, outcome))
 
     def _count_threads(self) -> None:
         if self._client.status != "running":

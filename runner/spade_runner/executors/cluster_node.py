@@ -6,15 +6,18 @@ import pickle
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from distributed import Reschedule, Status, get_worker
 
 from spade_runner import __version__
+from spade_runner.errors import RunError, describe
 from spade_runner.executors.pool import Pool
-from spade_runner.jobs import Failed, Job
+from spade_runner.invocation.perform import perform
+from spade_runner.invocation.staging import fresh_folder
+from spade_runner.jobs import Failed, Job, Outcome
 
 _IDLE_SECONDS = 60
 _LEAVING = (Status.closing, Status.closed)
@@ -33,9 +36,8 @@ def run(payload: bytes, version: str) -> bytes:
     if faults := folder_faults([job.run_folder]):
         raise RuntimeError(f"worker {worker.address} {faults[0]}")
     task = worker.state.tasks[worker.get_current_task()]
-    with _pool_of(job.run_folder) as pool:
-        # Dask cannot interrupt a task, but marks it when it is cancelled or its client has died.
-        outcome = pool.run(job, wanted=lambda: task.state != "cancelled" and worker.status not in _LEAVING)
+    # Dask cannot interrupt a task, but marks it when it is cancelled or its client has died.
+    outcome = _perform(job, wanted=lambda: task.state != "cancelled" and worker.status not in _LEAVING)
     if isinstance(outcome, Failed) and worker.status in _LEAVING:
         raise Reschedule
     return pickle.dumps(outcome)
@@ -52,6 +54,16 @@ async def stop(run_folder: str) -> None:
     """The closed pool stays listed for a while, and turns away the tasks that were about to start."""
     with _pool_of(run_folder) as pool:
         await asyncio.to_thread(pool.close)
+
+
+def _perform(job: Job, wanted: Callable[[], bool]) -> Outcome:
+    folder = None
+    try:
+        folder = fresh_folder(job)
+        with _pool_of(job.run_folder) as pool:
+            return pool.call(perform, job, folder, wanted=wanted)
+    except (RunError, OSError) as error:
+        return Failed(describe(error), folder)
 
 
 @contextmanager

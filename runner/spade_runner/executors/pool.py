@@ -9,25 +9,19 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing import Pipe
-from typing import TypeVar, TypeVarTuple, cast
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 from spade_runner import processes
-from spade_runner.errors import RunError, describe
-from spade_runner.invocation.perform import describe_exit, perform
-from spade_runner.invocation.staging import fresh_folder
-from spade_runner.jobs import Failed, Job, Outcome
+from spade_runner.errors import RunError
 
 _Answer = TypeVar("_Answer")
 _Arguments = TypeVarTuple("_Arguments")
 
 _POLL_SECONDS = 0.05
 _EXIT_SECONDS = 15
-
-
-class Stopped(RunError):
-    def __init__(self) -> None:
-        super().__init__("the run was stopped")
+_STOPPED = "the run was stopped"
 
 
 class Pool:
@@ -35,17 +29,9 @@ class Pool:
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._idle: list[_Worker] = []
-        self._busy = 0
+        self._idle: list[Worker] = []
+        self._lent = 0
         self._closed = False
-
-    def run(self, job: Job, wanted: Callable[[], bool]) -> Outcome:
-        folder = None
-        try:
-            folder = fresh_folder(job)
-            return self.call(perform, job, folder, wanted=wanted)
-        except (RunError, OSError) as error:
-            return Failed(describe(error), folder)
 
     def call(
         self,
@@ -53,32 +39,41 @@ class Pool:
         *arguments: *_Arguments,
         wanted: Callable[[], bool] = lambda: True,
     ) -> _Answer:
-        """Raises `Stopped`, with the call's processes ended, if the pool closes or `wanted` turns false."""
-        with self._changed:
-            if self._closed or not wanted():
-                raise Stopped
-            worker = self._idle.pop() if self._idle else _Worker()
-            self._busy += 1
-        survivors = []
+        """Raises `RunError`, with the call's processes ended, if the pool closes or `wanted` turns false."""
+        if not wanted():
+            raise RunError(_STOPPED)
+        worker = self.borrow()
         try:
-            answer = worker.ask((function, arguments), lambda: not self._closed and wanted())
-            survivors.append(worker)
+            worker.ask(function, *arguments)
+            while not worker.has_answered(_POLL_SECONDS):
+                if self._closed or not wanted():
+                    worker.dismiss()
+                    raise RunError(_STOPPED)
+            return cast(_Answer, worker.answer())
         finally:
-            if not survivors:
-                worker.dismiss()
-                worker.wait()
-            with self._changed:
-                self._idle += survivors
-                self._busy -= 1
-                self._changed.notify_all()
-        if isinstance(answer, RunError):
-            raise answer
-        return cast(_Answer, answer)
+            self.give_back(worker)
+
+    def borrow(self) -> "Worker":
+        with self._changed:
+            if self._closed:
+                raise RunError(_STOPPED)
+            worker = self._idle.pop() if self._idle else Worker()
+            self._lent += 1
+        return worker
+
+    def give_back(self, worker: "Worker") -> None:
+        if worker.is_dismissed:
+            worker.wait()
+        with self._changed:
+            if not worker.is_dismissed:
+                self._idle.append(worker)
+            self._lent -= 1
+            self._changed.notify_all()
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
-            self._changed.wait_for(lambda: not self._busy)
+            self._changed.wait_for(lambda: not self._lent)
             workers, self._idle = self._idle, []
         for worker in workers:
             worker.dismiss()
@@ -86,7 +81,9 @@ class Pool:
             worker.wait()
 
 
-class _Worker:
+class Worker:
+    """Our end of a worker process."""
+
     def __init__(self) -> None:
         self._mark = processes.new_mark()
         self._connection, theirs = Pipe()
@@ -106,19 +103,34 @@ class _Worker:
             theirs.close()
             os.close(lifeline)
 
-    def ask(self, request: object, wanted: Callable[[], bool]) -> object:
+    @property
+    def is_dismissed(self) -> bool:
+        return self._connection.closed
+
+    def fileno(self) -> int:
+        return self._connection.fileno()
+
+    def ask(self, function: Callable[[*_Arguments], object], *arguments: *_Arguments) -> None:
+        with suppress(OSError):  # It has died, and `answer` says how.
+            self._connection.send((function, arguments))
+
+    def has_answered(self, timeout: float) -> bool:
+        return self._connection.poll(timeout)
+
+    def answer(self) -> Any:
         try:
-            self._connection.send(request)
-            while not self._connection.poll(_POLL_SECONDS):
-                if not wanted():
-                    raise Stopped
-            return self._connection.recv()
+            answer = self._connection.recv()
         except (EOFError, OSError):
+            self.dismiss()
             status = self._process.wait()
             hint = "; the machine may be out of memory" if status == -signal.SIGKILL else ""
-            raise RunError(f"its worker process {describe_exit(status)}{hint}") from None
+            raise RunError(f"its worker process {processes.describe_exit(status)}{hint}") from None
+        if isinstance(answer, RunError):
+            raise answer
+        return answer
 
     def dismiss(self) -> None:
+        """Has it end, with all that it started."""
         os.close(self._lifeline)
         self._connection.close()
 

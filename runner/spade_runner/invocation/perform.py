@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import sys
 import time
 from pathlib import Path
@@ -30,12 +29,6 @@ def perform(job: Job, folder: str) -> Outcome:
     return outcome
 
 
-def describe_exit(status: int) -> str:
-    if status >= 0:
-        return f"exited with status {status}"
-    return f"was ended by signal {-status} ({signal.strsignal(-status)})"
-
-
 def _attempt(job: Job, folder: str) -> Outcome:
     started = time.monotonic()
     recipe = job.recipe
@@ -46,7 +39,7 @@ def _attempt(job: Job, folder: str) -> Outcome:
     if status:
         # A bundled block's last line is its whole complaint.
         complaint = None if recipe.command else logs.last_line(folder)
-        return Failed(complaint or describe_exit(status), folder, status)
+        return Failed(complaint or processes.describe_exit(status), folder, status)
     for name, listing in job.inputs.items():
         if altered := files.first_altered(listing):
             raise RunError(f"inputs/{name}/{altered.name} changed while the block ran: blocks must not edit inputs")
