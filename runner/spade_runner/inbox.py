@@ -14,7 +14,7 @@ class Inbox:
         self._news: deque[News] = deque()
         self._bell, self._button = os.pipe()
         os.set_blocking(self._button, False)
-        self._selector = selectors.PollSelector()
+        self._selector = selectors.DefaultSelector()
         self._selector.register(self._bell, selectors.EVENT_READ)
 
     def put(self, news: News) -> None:
@@ -42,5 +42,6 @@ class Inbox:
             self._news.popleft()()
 
     def close(self) -> None:
+        self._selector.close()
         os.close(self._bell)
         os.close(self._button)

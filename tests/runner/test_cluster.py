@@ -82,6 +82,20 @@ def test_remote_blocks_end_with_the_run(project, cluster, tmp_path, how):
     assert [(f.exit_status, f.stdout_tail) for f in report.of(events.Failure)] == [(7, "why")] * (how == "failed")
 
 
+def test_a_frozen_worker_does_not_hold_up_a_cancel(project, cluster):
+    project.add("slow", "sleep 600")
+    with project.start(scheduler=cluster.address) as runner:
+        [sleeper] = sleepers(os.getpid(), 1)
+        [worker] = set(cluster.workers()) & set(sleeper.parents())
+        worker.suspend()
+        try:
+            runner.stdin.close()
+            assert runner.wait(60) == 130
+        finally:
+            worker.resume()
+    assert wait_for(lambda: not is_alive(sleeper))
+
+
 def test_secrets_are_resolved_on_the_worker(project, cluster, monkeypatch):
     monkeypatch.setenv("SPADE_SECRET_DB", "known to the runner")
     project.add("use", 'printf %s "$SPADE_SECRETS" | result', fields={"secrets": {"db": "db"}})

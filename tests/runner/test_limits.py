@@ -26,14 +26,25 @@ def refusal(project):
     return failure.message
 
 
-def expand_to(project, count):
-    lines = f"echo items:; yes -- '- {{path: a, key: k}}' | head -n {count}"
+def expand_to(project, count, then=""):
+    lines = f"echo items:; yes -- '- {{path: a, key: k}}' | head -n {count}; {then}"
     project.map("items", f"touch a; ({lines}) | result expansion.yaml")
 
 
 def test_too_many_items(project):
     expand_to(project, limits.ITEMS_PER_EXPANSION + 1)
-    assert "has 1,000,001 items, and the limit is 1,000,000" in refusal(project)
+    assert "more items than the limit of 1,000,000" in refusal(project)
+
+
+def test_too_many_items_by_alias(project):
+    lines = "echo items:; echo '- &a {path: a}'; yes -- '- *a' | head -n 20000000"
+    project.map("items", f"touch a; ({lines}) | result expansion.yaml")
+    assert "more items than the limit of 1,000,000" in refusal(project)
+
+
+def test_a_fault_at_the_end_of_a_long_expansion(project):
+    expand_to(project, 200_000, then="echo '- ['")
+    assert "not valid YAML" in refusal(project)
 
 
 def test_too_large_an_expansion(project):

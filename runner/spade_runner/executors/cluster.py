@@ -4,6 +4,7 @@ import itertools
 import logging
 import pickle
 import platform
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -21,6 +22,7 @@ from spade_runner.jobs import Failed, Job, Outcome
 
 _DISTRIBUTION = "spade-lsp"
 _CONNECT_SECONDS = 5
+_STOP_SECONDS = 10
 _RECOUNT_SECONDS = 2
 _QUEUED_PER_THREAD = 2
 _LARGEST_BATCH = 64
@@ -82,12 +84,17 @@ class ClusterExecutor:
             self._client.loop.add_callback(self._watch, job, future)
 
     def close(self) -> None:
-        # If the scheduler is out of reach, each node notices that its tasks were dropped, and stops them itself.
+        """A node that does not answer notices later that its tasks were dropped, and stops them itself."""
+        stopping = threading.Thread(target=self._stop_nodes, daemon=True)
+        stopping.start()
+        stopping.join(_STOP_SECONDS)
+        self._client.close()
+
+    def _stop_nodes(self) -> None:
         with suppress(Exception):
             if self._client.status == "running":
                 self._client.cancel(list(self._futures))
                 self._client.run(cluster_node.stop, self._run_folder, on_error="ignore")
-        self._client.close()
 
     async def _watch(self, job: Job, future: Any) -> None:
         outcome: Outcome

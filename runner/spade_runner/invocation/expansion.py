@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from ruamel.yaml.error import YAMLError
 from spade_runner import limits
 from spade_runner.errors import RunError, encodable
 
-_PATH_KEY = re.compile(rb"""path["']?\s*:""")
+_PATH_KEY = re.compile(rb"""path(?<!\wpath)["']?\s*:""")
+_C_PARSER_QUIRK = re.compile("found unexpected ':'|invalid Unicode character escape")
+_LARGEST_SECOND_OPINION = 2**20
 
 
 def read_expansion(folder: str, output: str) -> list[tuple[str, str]]:
@@ -31,12 +34,14 @@ def _load(path: Path) -> object:
         raise RunError(f"is larger than the limit of {limits.EXPANSION_BYTES // 2**20} MiB")
     data = path.read_bytes()
     # Parsing this many items takes far longer than counting them.
-    _check_count(len(_PATH_KEY.findall(data)))
+    _check_count(sum(1 for _ in islice(_PATH_KEY.finditer(data), limits.ITEMS_PER_EXPANSION + 1)))
     try:
         try:
             return _build(YAML(typ="safe").parse(data))
-        except YAMLError:
-            # The C parser refuses some valid YAML, such as `{key: 12:30}`.
+        except YAMLError as error:
+            # The C parser refuses some valid YAML, such as `{key: 12:30}`. The pure one is too slow to ask about all.
+            if len(data) > _LARGEST_SECOND_OPINION and not _C_PARSER_QUIRK.search(str(error)):
+                raise
             return _build(YAML(typ="safe", pure=True).parse(data))
     except YAMLError as error:
         raise RunError(f"is not valid YAML: {' '.join(str(error).split())}") from None
@@ -70,6 +75,7 @@ def _build(stream: Iterable[Any]) -> object:
         if anchor:
             anchors[anchor] = value
         open_nodes[-1][1].append(value)
+        _check_count(len(open_nodes[-1][1]))
     return None
 
 
@@ -79,7 +85,6 @@ def _items(document: object) -> list[tuple[str, str]]:
         return []
     if not isinstance(entries, list):
         raise RunError("must hold `items`, a list of {path, key}")
-    _check_count(len(entries))
     items = []
     for index, entry in enumerate(entries):
         path, key = (entry.get("path"), entry.get("key", str(index))) if isinstance(entry, dict) else (None, None)
@@ -96,4 +101,4 @@ def _file_name(path: str) -> str:
 
 def _check_count(items: int) -> None:
     if items > limits.ITEMS_PER_EXPANSION:
-        raise RunError(f"has {items:,} items, and the limit is {limits.ITEMS_PER_EXPANSION:,}: use fewer, larger items")
+        raise RunError(f"has more items than the limit of {limits.ITEMS_PER_EXPANSION:,}: use fewer, larger items")
