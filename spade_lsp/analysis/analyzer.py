@@ -25,7 +25,8 @@ from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.catalog.catalog import Catalog
 from spade_lsp.catalog.manifest import Manifest
 from spade_lsp.syntax.document import Document, Parser
-from spade_lsp.syntax.nodes import Alias, Collection as Container, Node, fields_of, items_of, value_at
+from spade_lsp.syntax.nodes import Alias, Node, fields_of, items_of, value_at
+from spade_lsp.syntax.nodes import Collection as Container
 from spade_lsp.syntax.source import Source
 
 

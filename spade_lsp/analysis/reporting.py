@@ -22,7 +22,9 @@ def select(found: list[Diagnostic], source: Source, ignore: Collection[str]) -> 
             (each.span, each.code, each.message): each
             for each in found
             if each.severity == "error"
-            or not (each.code in ignore or (silenced and each.code in silenced.get(source.line_of(each.span.start), ())))
+            or not (
+                each.code in ignore or (silenced and each.code in silenced.get(source.line_of(each.span.start), ()))
+            )
         }.values()
     )
     if len(kept) > MAX_DIAGNOSTICS:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from spade_lsp.syntax.aliases import resolve_aliases
 from spade_lsp.syntax.faults import repeated_keys
-from spade_lsp.syntax.limits import MAX_ENTRIES, MAX_NODES, MAX_SIZE
+from spade_lsp.syntax.limits import MAX_ENTRIES, MAX_NODES, MAX_SIZE, TOO_LARGE
 from spade_lsp.syntax.nodes import Fault, Mapping, Node, Origin, Pair, Scalar, Sequence, Span
 from spade_lsp.syntax.piece import Piece, plain_scalar
 from spade_lsp.syntax.source import BOM, Source
@@ -25,7 +25,7 @@ class Document:
 def parse(source: Source, anchors: dict[str, Node] | None = None) -> Document:
     """Parses in one piece. `anchors` are those of the file that `source` is an excerpt of."""
     if len(source.text) > MAX_SIZE:
-        return _refusal(source, f"the file is larger than {MAX_SIZE // 1_000_000} MB")
+        return _refusal(source, TOO_LARGE)
     piece = Piece(source.text.removeprefix(BOM))
     piece.offset = len(source.text) - len(piece.text)
     return _link(source, piece.root, [piece], dict(anchors or {}))

@@ -9,7 +9,19 @@ from ruamel.yaml.error import MarkedYAMLError
 
 from spade_lsp.syntax.faults import explain, repeated_keys
 from spade_lsp.syntax.limits import MAX_DEPTH, MAX_NODES
-from spade_lsp.syntax.nodes import Alias, Collection, Fault, Mapping, Node, Origin, Pair, Scalar, Sequence, Span, children
+from spade_lsp.syntax.nodes import (
+    Alias,
+    Collection,
+    Fault,
+    Mapping,
+    Node,
+    Origin,
+    Pair,
+    Scalar,
+    Sequence,
+    Span,
+    children,
+)
 from spade_lsp.syntax.source import skip
 
 # Two things stop libyaml that need not stop us: an unquoted `@`, whose meaning is plain, and a colon inside a word

@@ -177,7 +177,9 @@ def _flatten(pair: Pair, analysis: Analysis) -> Iterator[Fix]:
     if any(node.lead for node in walk(pair.value)):
         return
     editor, texts = analysis.editor, to_data(pair.value, typed=False)
-    yield Fix("Write it as JSON text", [editor.replace_value(pair, json.dumps(to_data(pair.value), ensure_ascii=False))])
+    yield Fix(
+        "Write it as JSON text", [editor.replace_value(pair, json.dumps(to_data(pair.value), ensure_ascii=False))]
+    )
     if isinstance(texts, list) and all(isinstance(text, str) for text in texts):
         yield Fix("Join it with commas", [editor.replace_value(pair, ",".join(map(str, texts)))])
 

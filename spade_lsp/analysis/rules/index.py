@@ -14,6 +14,17 @@ from spade_lsp.analysis.rules import (
     syntax,
 )
 
-_FAMILIES = (syntax, structure, identity, block_types, references, ambiguity, arguments, nesting, portability, manifests)
+_FAMILIES = (
+    syntax,
+    structure,
+    identity,
+    block_types,
+    references,
+    ambiguity,
+    arguments,
+    nesting,
+    portability,
+    manifests,
+)
 
 RULES = {rule.code: rule for family in _FAMILIES for rule in vars(family).values() if isinstance(rule, Rule)}

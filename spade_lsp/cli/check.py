@@ -1,0 +1,80 @@
+"""`spade-lsp check`."""
+
+import argparse
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterator
+
+from spade_lsp.analysis.fixing import fix_all
+from spade_lsp.analysis.rules.index import RULES
+from spade_lsp.analysis.wording import counted, escaped, joined, nearest, suggestion
+from spade_lsp.cli import reports
+from spade_lsp.cli.arguments import UsageError
+from spade_lsp.cli.excerpts import print_excerpts
+from spade_lsp.cli.loading import File, library_of
+from spade_lsp.workspace.discovery import spade_files
+from spade_lsp.workspace.disk import absolute, replace_text, why_unreadable
+
+_FORMATS = {"json": reports.as_json, "sarif": reports.as_sarif, "github": reports.as_github}
+
+
+def check(arguments: argparse.Namespace) -> int:
+    _check_ignored(arguments.ignore)
+    library = library_of(arguments)
+    findings: list[reports.Finding] = []
+    checked, fixed, status = 0, 0, 0
+    for name in dict.fromkeys(_file_names(arguments.paths)):
+        try:
+            file = File(name, library, arguments.ignore)
+            fixed += _fix(file) if arguments.fix else 0
+        except UsageError as error:
+            print(f"error: {escaped(str(error))}", file=sys.stderr)
+            status = 2
+            continue
+        checked += 1
+        findings += reports.findings_of(file)
+        if arguments.format == "text":
+            print_excerpts(file, sys.stdout)
+    counts = Counter(finding.severity for finding in findings)
+    if arguments.format != "text":
+        print(report := _FORMATS[arguments.format](findings), end="\n" if report else "")
+    elif checked or not status:
+        print(_summary(checked, counts, fixed))
+    return status or int(counts["error"] > 0 or (arguments.strict and counts["warning"] > 0))
+
+
+def _check_ignored(codes: list[str]) -> None:
+    silenceable = [code for code, rule in RULES.items() if rule.severity != "error"]
+    for code in codes:
+        if code not in silenceable:
+            raise UsageError(f"--ignore: {code} is not a warning or a hint{suggestion(nearest(code, silenceable))}")
+
+
+def _file_names(paths: list[str]) -> Iterator[str]:
+    for path in paths:
+        if os.path.isdir(path):
+            root = absolute(path)
+            yield from sorted(os.path.normpath(path / found.relative_to(root)) for found in spade_files(root))
+        else:
+            yield path
+
+
+def _fix(file: File) -> int:
+    if not file.analysis.diagnostics or file.kind == "other":
+        return 0
+    text, applied = fix_all(file.analysis.document.source, file.analyze)
+    if applied:
+        try:
+            replace_text(file.path, text)
+        except OSError as error:
+            raise UsageError(f"cannot write {file.name}: {why_unreadable(error)}") from None
+    return applied
+
+
+def _summary(checked: int, counts: Counter[str], fixed: int) -> str:
+    if not checked:
+        return "No pipelines or manifests found."
+    found = joined([counted(counts[kind], kind) for kind in ("error", "warning", "hint") if counts[kind]])
+    mended = f"Fixed {counted(fixed, 'problem')}. " if fixed else ""
+    return f"{mended}{found or 'No problems'} in {counted(checked, 'file')}."

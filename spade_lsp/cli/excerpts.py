@@ -1,0 +1,62 @@
+"""Diagnostics for a terminal, each with its line and a caret."""
+
+import os
+from typing import TextIO
+
+from rich.cells import cell_len
+
+from spade_lsp.analysis.diagnostics import Diagnostic
+from spade_lsp.analysis.wording import escaped
+from spade_lsp.cli.loading import File
+from spade_lsp.syntax.nodes import Span
+from spade_lsp.syntax.source import Source
+
+_COLOURS = {"error": "1;31", "warning": "1;33", "hint": "1;36", "place": "1", "margin": "2"}
+_BEFORE, _AFTER = 60, 80
+
+
+def print_excerpts(file: File, stream: TextIO, hints: bool = True) -> None:
+    coloured = stream.isatty() and not os.environ.get("NO_COLOR")
+    for diagnostic in file.analysis.diagnostics:
+        if hints or diagnostic.severity != "hint":
+            print(excerpt(file.name, file.analysis.document.source, diagnostic, coloured), file=stream)
+
+
+def excerpt(name: str, source: Source, diagnostic: Diagnostic, coloured: bool = False) -> str:
+    def paint(text: str, role: str) -> str:
+        return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if coloured else text
+
+    label = paint(f"{diagnostic.severity}[{diagnostic.code}]", diagnostic.severity)
+    lines = [f"{paint(_place(name, source, diagnostic.span) + ':', 'place')} {label}: {escaped(diagnostic.message)}"]
+    number = str(source.line_of(diagnostic.span.start) + 1)
+    margin = " " * len(number)
+    if source.text:
+        before, marked, after = _cut(source, diagnostic.span)
+        carets = paint("^" * max(cell_len(marked), 1), diagnostic.severity)
+        lines.append(f"{paint(f' {number} |', 'margin')} {before}{marked}{after}".rstrip())
+        lines.append(f"{paint(f' {margin} |', 'margin')} {' ' * cell_len(before)}{carets}")
+    for span, message, other in diagnostic.related:
+        place = _place(_nearby(other.path), other, span) if other and other.path else _place(name, source, span)
+        lines.append(paint(f" {margin} = {place}: {escaped(message)}", "margin"))
+    return "\n".join([*lines, ""])
+
+
+def _place(name: str, source: Source, span: Span) -> str:
+    return f"{escaped(name)}:{source.line_of(span.start) + 1}:{source.column(span.start) + 1}"
+
+
+def _nearby(path: str) -> str:
+    return path.removeprefix(os.path.join(os.getcwd(), ""))
+
+
+def _cut(source: Source, span: Span) -> tuple[str, str, str]:
+    """The span's first line in three parts, of a length that fits a screen."""
+    first, last = source.line_start(span.start), source.line_end(span.start)
+    start, end = span.start, min(span.end, last, span.start + _AFTER)
+    before = source.text[first:start] if start - first <= _BEFORE else "…" + source.text[start - _BEFORE : start]
+    after = source.text[end:last] if last - end <= _AFTER else source.text[end : end + _AFTER] + "…"
+    return _shown(before), _shown(source.text[start:end]), _shown(after)
+
+
+def _shown(text: str) -> str:
+    return escaped(text.replace("\t", "    "))

@@ -1,0 +1,60 @@
+"""Opens and analyses the files named on the command line."""
+
+import argparse
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from spade_lsp.analysis.model import Analysis
+from spade_lsp.analysis.rules.syntax import LIMIT_EXCEEDED, YAML_SYNTAX
+from spade_lsp.cli.arguments import UsageError
+from spade_lsp.syntax.document import Document
+from spade_lsp.syntax.nodes import Span
+from spade_lsp.syntax.source import Source
+from spade_lsp.workspace.checking import Checker
+from spade_lsp.workspace.disk import NotText, absolute, read_source, why_unreadable
+from spade_lsp.workspace.kinds import Kind, kind_of, looks_like_manifest
+from spade_lsp.workspace.library import Library
+
+
+def library_of(arguments: argparse.Namespace) -> Library:
+    return Library([absolute(folder) for folder in arguments.blocks])
+
+
+@dataclass
+class File:
+    name: str
+    """As the user gave it."""
+    library: Library
+    ignore: Collection[str] = ()
+
+    def __post_init__(self) -> None:
+        self.path = absolute(self.name)
+        self._checker = Checker(self.path)
+        try:
+            source = read_source(self.path)
+        except OSError as error:
+            raise UsageError(f"cannot read {self.name}: {why_unreadable(error)}") from None
+        except NotText as error:
+            self.kind: Kind = "other"
+            rule = LIMIT_EXCEEDED if error.too_large else YAML_SYNTAX
+            self.analysis = Analysis(Document(Source(""), None, []), diagnostics=[rule.at(Span(0, 0), str(error))])
+        else:
+            self.kind = _kind_of_named(self.path, source.text)
+            self.analyze(source)
+
+    def analyze(self, source: Source) -> Analysis:
+        self.analysis = self._checker.analyze(source, self.kind, self.library, self.ignore)
+        return self.analysis
+
+
+def _kind_of_named(path: Path, text: str) -> Kind:
+    """A named file is checked whatever it looks like: as a manifest if it lies among them, and else as a pipeline."""
+    kind = kind_of(path, text)
+    if kind != "other":
+        return kind
+    return (
+        "manifest"
+        if "blocks:" not in text and (path.parent.name == "blocks" or looks_like_manifest(text))
+        else "pipeline"
+    )

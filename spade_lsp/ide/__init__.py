@@ -1,0 +1,1 @@
+"""Editing features, as pure functions of an analysis and an offset."""

@@ -1,0 +1,85 @@
+"""Describes blocks and their ports, in Markdown that shows users' text as text."""
+
+import re
+from collections.abc import Mapping
+
+from spade_lsp.analysis.model import Block
+from spade_lsp.analysis.wording import escaped, visible
+from spade_lsp.catalog.block_type import BlockType
+from spade_lsp.catalog.manifest import Input, Output
+
+_LONGEST_PROSE = 2000
+_MOST_PORTS = 50
+# An editor turns these into links, images, headings or markup.
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|~#$]|^[-+=]|(?<=\d)[.)](?=\s)|:(?=//)|(?<=www)\.|(?<=\w)@")
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+
+
+def literal(text: str) -> str:
+    """A code span."""
+    text = visible(text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"`{text}`" if fence == "`" and text else f"{fence} {text} {fence}"
+
+
+def plain(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", escaped(" ".join(text[:_LONGEST_PROSE].split())))
+
+
+def prose(text: str | None) -> str:
+    """A description. Its code spans stay, since nothing inside one is markup."""
+    parts = _CODE_SPAN.split(escaped(" ".join((text or "")[:_LONGEST_PROSE].split())))
+    return "".join(f"`{part}`" if index % 2 else _MARKUP.sub(r"\\\g<0>", part) for index, part in enumerate(parts))
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def port_traits(port: Input | Output) -> str:
+    traits = [f"{port.type} of {port.item_type}" if port.item_type else port.type, port.format]
+    if isinstance(port, Input):
+        traits.append("optional" if port.optional else None)
+        traits.append(f"one of {' | '.join(port.choices)}" if port.choices else None)
+        traits.append(None if port.default is None else f"default {port.default or 'empty'}")
+    return ", ".join(filter(None, traits))
+
+
+def describe_port(name: str, port: Input | Output) -> str:
+    return paragraphs(f"{literal(name)}: {plain(port_traits(port))}", prose(port.description))
+
+
+def describe_type(block_type: BlockType) -> str:
+    manifest = block_type.manifest
+    if manifest is None:
+        return f"{literal(block_type.name)} has a broken manifest: {prose(block_type.problems[0].message)}"
+    traits = [
+        plain(manifest.version),
+        manifest.kind if manifest.kind != "standard" else "",
+        "network" * manifest.network,
+    ]
+    return paragraphs(
+        " · ".join(filter(None, [f"**{literal(block_type.name)}**", *traits])),
+        prose(manifest.description),
+        _ports("Inputs", manifest.wired_inputs),
+        _ports("Args", manifest.parameters),
+        _ports("Outputs", manifest.outputs),
+        "" if block_type.provenance == "bundled" else f"From {plain(block_type.source.path or '')}",
+    )
+
+
+def frequency(block: Block) -> str:
+    """How often it runs."""
+    if block.context is None:
+        return ""
+    maps = ", then of ".join(literal(opener.label) for opener in block.context)
+    runs = f"Runs once per item of {maps}." if maps else "Runs once."
+    return f"{runs} It gathers the items of {literal(block.closes.label)}." if block.closes else runs
+
+
+def _ports(title: str, ports: Mapping[str, Input | Output]) -> str:
+    lines = [
+        f"- {literal(name)} ({plain(port_traits(port))}){': ' if port.description else ''}{prose(port.description)}"
+        for name, port in list(ports.items())[:_MOST_PORTS]
+    ]
+    return "\n".join([f"**{title}**", *lines]) if lines else ""

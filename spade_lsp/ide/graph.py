@@ -1,0 +1,58 @@
+"""A pipeline's graph, for those who draw it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spade_lsp.analysis.model import Analysis, Block
+from spade_lsp.analysis.wording import visible
+
+
+class Edge(NamedTuple):
+    source: Block
+    target: Block
+    output: str | None
+    input: str | None
+    """None, like `output`, for a reference that wires nothing."""
+    is_broadcast: bool
+
+
+def edges_into(block: Block) -> Iterator[Edge]:
+    for reference in block.references:
+        if source := reference.source:
+            ports = [(wire.output, wire.input) for wire in block.wiring.of(reference)]
+            for output, name in ports or [(None, None)]:
+                yield Edge(source, block, output, name, block.is_broadcast(reference))
+
+
+def members(analysis: Analysis) -> dict[Block | None, list[Block]]:
+    """The blocks directly inside each map, in running order. None stands for the top level."""
+    inside: dict[Block | None, list[Block]] = {None: []}
+    for block in analysis.order:
+        inside.setdefault(block.context[-1] if block.context else None, []).append(block)
+    return inside
+
+
+def outline(analysis: Analysis) -> tuple[str, dict[Block, int]]:
+    """The graph as text, with what a map encloses indented under it; and the line of each block."""
+    lines: list[str] = []
+    places: dict[Block, int] = {}
+    inside = members(analysis)
+
+    def add(block: Block, margin: str) -> None:
+        places[block] = len(lines)
+        role = f"  (gathers {visible(block.closes.label)})" if block.closes else "  (map)" * (block.kind == "map")
+        lines.append(f"{margin}{visible(block.label or '(no id)')}  {visible(block.type_name)}{role}")
+        lines.extend(f"{margin}    {_describe(edge)}" for edge in edges_into(block))
+        for member in inside.get(block, ()):
+            add(member, margin + "│ ")
+
+    for block in inside[None]:
+        add(block, "")
+    return "\n".join(lines) + "\n", places
+
+
+def _describe(edge: Edge) -> str:
+    source = visible(edge.source.label)
+    if edge.input is None or edge.output is None:
+        return f"after {source}"
+    return f"{visible(edge.input)} ← {source}.{visible(edge.output)}{'  (broadcast)' * edge.is_broadcast}"

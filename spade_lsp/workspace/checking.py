@@ -1,0 +1,41 @@
+"""Analyses one file, again and again, against what is on disk around it."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from spade_lsp.analysis.analyzer import Analyzer, analyze_manifest
+from spade_lsp.analysis.lockfile import Lockfile
+from spade_lsp.analysis.model import Analysis
+from spade_lsp.catalog.block_type import BlockType
+from spade_lsp.syntax.source import Source
+from spade_lsp.workspace.disk import Stamp, stamp
+from spade_lsp.workspace.kinds import Kind
+from spade_lsp.workspace.library import Library
+from spade_lsp.workspace.lockfiles import load_lockfile, lockfile_path
+
+
+class Checker:
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        self._folder = path.parent if path else None
+        self._lockfile_path = lockfile_path(path) if path else None
+        self._analyzer = Analyzer()
+        self._lockfile: tuple[Stamp | None, Lockfile] = None, Lockfile()
+
+    def analyze(self, source: Source, kind: Kind, library: Library, ignore: Collection[str] = ()) -> Analysis:
+        if kind == "manifest":
+            from spade_lsp.workspace.entrypoints import missing_entry
+
+            block_type = BlockType(source, "workspace")
+            return analyze_manifest(block_type, missing_entry(block_type), ignore)
+        analysis = self._analyzer.analyze(source, library.catalog_for(self._folder), self._current_lockfile(), ignore)
+        if library.is_searching and any(block.name and not block.type for block in analysis.blocks):
+            # A type is not called unknown before everywhere has been looked.
+            library.search_more(to_the_end=True)
+            return self.analyze(source, kind, library, ignore)
+        return analysis
+
+    def _current_lockfile(self) -> Lockfile:
+        if self.path and self._lockfile_path and (now := stamp(self._lockfile_path)) != self._lockfile[0]:
+            self._lockfile = now, load_lockfile(self.path)
+        return self._lockfile[1]

@@ -1,0 +1,54 @@
+"""Tells our files from other tools' YAML, by name and by look."""
+
+import re
+from pathlib import PurePath
+from typing import Literal
+
+Kind = Literal["pipeline", "manifest", "other"]
+
+LOOKED_AT = 1_000_000
+_VALUE = r"""["']?[ \t]{0,80}:[ \t]{0,80}["']?"""
+_BLOCKS = re.compile(r"""(?m)(?:^\ufeff?|[{,"']\s{0,80})blocks["']?[ \t]{0,80}:""")
+_SHORT_CODE_ID = re.compile(rf"""\bid{_VALUE}@[\w-]{{0,200}}(?:["'\s,}}]|$)""")
+_UUID_ID = re.compile(rf"\bid{_VALUE}(?:urn:uuid:|\{{)?[0-9a-fA-F]{{8}}-?[0-9a-fA-F]{{4}}")
+_BLOCK_TYPE = re.compile(rf"\bname{_VALUE}[\w-]{{1,80}}\.\w")
+_INPUTS, _ARGS = (re.compile(rf"\b{key}{_VALUE}") for key in ("inputs", "args"))
+_MANIFEST_KEY = re.compile(r"""(?m)^\ufeff?["']?(id|version|kind|inputs|outputs|entrypoint)["']?[ \t]{0,80}:""")
+_DOTTED_ID = re.compile(rf"(?m)^\ufeff?id{_VALUE}[\w-]{{1,80}}\.\w")
+
+
+def is_yaml(name: str) -> bool:
+    return name.endswith((".yaml", ".yml")) and not name.startswith(".")
+
+
+def is_lockfile(path: PurePath) -> bool:
+    return path.name.endswith((".lock.yaml", ".lock.yml"))
+
+
+def is_named_as_pipeline(path: PurePath) -> bool:
+    return path.name.endswith((".spade.yaml", ".spade.yml"))
+
+
+def kind_of(path: PurePath | None, text: str) -> Kind:
+    if path and is_named_as_pipeline(path):
+        return "pipeline"
+    if path and is_lockfile(path):
+        return "other"
+    text = text[:LOOKED_AT]
+    if path and path.parent.name == "blocks" and looks_like_manifest(text):
+        return "manifest"
+    return "pipeline" if _looks_like_pipeline(text) else "other"
+
+
+def looks_like_manifest(text: str) -> bool:
+    keys = set(_MANIFEST_KEY.findall(text))
+    has_ports = not keys.isdisjoint(("inputs", "outputs"))
+    return (has_ports and len(keys) > 2) or (_DOTTED_ID.search(text) is not None and len(keys) > 1)
+
+
+def _looks_like_pipeline(text: str) -> bool:
+    if "blocks" not in text or not _BLOCKS.search(text):
+        return False
+    if _SHORT_CODE_ID.search(text):
+        return True
+    return bool(_BLOCK_TYPE.search(text) and (_UUID_ID.search(text) or (_INPUTS.search(text) and _ARGS.search(text))))

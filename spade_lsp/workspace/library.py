@@ -1,0 +1,141 @@
+"""Builds each pipeline's catalog from the manifests on disk and in the editor."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from spade_lsp.catalog.block_type import BlockType, Provenance
+from spade_lsp.catalog.catalog import Catalog
+from spade_lsp.syntax.source import Source
+from spade_lsp.workspace.discovery import (
+    BUNDLED,
+    Search,
+    collections_in,
+    installed_collections,
+    installed_folder,
+    manifests_in,
+)
+from spade_lsp.workspace.disk import NotText, Stamp, read_source, stamp, why_unreadable
+from spade_lsp.workspace.walking import enclosing_repository
+
+_SLICE = 4000
+
+
+class Library:
+    """Unless `patient`, a catalog holds what a first short search found, and `search_more` finds the rest."""
+
+    def __init__(self, named: Sequence[Path] = (), roots: Sequence[Path] = (), patient: bool = True) -> None:
+        self._named = list(named)
+        self._roots = list(roots)
+        self._patient = patient
+        self._searches: dict[Path, Search] = {}
+        self._buffers: dict[Path, Source] = {}
+        self._types: dict[tuple[Path, Provenance], tuple[Stamp | Source, BlockType]] = {}
+        self._listings: dict[tuple[Path, Provenance], list[BlockType]] = {}
+        self._catalogs: dict[Path | None, Catalog] = {}
+        self._current: set[Path | None] = set()
+
+    def catalog_for(self, folder: Path | None) -> Catalog:
+        """The same object for as long as nothing in it changes, which lets an analyzer keep its work."""
+        if folder not in self._current:
+            self._current.add(folder)
+            types = [each for collection in self._collections(folder) for each in self._listing(*collection)]
+            if folder not in self._catalogs or self._catalogs[folder].types != types:
+                self._catalogs[folder] = Catalog(types, self._places(folder))
+        return self._catalogs[folder]
+
+    @property
+    def is_searching(self) -> bool:
+        return not all(search.is_complete for search in self._searches.values())
+
+    def search_more(self, to_the_end: bool = False) -> None:
+        for search in self._searches.values():
+            known = len(search.found)
+            search.advance(None if to_the_end else _SLICE)
+            if len(search.found) > known:
+                self._current.clear()
+
+    def refresh(self, search_again: bool = False) -> None:
+        """Notices changes to known collections; with `search_again`, new collections too."""
+        self._listings.clear()
+        self._current.clear()
+        if search_again:
+            self._searches = {root: Search(root) for root in self._searches}
+            self.search_more(to_the_end=True)
+
+    def knows(self, collection: Path) -> bool:
+        return any(listed == collection for listed, _ in self._listings)
+
+    def set_buffer(self, path: Path, source: Source | None) -> None:
+        """An open manifest counts as it stands in the editor, saved or not."""
+        if source:
+            self._buffers[path] = source
+        else:
+            self._buffers.pop(path, None)
+        self.refresh()
+
+    def _collections(self, folder: Path | None) -> Iterator[tuple[Path, Provenance]]:
+        nearby = {found for root in self._roots_of(folder) for found in self._search(root).found}
+        nearby |= {
+            path.parent.parent for path in self._buffers if any(map(path.is_relative_to, self._roots_of(folder)))
+        }
+        sources: dict[Provenance, list[Path]] = {
+            "named": [collection for named in self._named for collection in collections_in(named)],
+            "workspace": sorted(nearby, key=lambda collection: (_distance(folder, collection), collection)),
+            "installed": installed_collections(),
+            "bundled": collections_in(BUNDLED),
+        }
+        # What is installed or bundled keeps its own rank, even when it lies inside the workspace.
+        sources["workspace"] = [each for each in sources["workspace"] if each not in sources["installed"]]
+        sources["workspace"] = [each for each in sources["workspace"] if each not in sources["bundled"]]
+        for provenance, collections in sources.items():
+            yield from ((collection, provenance) for collection in collections)
+
+    def _roots_of(self, folder: Path | None) -> list[Path]:
+        own = [folder, enclosing_repository(folder)] if folder else []
+        return [root for root in dict.fromkeys([*own, *self._roots]) if root]
+
+    def _search(self, root: Path) -> Search:
+        if root not in self._searches:
+            self._searches[root] = Search(root)
+            self._searches[root].advance(None if self._patient else _SLICE)
+        return self._searches[root]
+
+    def _listing(self, collection: Path, provenance: Provenance) -> list[BlockType]:
+        if (collection, provenance) not in self._listings:
+            unsaved = [path for path in self._buffers if path.parent == collection / "blocks"]
+            types = (self._block_type(path, provenance) for path in dict.fromkeys(manifests_in(collection) + unsaved))
+            self._listings[collection, provenance] = [each for each in types if each]
+        return self._listings[collection, provenance]
+
+    def _block_type(self, path: Path, provenance: Provenance) -> BlockType | None:
+        version = self._buffers.get(path) or stamp(path)
+        if version is None:
+            return None
+        known = self._types.get((path, provenance))
+        if known is None or known[0] != version:
+            known = self._types[path, provenance] = version, _load(path, provenance, self._buffers.get(path))
+        return known[1]
+
+    def _places(self, folder: Path | None) -> list[str]:
+        roots = self._roots_of(folder)
+        outermost = [root for root in roots if not any(other in root.parents for other in roots)]
+        return [*map(_shorten, [*self._named, *outermost, installed_folder()]), "the bundled blocks"]
+
+
+def _load(path: Path, provenance: Provenance, buffer: Source | None) -> BlockType:
+    try:
+        return BlockType(buffer or read_source(path), provenance)
+    except (OSError, NotText) as error:
+        return BlockType(Source("", str(path)), provenance, why_unreadable(error))
+
+
+def _distance(folder: Path | None, collection: Path) -> tuple[int, int]:
+    """Steps up, then steps down."""
+    shared = len(os.path.commonprefix([folder.parts, collection.parts])) if folder else 0
+    return -shared, len(collection.parts)
+
+
+def _shorten(path: Path) -> str:
+    home = Path(os.path.expanduser("~"))
+    return str("~" / path.relative_to(home)) if path.is_relative_to(home) and home != home.parent else str(path)

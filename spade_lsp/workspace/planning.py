@@ -1,0 +1,138 @@
+"""Turns an analysis into the plan that the runner is given."""
+
+import re
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from uuid6 import uuid7
+
+from spade_lsp.analysis import ids
+from spade_lsp.analysis.model import Analysis, Block
+from spade_lsp.analysis.reading import word_at
+from spade_lsp.analysis.wording import code, counted, nearest, suggestion
+from spade_lsp.catalog.manifest import Input
+from spade_lsp.syntax.nodes import Node, Scalar, fields_of, to_data, value_at
+from spade_lsp.syntax.scalars import decimal_value
+from spade_lsp.workspace.lockfiles import LockfileError, bind
+from spade_runner import plan
+from spade_runner.errors import encodable
+
+_ITEM_TEMPLATE = re.compile(r"\$\{\s*item\b[^}]{0,80}\}")
+
+
+class Refusal(Exception):
+    """Why a pipeline does not start. Its text is the whole message."""
+
+
+class UnknownTarget(Refusal):
+    pass
+
+
+def make_plan(
+    analysis: Analysis, folder: Path, options: plan.Options, until: str | None = None, out: Path | None = None
+) -> plan.Plan:
+    """Also adds new short codes to the lockfile, if the pipeline has a file."""
+    if errors := sum(each.severity == "error" for each in analysis.diagnostics):
+        raise Refusal(f"the pipeline has {counted(errors, 'error')}")
+    blocks = _needed_for(until, analysis) if until else analysis.order
+    for block in blocks:
+        if template := _ITEM_TEMPLATE.search(str([to_data(pair.value) for pair in block.args.values()])):
+            raise Refusal(
+                f"{code(block.label)} uses {code(template[0])}, a Spade feature with no public specification, "
+                "which this runner does not support"
+            )
+    path = Path(analysis.document.source.path) if analysis.document.source.path else None
+    uuids = _bind_codes(analysis, path)
+    name = encodable(_pipeline_name(path))
+    return plan.Plan(
+        name=name,
+        folder=folder,
+        out=out or folder / "results" / name,
+        blocks=[_planned(block, str(UUID(uuids.get(block.label, block.key)))) for block in blocks],
+        options=options,
+    )
+
+
+def plan_id(block: Block) -> str:
+    return block.label or str(UUID(ids.NIL))
+
+
+def _pipeline_name(path: Path | None) -> str:
+    return (path.stem.removesuffix(".spade").lstrip(".") if path else "") or "untitled"
+
+
+def _needed_for(until: str, analysis: Analysis) -> list[Block]:
+    last = analysis.find(until) or analysis.find(f"@{until}")
+    if last is None:
+        labels = [block.label for block in analysis.blocks]
+        raise UnknownTarget(f"no block has the id {code(until)}{suggestion(nearest(until, labels))}")
+    needed = {last}
+    for block in reversed(analysis.order):
+        if block in needed:
+            needed.update(reference.source for reference in block.references if reference.source)
+    return [block for block in analysis.order if block in needed]
+
+
+def _bind_codes(analysis: Analysis, path: Path | None) -> dict[str, str]:
+    """The UUID of each short code."""
+    fresh = {block.label: str(uuid7()) for block in analysis.blocks if ids.is_short_code(block.key)}
+    if not fresh or path is None:
+        return fresh
+    try:
+        return bind(path, fresh, lockfile_header(analysis))
+    except LockfileError as error:
+        raise Refusal(str(error)) from None
+
+
+def lockfile_header(analysis: Analysis) -> dict[str, str]:
+    fields = fields_of(analysis.document.root)
+    words = {"pipeline": word_at(fields, "name"), "version": word_at(fields, "version")}
+    return {key: word.text for key, word in words.items() if word}
+
+
+def _planned(block: Block, uuid: str) -> plan.Block:
+    manifest = block.manifest
+    assert manifest
+    assert block.type
+    secrets = fields_of(value_at(block.fields, "secrets"))
+    return plan.Block(
+        id=plan_id(block),
+        uuid=uuid,
+        name=block.type_name,
+        version=manifest.version,
+        kind=manifest.kind,
+        network=manifest.network,
+        manifest=Path(block.type.source.path or ""),
+        entrypoint=manifest.entrypoint or None,
+        args={name: _argument(pair.value, manifest.parameters.get(name)) for name, pair in block.args.items()},
+        secrets={name: stored.text for name in secrets if (stored := word_at(secrets, name))},
+        inputs={
+            name: plan.Input(type=manifest.inputs[name].type, block=plan_id(wire.reference.source), output=wire.output)
+            for name, wire in block.wiring.wires.items()
+            if wire.reference.source
+        },
+        outputs={name: plan.Output(type=port.type, format=port.format) for name, port in manifest.outputs.items()},
+        depends_on=list(dict.fromkeys(plan_id(each.source) for each in block.references if each.source)),
+        context=[plan_id(opener) for opener in block.context or ()],
+        closes=plan_id(block.closes) if block.closes else None,
+    )
+
+
+def _argument(written: Node, port: Input | None) -> Any:
+    """Declared text arrives as typed, and a declared number by its decimal reading, where Spade would alter both."""
+    node = written.resolved
+    if port and isinstance(node, Scalar) and not node.is_null:
+        if port.type == "string":
+            return node.text
+        if port.type == "number" and node.is_typed and (number := decimal_value(node.text)) is not None:
+            return number
+    return _plain(to_data(node))
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _plain(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_plain(each) for each in value]
+    return str(value) if isinstance(value, str) else value

@@ -1,0 +1,44 @@
+"""What a user can set in the editor. docs/server.md describes each."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel, ConfigDict, NonNegativeInt
+
+from spade_lsp.workspace.kinds import Kind
+from spade_lsp.workspace.walking import patterns_of
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class RunSettings(_Model):
+    jobs: NonNegativeInt = 0
+    cache: bool = True
+    sandbox: bool = True
+    scheduler: str = ""
+
+
+class Settings(_Model):
+    blocks: tuple[str, ...] = ()
+    ignore: frozenset[str] = frozenset()
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    run: RunSettings = RunSettings.model_construct()
+
+    def forced_kind(self, path: Path, roots: list[Path]) -> Kind | None:
+        """What `include` and `exclude` make of a file, whatever it looks like."""
+        if not (self.include or self.exclude):
+            return None
+        names = [path.relative_to(root) for root in roots if path.is_relative_to(root)] or [path]
+        included, excluded = (any(map(patterns.match_file, names)) for patterns in self._patterns)
+        return "other" if excluded else "pipeline" if included else None
+
+    @cached_property
+    def _patterns(self) -> tuple["GitIgnoreSpec", "GitIgnoreSpec"]:
+        return patterns_of(list(self.include)), patterns_of(list(self.exclude))
