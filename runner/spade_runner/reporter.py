@@ -16,6 +16,7 @@ from spade_runner.scheduler import Invocation, Scheduler
 Emit = Callable[[events.Event], None]
 
 PROGRESS_SECONDS = 0.1
+_LONG_PREPARATION_SECONDS = 0.5
 _NOTICES_PER_BLOCK = 10
 
 
@@ -24,10 +25,18 @@ class Reporter:
         self._emit = emit
         self._scheduler = scheduler
         self._began: dict[str, float] = {}
+        self._preparing: dict[str, float] = {}
         self._cached: Counter[str] = Counter()
         self._outdated: dict[str, None] = {}
         self._flushed = 0.0
         self._noticed: dict[str | None, set[str]] = defaultdict(set)
+
+    def preparing(self, block: str) -> None:
+        """If this takes long, as installing packages does, the block counts as running meanwhile."""
+        self._preparing[block] = time.monotonic()
+
+    def prepared(self, block: str) -> None:
+        self._preparing.pop(block, None)
 
     def invocation(
         self, invocation: Invocation, keys: list[str], state: Literal["running", "done", "cached"], seconds: float = 0.0
@@ -46,6 +55,10 @@ class Reporter:
         """Reports the blocks that have moved on, unless that was done a moment ago."""
         if time.monotonic() >= self._flushed + PROGRESS_SECONDS:
             self._flushed = time.monotonic()
+            for block, since in list(self._preparing.items()):
+                if self._flushed > since + _LONG_PREPARATION_SECONDS:
+                    self._began[block] = self._preparing.pop(block)
+                    self._outdated[block] = None
             for block in list(self._outdated):
                 self._progress(block, "running")
 

@@ -156,10 +156,12 @@ class _Run:
 
         def prepared(recipe: Recipe) -> None:
             self._recipes[block.id] = recipe
+            self._reporter.prepared(block.id)
             for waiting in self._awaiting_recipe.pop(block.id):
                 self._scheduler.offer(waiting)
 
         if block.id not in self._awaiting_recipe:
+            self._reporter.preparing(block.id)
             self._chore(block, partial(self._book.prepare, block), prepared)
         self._awaiting_recipe.setdefault(block.id, []).append(invocation)
 

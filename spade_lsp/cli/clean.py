@@ -1,20 +1,24 @@
 """`spade-lsp clean`."""
 
 import argparse
+import stat
 import sys
 from pathlib import Path
 
 from rich.filesize import decimal
 
+from spade_lsp.cli.arguments import UsageError
 from spade_runner.errors import RunError, describe
 from spade_runner.state import store
 
 
 def clean(arguments: argparse.Namespace) -> int:
+    path = Path(arguments.folder)
     try:
-        path = Path(arguments.folder)
-        path.stat()
-        folder = path if path.is_dir() else path.parent
+        folder = path if stat.S_ISDIR(path.stat().st_mode) else path.parent
+    except OSError as error:
+        raise UsageError(describe(error)) from None
+    try:
         freed = store.clean(folder)
     except (RunError, OSError) as error:
         print(f"error: {describe(error)}", file=sys.stderr)

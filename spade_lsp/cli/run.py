@@ -7,7 +7,6 @@ import threading
 from functools import partial
 
 from spade_lsp.cli.preparing import prepare_plan
-
 from spade_lsp.cli.run_display import Display
 from spade_runner import events
 from spade_runner.run import EXIT_STATUS, cancelled_by_signals, run_plan

@@ -39,8 +39,9 @@ class Board:
 
     def line(self, block: str) -> Text:
         progress, _ = self._progress[block]
-        details = [_fraction(progress), _tallies(progress).plain, self._time(block)]
-        return plain(f"{_state(progress):8} {block} ({self._blocks[block].name})  {'  '.join(filter(None, details))}")
+        subject = f"{_state(progress):8} {block} ({self._blocks[block].name})"
+        parts = [subject, _fraction(progress), _tallies(progress).plain, self._time(block)]
+        return plain("  ".join(filter(None, parts)))
 
     def table(self, width: int, most_rows: int | None = None) -> Table:
         is_wide = width >= _WIDTH_FOR_EXTRAS
@@ -49,7 +50,7 @@ class Board:
         table.add_column(no_wrap=True, max_width=max(12, width // 3))
         if is_wide:
             table.add_column(no_wrap=True, max_width=width // 4, style="dim")
-            table.add_column()
+        table.add_column(no_wrap=True)
         table.add_column(no_wrap=True, justify="right")
         table.add_column(no_wrap=True)
         table.add_column(no_wrap=True, justify="right", style="dim")
@@ -57,12 +58,13 @@ class Board:
         for name in shown:
             block, (progress, _) = self._blocks[name], self._progress[name]
             mark, colour = _LOOKS[progress.state]
-            has_bar = block.context and progress.total and progress.state == "running"
+            has_bar = is_wide and block.context and progress.total and progress.state == "running"
             bar = ProgressBar(progress.total, progress.done, _BAR_WIDTH, complete_style=colour) if has_bar else None
             table.add_row(
                 Text(mark, colour) if mark else self._spinner,
                 plain("  " * len(block.context) + name, "dim" if progress.state == "waiting" else "bold"),
-                *([plain(block.name), bar or Text(_state(progress), colour)] if is_wide else []),
+                *([plain(block.name)] if is_wide else []),
+                bar or Text(_state(progress), colour),
                 _fraction(progress),
                 _tallies(progress),
                 self._time(name),
