@@ -119,7 +119,7 @@ def _connect(entries: list[_Entry], analysis: Analysis, repeated: list[Block], f
     unique = analysis.by_key.copy()
     for twin in repeated:
         unique.pop(twin.key, None)
-    unresolved = []
+    unresolved: list[Block] = []
     for entry in entries:
         if block := entry.block:
             sources = []

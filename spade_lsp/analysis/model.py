@@ -1,5 +1,6 @@
 """A pipeline as Spade understands it. Blocks outlive an edit elsewhere, so an analysis is valid until the next one."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -163,16 +164,19 @@ class Analysis:
                 mentions.setdefault(reference.key, []).append((block, reference))
         return mentions
 
-    def usable_sources(self, block: Block) -> list[Block]:
-        """The blocks that it can refer to without making a cycle, the nearest above it first."""
-        downstream = {block.key}
-        pending = [block.key]
+    def blocks_between(self, start: int, end: int) -> list[Block]:
+        first = bisect_left(self.blocks, start, key=lambda block: block.entry.end)
+        return self.blocks[first : bisect_right(self.blocks, end, key=lambda block: block.entry.start)]
+
+    def usable_sources(self, key: str, offset: int) -> list[Block]:
+        """What the block with that key can refer to without making a cycle, the nearest above `offset` first."""
+        downstream = {key}
+        pending = [key]
         while pending:
             for dependant, _ in self.mentions.get(pending.pop(), ()):
                 if dependant.key not in downstream:
                     downstream.add(dependant.key)
                     pending.append(dependant.key)
-        start = block.entry.start
         others = [other for other in self.by_key.values() if other.id and other.key not in downstream]
-        above = [other for other in others if other.entry.start < start]
+        above = [other for other in others if other.entry.start < offset]
         return [*reversed(above), *others[len(above) :]]

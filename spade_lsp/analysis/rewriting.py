@@ -65,6 +65,9 @@ def remove_reference(analysis: Analysis, block: Block, reference: Reference) -> 
 def starting_value(port: Input) -> Data:
     """The default of a scalar input, or else a placeholder of its type."""
     text = port.default if port.default is not None else next(iter(port.choices), None)
-    if port.type == "string":
-        return text or ""
-    return typed_value(text) if text else {"number": 0, "boolean": False}[port.type]
+    return typed_choice(text, port) if text else {"string": "", "number": 0, "boolean": False}[port.type]
+
+
+def typed_choice(text: str, port: Input) -> Data:
+    """A default or a choice, which manifests keep as written."""
+    return text if port.type == "string" else typed_value(text)

@@ -60,7 +60,8 @@ class _Wirer:
     def bare(self, reference: Reference) -> None:
         outputs = outputs_of(reference)
         if outputs is None:
-            return self.doubt_all()
+            self.doubt_all()
+            return
         unused = {name: port for name, port in outputs.items() if (reference.key, name) not in self._used}
         wanted = {name: free for name, port in unused.items() if (free := self._free(port))}
         inputs = [name for free in wanted.values() for name in free]

@@ -39,6 +39,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def file_stem(path: str | None) -> str:
+    return (path or "").replace("\\", "/").rpartition("/")[2].partition(".")[0]
+
+
 def nearest(word: str, names: Iterable[str], limit: int = 3) -> list[str]:
     """The names that `word` could be a slip for, likeliest first."""
     # Imported here because a clean file never needs it, and it would add a tenth to the server's start.

@@ -68,8 +68,17 @@ def describe_type(block_type: BlockType) -> str:
     )
 
 
-def frequency(block: Block) -> str:
-    """How often it runs."""
+def describe_block(block: Block) -> str:
+    manifest = block.manifest
+    return paragraphs(
+        f"**{literal(block.label)}** · {literal(block.type_name)}",
+        prose(manifest.description) if manifest else "",
+        _frequency(block),
+        _ports("Outputs", manifest.outputs) if manifest else "",
+    )
+
+
+def _frequency(block: Block) -> str:
     if block.context is None:
         return ""
     maps = ", then of ".join(literal(opener.label) for opener in block.context)

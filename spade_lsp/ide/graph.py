@@ -19,9 +19,10 @@ class Edge(NamedTuple):
 def edges_into(block: Block) -> Iterator[Edge]:
     for reference in block.references:
         if source := reference.source:
-            ports = [(wire.output, wire.input) for wire in block.wiring.of(reference)]
-            for output, name in ports or [(None, None)]:
-                yield Edge(source, block, output, name, block.is_broadcast(reference))
+            edge = Edge(source, block, None, None, block.is_broadcast(reference))
+            yield from [edge._replace(output=wire.output, input=wire.input) for wire in block.wiring.of(reference)] or [
+                edge
+            ]
 
 
 def members(analysis: Analysis) -> dict[Block | None, list[Block]]:

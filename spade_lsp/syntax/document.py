@@ -63,7 +63,7 @@ class Parser:
         return document
 
     def _read(self, split: Split, offset: int) -> list[Piece] | None:
-        head, tail = (self._ends.pop(text, None) or Piece(text) for text in (split.head, split.tail))
+        head, tail = (self._ends.pop(text) if text in self._ends else Piece(text) for text in (split.head, split.tail))
         self._ends = {head.text: head, tail.text: tail}
         head.offset = offset
         offset += len(head.text)
@@ -71,7 +71,7 @@ class Parser:
         previous, self._entries = self._entries, {}
         for text in split.entries:
             # Popping gives each of two equal entries a piece, and so a position, of its own.
-            piece = self._entries[text] = previous.pop(text, None) or Piece(text, depth=1)
+            piece = self._entries[text] = previous.pop(text) if text in previous else Piece(text, depth=1)
             piece.offset = offset
             offset += len(text)
             size += piece.size - 1
@@ -83,7 +83,9 @@ class Parser:
 
     def _cuts_hold(self, text: str, pieces: list[Piece]) -> bool:
         head, tail = pieces[0], pieces[-1]
-        if "%TAG" in head.text or any(piece.needs_whole_file or piece.ends_document for piece in pieces):
+        if "%TAG" in head.text or tail.text.startswith(("---", "...", "%")):
+            return False
+        if any(piece.needs_whole_file or piece.ends_document for piece in pieces):
             return False
         if head.complete and not _ends_with_open_key(head, self._key):
             return False

@@ -132,7 +132,7 @@ def _load(path: Path, provenance: Provenance, buffer: Source | None) -> BlockTyp
 
 def _distance(folder: Path | None, collection: Path) -> tuple[int, int]:
     """Steps up, then steps down."""
-    shared = len(os.path.commonprefix([folder.parts, collection.parts])) if folder else 0
+    shared = sum(map(collection.is_relative_to, (folder, *folder.parents))) if folder else 0
     return -shared, len(collection.parts)
 
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Rule
 from spade_lsp.analysis.model import Analysis, Block
-from spade_lsp.analysis.rewriting import change_to, starting_value
+from spade_lsp.analysis.rewriting import change_to, starting_value, typed_choice
 from spade_lsp.analysis.rules.block_types import declared
 from spade_lsp.analysis.wording import available, code, listing, nearest, suggestion
 from spade_lsp.catalog.manifest import Input, Manifest
@@ -18,8 +18,8 @@ from spade_lsp.syntax.source import Edit
 MISSING_ARG = Rule(
     "missing-arg",
     "error",
-    "Spade wants every text, number and boolean input as a key of `args`, even one with a default. Fix: insert all that "
-    "are missing, with defaults where the manifest has them.",
+    "Spade wants every text, number and boolean input as a key of `args`, even one with a default. Fix: insert all "
+    "that are missing, with defaults where the manifest has them.",
 )
 UNKNOWN_ARG = Rule("unknown-arg", "warning", "The manifest declares no such arg. Fix: the nearest name.")
 MISREAD_VALUE = Rule(
@@ -89,9 +89,10 @@ def _beside(block: Block, analysis: Analysis) -> Iterator[Diagnostic]:
 
 def _check_undeclared(value: Node) -> Iterator[Diagnostic]:
     for node in walk(value):
-        if isinstance(node, Scalar) and node.is_typed:
-            if isinstance(node.value, Timestamp) or _LEADING_ZERO.fullmatch(node.text):
-                yield _misread_text(node, node, safe=False)
+        if not (isinstance(node, Scalar) and node.is_typed):
+            continue
+        if isinstance(node.value, Timestamp) or _LEADING_ZERO.fullmatch(node.text):
+            yield _misread_text(node, node, safe=False)
 
 
 def _check_value(name: str, pair: Pair, port: Input) -> Iterator[Diagnostic]:
@@ -151,11 +152,7 @@ def _kind_of(node: Scalar) -> str:
 
 
 def _is_choice(node: Scalar, choice: str, port: Input) -> bool:
-    return node.text == choice if port.type == "string" else node.value == _typed_choice(choice, port)
-
-
-def _typed_choice(choice: str, port: Input) -> Data:
-    return starting_value(port.model_copy(update={"default": choice}))
+    return node.text == choice if port.type == "string" else node.value == typed_choice(choice, port)
 
 
 def _convert(written: Node, value: Data, safe: bool, analysis: Analysis) -> Iterator[Fix]:
@@ -186,4 +183,4 @@ def _flatten(pair: Pair, analysis: Analysis) -> Iterator[Fix]:
 
 def _choose(written: Node, node: Scalar, port: Input, analysis: Analysis) -> Iterator[Fix]:
     for choice in nearest(node.text, port.choices) or port.choices:
-        yield Fix(f"Change to {code(choice)}", [analysis.editor.replace(written, _typed_choice(choice, port))])
+        yield Fix(f"Change to {code(choice)}", [analysis.editor.replace(written, typed_choice(choice, port))])

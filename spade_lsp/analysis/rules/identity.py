@@ -116,7 +116,9 @@ def _nearest_ids(block: Block, word: Word, analysis: Analysis) -> list[str]:
 
 
 def _redirect(block: Block, word: Word, analysis: Analysis) -> Iterator[Fix]:
-    usable = [other.label for other in analysis.usable_sources(block) if ids.is_valid(other.label)]
+    usable = [
+        other.label for other in analysis.usable_sources(block.key, block.entry.start) if ids.is_valid(other.label)
+    ]
     yield from change_to(word.node, nearest(word.text, usable))(analysis)
 
 

@@ -14,8 +14,8 @@ INVALID_MANIFEST = Rule(
     "invalid-manifest",
     "error",
     "A manifest lacks a required field, has an unknown `kind` or port type, has an `id` without a dot, is a map or a "
-    "reduce without its port, or names an entrypoint that its collection does not hold. A pipeline that uses a manifest "
-    "too broken to read points to it. Fix: the nearest kind or type.",
+    "reduce without its port, or names an entrypoint that its collection does not hold. A pipeline that uses a "
+    "manifest too broken to read points to it. Fix: the nearest kind or type.",
 )
 
 MISSING_PORT = {"map": "output of type `expansion`", "reduce": "input of type `collection`"}

@@ -41,8 +41,8 @@ INPUT_WIRED_TWICE = Rule(
 FORMAT_MISMATCH = Rule(
     "format-mismatch",
     "warning",
-    "A table, a raster or a vector file goes to an input that wants another of the three. CSV into Parquet is fine, and "
-    "an unknown format fits all.",
+    "A table, a raster or a vector file goes to an input that wants another of the three. CSV into Parquet is fine, "
+    "and an unknown format fits all.",
 )
 
 _MOST_SOURCES = 5
@@ -187,7 +187,7 @@ def _missing_input(block: Block, name: str, port: Input, unused: list[Reference]
 def _wire_source(block: Block, name: str, port: Input, analysis: Analysis) -> Iterator[Fix]:
     offers = [
         (source, output_name, output)
-        for source in analysis.usable_sources(block)
+        for source in analysis.usable_sources(block.key, block.entry.start)
         for output_name, output in (source.manifest.outputs if source.manifest else {}).items()
         if output.feeds(port)
     ]

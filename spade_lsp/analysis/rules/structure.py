@@ -8,7 +8,7 @@ from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Fixer, Rule
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.reading import listed_inputs
 from spade_lsp.analysis.rewriting import change_to
-from spade_lsp.analysis.wording import code, listing, nearest, suggestion
+from spade_lsp.analysis.wording import code, file_stem, listing, nearest, suggestion
 from spade_lsp.syntax.document import Document
 from spade_lsp.syntax.nodes import (
     Alias,
@@ -178,8 +178,8 @@ def _reshape(name: str, pair: Pair, analysis: Analysis) -> Iterator[Fix]:
 
 
 def _insert_field(root: Mapping, name: str, analysis: Analysis) -> Iterator[Fix]:
-    file_name = (analysis.document.source.path or "").replace("\\", "/").rpartition("/")[2]
-    values: dict[str, Data] = {"name": file_name.partition(".")[0] or "pipeline", "version": "1.0", "blocks": []}
+    stem = file_stem(analysis.document.source.path)
+    values: dict[str, Data] = {"name": stem or "pipeline", "version": "1.0", "blocks": []}
     if name == "blocks":
         edits = analysis.editor.set_fields(root, {name: values[name]})
     else:

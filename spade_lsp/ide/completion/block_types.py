@@ -1,0 +1,106 @@
+"""Completes block types, ranked by what fits the block before, with their inputs and args filled in."""
+
+from collections.abc import Iterator
+
+from spade_lsp.analysis import ids
+from spade_lsp.analysis.model import Block
+from spade_lsp.analysis.rewriting import starting_value
+from spade_lsp.catalog.block_type import BlockType
+from spade_lsp.catalog.manifest import Input, Manifest, Output
+from spade_lsp.ide.completion.items import Item, Template, value_item
+from spade_lsp.ide.completion.slots import Slot
+from spade_lsp.ide.describing import describe_type
+from spade_lsp.syntax.nodes import Data
+
+_SOURCES_TRIED = 20
+
+
+def new_blocks(slot: Slot) -> Iterator[Item]:
+    for block_type, manifest in () if slot.token.quote else _ranked(slot):
+        template = Template(slot)
+        item = value_item(slot, block_type.name, "type", manifest.kind, describe_type(block_type))
+        yield template.item(item, template.lines(_fields(slot, manifest, template, set())))
+
+
+def names(slot: Slot) -> Iterator[Item]:
+    source, token = slot.analysis.document.source, slot.token
+    ends_line = not source.text[token.end : source.line_end(token.end)].strip()
+    for block_type, manifest in _ranked(slot):
+        template = Template(slot)
+        item = value_item(slot, block_type.name, "type", manifest.kind, describe_type(block_type))
+        rest = _fields(slot, manifest, template, slot.written_keys)
+        if rest and ends_line and slot.parent and not (slot.in_flow or token.quote):
+            lines = [slot.analysis.editor.spell(block_type.name), *template.lines(rest)]
+            item = template.item(item, lines, slot.patched.source.column(slot.parent.start))
+        yield item
+
+
+def _ranked(slot: Slot) -> list[tuple[BlockType, Manifest]]:
+    previous = _previous(slot)
+    usable = [(each, each.manifest) for each in slot.analysis.catalog.visible.values() if each.manifest]
+    if len(usable) > 100:
+        usable = slot.narrow((pair[0].name, pair) for pair in usable)
+    return sorted(usable, key=lambda pair: _misfit(pair[1], previous))
+
+
+def _previous(slot: Slot) -> Block | None:
+    """What the block already refers to, or else the one above it."""
+    listed = [each.source for each in slot.block.references if each.source] if slot.block else []
+    return next(iter(listed or _above(slot)), None)
+
+
+def _above(slot: Slot) -> list[Block]:
+    return [source for source in slot.sources[:_SOURCES_TRIED] if source.entry.start < slot.token.start]
+
+
+def _misfit(manifest: Manifest, previous: Block | None) -> tuple[int, bool, int]:
+    if previous is None or previous.manifest is None:
+        return bool(manifest.wired_inputs), manifest.id != "data.read", 0
+    pairs = [(out, port) for out in previous.manifest.outputs.values() for port in manifest.wired_inputs.values()]
+    closes_nothing = manifest.kind == "reduce" and not previous.offer
+    return min((_distance(*pair) for pair in pairs), default=4), closes_nothing, len(manifest.wired_inputs)
+
+
+def _distance(output: Output, port: Input) -> int:
+    if not output.feeds(port):
+        return 5
+    if output.clashes_with(port):
+        return 3
+    return 0 if output.format and output.format == port.format else 1 if output.family == port.family else 2
+
+
+def _fields(slot: Slot, manifest: Manifest, template: Template, written: set[str]) -> dict[str, Data]:
+    fields: dict[str, Data] = {
+        "id": template.blank(ids.code_for_type(manifest.id, slot.analysis.taken_ids)),
+        "name": manifest.id,
+        "inputs": _inputs(slot, manifest, template),
+        "args": {
+            name: template.blank(starting_value(port))
+            for name, port in manifest.parameters.items()
+            if not port.optional
+        },
+    }
+    return {key: value for key, value in fields.items() if key not in written}
+
+
+def _inputs(slot: Slot, manifest: Manifest, template: Template) -> list[Data]:
+    """The last input takes the nearest block that fits, so that two blocks above a join land in their order."""
+    offers = [
+        (source, name, output)
+        for source in _above(slot)
+        for name, output in (source.manifest.outputs if source.manifest else {}).items()
+    ]
+    references: list[Data] = []
+    for name, port in reversed(manifest.wired_inputs.items()):
+        if port.optional:
+            continue
+        offer = next((offer for offer in offers if _distance(offer[2], port) < 3), None)
+        label, output = (offer[0].label, offer[1]) if offer else ("@", "")
+        if offer:
+            offers.remove(offer)
+        has_one_output = offer is None or (offer[0].manifest is not None and len(offer[0].manifest.outputs) == 1)
+        if len(manifest.wired_inputs) == 1 and has_one_output:
+            references.append(template.blank(label))
+        else:
+            references.insert(0, {"block": template.blank(label), "output": template.blank(output), "as": name})
+    return references

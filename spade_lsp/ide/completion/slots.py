@@ -1,0 +1,131 @@
+"""Works out what could stand at the cursor, by putting a marker there and parsing the entry around it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from spade_lsp.analysis.model import Analysis, Block
+from spade_lsp.analysis.reading import read_block
+from spade_lsp.analysis.wiring import wire
+from spade_lsp.ide.completion.tokens import Token, token_at
+from spade_lsp.ide.subjects import Path, trail
+from spade_lsp.syntax.document import Document, parse
+from spade_lsp.syntax.nodes import Mapping, Node, Scalar, Sequence, fields_of
+from spade_lsp.syntax.source import Source
+
+MARK = "\ue000"
+_QUOTED_MARK = f'"{MARK}"'
+_FEW = 30
+
+_T = TypeVar("_T")
+
+
+@dataclass
+class Slot:
+    analysis: Analysis
+    token: Token
+    lead: str
+    """What must be written before the value: a missing dash or space."""
+    patched: Document
+    path: Path
+    is_key: bool
+    has_colon: bool
+    is_narrowed: bool = False
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """In the patched text: the root, and each node along the path."""
+        nodes = [self.patched.root] if self.patched.root else []
+        for step in self.path:
+            node = nodes[-1]
+            if isinstance(node, Sequence) and isinstance(step, int):
+                nodes.append(node.items[step])
+            elif isinstance(node, Mapping):
+                values = [value for key, value in node.pairs if isinstance(key, Scalar) and key.text == step]
+                nodes.append(next((value for value in values if _holds_mark(value, self.patched)), values[0]))
+        return nodes
+
+    @property
+    def parent(self) -> Node | None:
+        """The collection that the marker is in."""
+        return self.nodes[-1] if self.is_key else self.nodes[-2] if self.path else None
+
+    @property
+    def in_flow(self) -> bool:
+        return isinstance(self.parent, Mapping | Sequence) and self.parent.flow
+
+    @property
+    def written_keys(self) -> set[str]:
+        """Those beside the marker."""
+        written = set(fields_of(self.parent)) - {MARK}
+        if not self.path and self.analysis.document.root:
+            written |= set(fields_of(self.analysis.document.root)) - {self.token.typed}
+        return written
+
+    @cached_property
+    def block(self) -> Block | None:
+        """The block at the cursor, wired without the reference that is being typed."""
+        analysis = self.analysis
+        block = read_block(self.nodes[2], analysis.catalog, analysis.lockfile.bindings)
+        if block:
+            item = self.nodes[4] if self.path[2:3] == ("inputs",) and len(self.nodes) > 4 else None
+            block.references = [reference for reference in block.references if reference.item is not item]
+            for reference in block.references:
+                reference.source = analysis.by_key.get(reference.key)
+            block.has_unread_references = False
+            block.wiring = wire(block)
+        return block
+
+    @cached_property
+    def sources(self) -> list[Block]:
+        """What this place may refer to without making a cycle, the nearest above it first."""
+        return self.analysis.usable_sources(self.block.key if self.block else "", self.token.start)
+
+    def narrow(self, named: Iterable[tuple[str, _T]]) -> list[_T]:
+        """Editors filter what they get; we do it for them when there is too much to send."""
+        pairs = list(named)
+        if len(pairs) <= _FEW:
+            return [value for _, value in pairs]
+        self.is_narrowed = True
+        typed = self.token.typed.lstrip("@").lower()
+        matches = [pair for pair in pairs if typed in pair[0].lower()]
+        matches.sort(key=lambda pair: pair[0].lstrip("@").lower() != typed)
+        return [value for _, value in matches]
+
+
+def find_slots(analysis: Analysis, offset: int) -> list[Slot]:
+    """There can be several: under `inputs:` with flush dashes, both a reference and a key of the block fit."""
+    source = analysis.document.source
+    token = token_at(source, offset)
+    if token is None or not analysis.document.pieces:
+        return []
+    before, after = _surroundings(analysis.document, token)
+    gap = " " if token.start == token.end and before.endswith((":", "-")) else ""
+    attempts = [(gap, ""), (gap, ": ")]
+    if not token.quote and not source.text[source.line_start(offset) : token.start].strip():
+        attempts.append(("- ", ""))
+    slots: dict[tuple[Path, bool], Slot] = {}
+    for lead, colon in attempts:
+        patched = parse(Source(f"{before}{lead}{_QUOTED_MARK}{colon}{after}"), analysis.document.anchors)
+        if patched.root is None:
+            continue
+        path, node, is_key = trail(patched.root, len(before) + len(lead) + 1)
+        if isinstance(node, Scalar) and node.text == MARK and (is_key or not colon):
+            has_colon = after.lstrip(" ").startswith(":")
+            slots.setdefault((path, is_key), Slot(analysis, token, lead, patched, path, is_key, has_colon))
+    whole = [slot for slot in slots.values() if not slot.patched.unread]
+    return sorted(whole or slots.values(), key=lambda slot: slot.is_key == bool(slot.lead.strip() or not slot.path))
+
+
+def _surroundings(document: Document, token: Token) -> tuple[str, str]:
+    """The text of the token's piece on either side of it, as a file of its own."""
+    pieces = document.pieces
+    piece = next((each for each in reversed(pieces) if each.offset <= token.start and each.text), pieces[0])
+    before = piece.text[: max(token.start - piece.offset, 0)]
+    opening = "" if piece in (pieces[0], pieces[-1]) else "blocks:\n"
+    return opening + before, piece.text[max(token.end - piece.offset, 0) :]
+
+
+def _holds_mark(node: Node, patched: Document) -> bool:
+    return node.touches(patched.source.text.find(MARK))

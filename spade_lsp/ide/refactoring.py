@@ -1,0 +1,106 @@
+"""Rename, and the refactorings."""
+
+import re
+from collections.abc import Iterator
+from uuid import UUID
+
+from spade_lsp.analysis import ids
+from spade_lsp.analysis.diagnostics import Fix
+from spade_lsp.analysis.model import Analysis, Block
+from spade_lsp.analysis.rewriting import occurrences, pin, rename
+from spade_lsp.analysis.wording import code
+from spade_lsp.ide.subjects import Id, subject_at
+from spade_lsp.syntax.nodes import Scalar, Span
+from spade_lsp.syntax.source import Edit
+
+
+class CannotRename(Exception):
+    """Its text is the whole message."""
+
+
+def renamable(analysis: Analysis, offset: int) -> tuple[Span, str] | None:
+    """The id at the cursor, without its quotes."""
+    subject = subject_at(analysis, offset)
+    if not isinstance(subject, Id):
+        return None
+    node = subject.node
+    quoted = isinstance(node, Scalar) and node.style in ('"', "'")
+    return Span(node.start + quoted, node.end - quoted), subject.word.text
+
+
+def rename_at(analysis: Analysis, offset: int, wanted: str) -> list[Edit]:
+    subject = subject_at(analysis, offset)
+    if not isinstance(subject, Id):
+        raise CannotRename("Only the id of a block can be renamed.")
+    name = wanted.strip().strip("\"'")
+    name = name if name.startswith("@") or ids.is_valid(name) else f"@{name}"
+    if not ids.is_valid(name):
+        raise CannotRename(f"{code(name)} is not an id: after `@` come a letter or `_`, then letters, digits and `_`.")
+    if (other := analysis.find(name)) and other.key != subject.key:
+        line = analysis.document.source.line_of(other.head.start) + 1
+        raise CannotRename(f"The block on line {line} already has the id {code(name)}.")
+    if subject.reference is None and analysis.by_key[subject.key] is not subject.block:
+        return [analysis.editor.replace(subject.node, name)]
+    if _has_unread_mentions(analysis, subject):
+        raise CannotRename("A YAML error hides some uses of this id. Mend it first.")
+    return rename(analysis, subject.key, name)
+
+
+def make_explicit(analysis: Analysis, start: int, end: int) -> Iterator[Fix]:
+    """For the references in the range that are wired without `as`."""
+    source = analysis.document.source
+    start, end = source.line_start(start), source.line_end(end)
+    edits: list[Edit] = []
+    count = 0
+    for block in analysis.blocks_between(start, end):
+        wires = [wire for wire in block.wiring.wires.values() if wire.reason != "named"]
+        chosen = [wire for wire in wires if wire.reference.item.touches(start, end)]
+        if chosen and not block.wiring.doubtful and not block.mapping.cut:
+            edits += pin(analysis, block, [(wire.reference, wire.output, wire.input) for wire in chosen])
+            count += len({wire.reference for wire in chosen})
+    if edits:
+        title = "Make these references explicit" if count > 1 else "Make this reference explicit"
+        yield Fix(title, list(dict.fromkeys(edits)))
+
+
+def uuid_blocks(analysis: Analysis) -> list[Block]:
+    return [block for block in analysis.by_key.values() if ids.uuid_key(block.label)]
+
+
+def use_short_codes(analysis: Analysis) -> tuple[Fix, dict[str, str]] | None:
+    """The edits, and the bindings that keep each block's UUID. None where that cannot be done without loss."""
+    blocks = uuid_blocks(analysis)
+    if not blocks or analysis.document.faults or analysis.lockfile.problems or _shares_ids(analysis, blocks):
+        return None
+    bound = {key: name for name, key in analysis.lockfile.bindings.items()}
+    taken = analysis.taken_ids | analysis.lockfile.bindings.keys()
+    edits: list[Edit] = []
+    bindings: dict[str, str] = {}
+    latest: dict[str, int] = {}
+    for block in blocks:
+        stem = ids.code_for_type(block.type_name, ())
+        name = bound.get(block.key, stem)
+        while block.key not in bound and name in taken:
+            latest[stem] = latest.get(stem, 1) + 1
+            name = f"{stem}_{latest[stem]}"
+        taken.add(name)
+        bindings[name] = str(UUID(block.key))
+        edits += rename(analysis, block.key, name)
+    return Fix("Replace UUIDs with short codes, and keep them in the lockfile", edits), bindings
+
+
+def _shares_ids(analysis: Analysis, blocks: list[Block]) -> bool:
+    """A UUID may come from anywhere by alias, but a short code may not."""
+    if not analysis.document.anchors:
+        return False
+    nodes = (node for block in blocks for node in occurrences(analysis, block.key))
+    return any(not analysis.blocks_between(node.start, node.start) for node in nodes)
+
+
+def _has_unread_mentions(analysis: Analysis, subject: Id) -> bool:
+    read = occurrences(analysis, subject.key)
+    pattern = re.compile(rf"(?<![\w@]){re.escape(subject.word.text)}(?![\w-])")
+    return any(
+        len(pattern.findall(piece.text)) > sum(node.origin is piece for node in read)
+        for piece in analysis.document.unread
+    )

@@ -1,0 +1,103 @@
+"""What the cursor is on."""
+
+from typing import NamedTuple
+
+from spade_lsp.analysis import schema
+from spade_lsp.analysis.model import Analysis, Block, Reference, Word
+from spade_lsp.syntax.nodes import Mapping, Node, Scalar, Sequence
+
+Path = tuple[str | int, ...]
+"""The keys and list positions that lead to a node."""
+
+
+class Id(NamedTuple):
+    node: Node
+    block: Block
+    word: Word
+    reference: Reference | None
+    """None for the block's own id."""
+
+    @property
+    def key(self) -> str:
+        return self.reference.key if self.reference else self.block.key
+
+
+class Type(NamedTuple):
+    node: Node
+    block: Block
+
+
+class Port(NamedTuple):
+    """An output, what `as` names, or an arg."""
+
+    node: Node
+    owner: Block
+    side: str
+    name: str
+
+
+class Field(NamedTuple):
+    node: Scalar
+    key: schema.Key
+
+
+Subject = Id | Type | Port | Field
+
+
+def subject_at(analysis: Analysis, offset: int) -> Subject | None:
+    for block in analysis.blocks_between(offset, offset):
+        if subject := next((each for each in _subjects(block) if each.node.touches(offset)), None):
+            return subject
+    if analysis.document.root:
+        path, node, is_key = trail(analysis.document.root, offset)
+        keys = keys_at(path, is_manifest=analysis.declares is not None)
+        if is_key and isinstance(node, Scalar) and node.text in keys:
+            return Field(node, keys[node.text])
+    return None
+
+
+def trail(node: Node, offset: int) -> tuple[Path, Node, bool]:
+    """The innermost node at the offset, the path to it, and whether it is a key. A key's path is its mapping's."""
+    if isinstance(node, Sequence):
+        for index, item in enumerate(node.items):
+            if item.touches(offset):
+                path, inner, is_key = trail(item, offset)
+                return (index, *path), inner, is_key
+    elif isinstance(node, Mapping):
+        for key, value in node.pairs:
+            if key.touches(offset):
+                return (), key, True
+            if value.touches(offset) and isinstance(key, Scalar):
+                path, inner, is_key = trail(value, offset)
+                return (key.text, *path), inner, is_key
+    return (), node, False
+
+
+def keys_at(path: Path, is_manifest: bool) -> schema.Keys:
+    match path:
+        case ():
+            return schema.MANIFEST if is_manifest else schema.PIPELINE
+        case ("inputs" | "outputs" as side, str()) if is_manifest:
+            return schema.INPUT if side == "inputs" else schema.OUTPUT
+        case ("blocks", int()) if not is_manifest:
+            return schema.BLOCK
+        case ("blocks", int(), "inputs", int()) if not is_manifest:
+            return schema.REFERENCE
+    return {}
+
+
+def _subjects(block: Block) -> list[Subject]:
+    found: list[Subject] = []
+    if block.id:
+        found.append(Id(block.id.node, block, block.id, None))
+    if block.name:
+        found.append(Type(block.name.node, block))
+    for reference in block.references:
+        found.append(Id(reference.target.node, block, reference.target, reference))
+        if reference.output and reference.source:
+            found.append(Port(reference.output.node, reference.source, "outputs", reference.output.text))
+        if reference.input:
+            found.append(Port(reference.input.node, block, "inputs", reference.input.text))
+    for name, pair in block.args.items():
+        found += [Port(node, block, "inputs", name) for node in pair]
+    return found
