@@ -1,0 +1,1 @@
+"""Measurements beside a baseline. Each module runs as `python -m benchmarks.<name>` and prints Markdown."""
