@@ -27,16 +27,16 @@ def silencers_for(analysis: Analysis, diagnostic: Diagnostic) -> list[Fix]:
     return [] if any(isinstance(node, Scalar) and node.start < at < node.end for node in walk(root)) else [fix]
 
 
-def fix_all(source: Source, analyze: Callable[[Source], Analysis]) -> tuple[str, int]:
+def fix_all(analysis: Analysis, analyze: Callable[[Source], Analysis]) -> tuple[str, int]:
     """The text with every safe fix applied, and their number. One fix can uncover another, so it goes on until none."""
     applied = 0
     for _ in range(_MOST_PASSES):
-        batch = _compatible_safe_fixes(analyze(source))
+        batch, source = _compatible_safe_fixes(analysis), analysis.document.source
         if not batch:
             break
         applied += len(batch)
-        source = Source(apply_edits(source.text, [edit for edits in batch for edit in edits]), source.path)
-    return source.text, applied
+        analysis = analyze(Source(apply_edits(source.text, [edit for edits in batch for edit in edits]), source.path))
+    return analysis.document.source.text, applied
 
 
 def _compatible_safe_fixes(analysis: Analysis) -> list[list[Edit]]:

@@ -145,6 +145,10 @@ class Analysis:
     def has_errors(self) -> bool:
         return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
 
+    @property
+    def has_unknown_types(self) -> bool:
+        return any(block.name and not block.type for block in self.blocks)
+
     def key_of(self, text: str) -> str:
         return ids.key_of(text, self.lockfile.bindings)
 

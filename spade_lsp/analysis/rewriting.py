@@ -65,7 +65,7 @@ def remove_reference(analysis: Analysis, block: Block, reference: Reference) -> 
 def starting_value(port: Input) -> Data:
     """The default of a scalar input, or else a placeholder of its type."""
     text = port.default if port.default is not None else next(iter(port.choices), None)
-    return typed_choice(text, port) if text else {"string": "", "number": 0, "boolean": False}[port.type]
+    return typed_choice(text or {"number": "0", "boolean": "false"}.get(port.type, ""), port)
 
 
 def typed_choice(text: str, port: Input) -> Data:

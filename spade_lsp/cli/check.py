@@ -55,7 +55,7 @@ def _file_names(paths: list[str]) -> Iterator[str]:
     for path in paths:
         if os.path.isdir(path):
             root = absolute(path)
-            yield from sorted(os.path.normpath(path / found.relative_to(root)) for found in spade_files(root))
+            yield from sorted(os.path.normpath(path / found.relative_to(root)) for found, _ in spade_files(root))
         else:
             yield path
 
@@ -63,7 +63,7 @@ def _file_names(paths: list[str]) -> Iterator[str]:
 def _fix(file: File) -> int:
     if not file.analysis.diagnostics or file.kind == "other":
         return 0
-    text, applied = fix_all(file.analysis.document.source, file.analyze)
+    text, applied = fix_all(file.analysis, file.analyze)
     if applied:
         try:
             replace_text(file.path, text)

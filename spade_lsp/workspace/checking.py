@@ -29,11 +29,15 @@ class Checker:
             block_type = BlockType(source, "workspace")
             return analyze_manifest(block_type, missing_entry(block_type), ignore)
         analysis = self._analyzer.analyze(source, library.catalog_for(self._folder), self._current_lockfile(), ignore)
-        if library.is_searching and any(block.name and not block.type for block in analysis.blocks):
+        if library.is_searching and analysis.has_unknown_types:
             # A type is not called unknown before everywhere has been looked.
             library.search_more(to_the_end=True)
             return self.analyze(source, kind, library, ignore)
         return analysis
+
+    def is_outdated(self, analysis: Analysis, library: Library) -> bool:
+        """Whether a pipeline's manifests are no longer those that it was analysed with."""
+        return analysis.declares is None and analysis.catalog is not library.catalog_for(self._folder)
 
     def _current_lockfile(self) -> Lockfile:
         if self.path and self._lockfile_path and (now := stamp(self._lockfile_path)) != self._lockfile[0]:

@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 import spade_runner
-from spade_lsp.workspace.disk import list_folder, stamp
-from spade_lsp.workspace.kinds import LOOKED_AT, is_named_as_pipeline, is_yaml, kind_of
+from spade_lsp.workspace.disk import list_folder, opening_of, stamp
+from spade_lsp.workspace.kinds import Kind, is_yaml, kind_of
 from spade_lsp.workspace.walking import Folder, walk
 
 MAX_FOLDERS = 20_000
@@ -37,22 +37,14 @@ class Search:
         self.is_complete = True
 
 
-def spade_files(root: Path) -> Iterator[Path]:
+def spade_files(root: Path, most_folders: int | None = None) -> Iterator[tuple[Path, Kind]]:
     """The pipelines and manifests under a folder."""
-    for folder in walk(root):
+    for folder in islice(walk(root), most_folders):
         for entry in folder.entries:
-            if is_yaml(entry.name) and not folder.is_ignored(entry.path) and _is_ours(path := Path(entry.path)):
-                yield path
-
-
-def _is_ours(path: Path) -> bool:
-    if stamp(path) is None:
-        return False
-    try:
-        with path.open(encoding="utf-8", errors="replace") as stream:
-            return kind_of(path, stream.read(LOOKED_AT)) != "other"
-    except OSError:
-        return is_named_as_pipeline(path)
+            if is_yaml(entry.name) and not folder.is_ignored(entry.path):
+                path = Path(entry.path)
+                if stamp(path) and (kind := kind_of(path, opening_of(path))) != "other":
+                    yield path, kind
 
 
 def manifests_in(collection: Path) -> list[Path]:

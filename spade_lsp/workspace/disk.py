@@ -7,6 +7,7 @@ from pathlib import Path
 
 from spade_lsp.syntax.limits import MAX_SIZE, TOO_LARGE
 from spade_lsp.syntax.source import Source
+from spade_lsp.workspace.kinds import LOOKED_AT
 
 Stamp = tuple[int, int, int]
 
@@ -31,6 +32,15 @@ def read_source(path: Path) -> Source:
         raise NotText(f"the file is not UTF-8 text (see line {line}); save it as UTF-8") from None
 
 
+def opening_of(path: Path) -> str:
+    """Enough to tell what kind of file it is, even one that is not all text; empty if it cannot be read."""
+    try:
+        with path.open(encoding="utf-8", errors="replace") as stream:
+            return stream.read(LOOKED_AT)
+    except OSError:
+        return ""
+
+
 def why_unreadable(error: OSError | NotText) -> str:
     return (error.strerror if isinstance(error, OSError) else None) or str(error)
 
@@ -51,6 +61,14 @@ def list_folder(folder: Path | str) -> list[os.DirEntry[str]]:
             return list(entries)
     except (OSError, ValueError):
         return []
+
+
+def names_in(base: Path | None, folder: str) -> list[str]:
+    """What a folder holds, with a slash after each folder. A relative one starts at `base`."""
+    if base is None and not os.path.isabs(folder):
+        return []
+    entries = list_folder(os.path.join(base or "", folder))
+    return sorted(entry.name + "/" * os.path.isdir(entry) for entry in entries if entry.name.isprintable())
 
 
 def replace_text(path: Path, text: str) -> None:

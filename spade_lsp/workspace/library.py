@@ -16,6 +16,7 @@ from spade_lsp.workspace.discovery import (
     manifests_in,
 )
 from spade_lsp.workspace.disk import NotText, Stamp, read_source, stamp, why_unreadable
+from spade_lsp.workspace.kinds import looks_like_manifest
 from spade_lsp.workspace.walking import enclosing_repository
 
 _SLICE = 4000
@@ -64,7 +65,11 @@ class Library:
             self.search_more(to_the_end=True)
 
     def knows(self, collection: Path) -> bool:
-        return any(listed == collection for listed, _ in self._listings)
+        return any(collection in search.found for search in self._searches.values())
+
+    def holds_manifests(self, folder: Path) -> bool:
+        listing = self._listing(folder.parent, "workspace") if folder.name == "blocks" else []
+        return any(looks_like_manifest(each.source.text) for each in listing)
 
     def set_buffer(self, path: Path, source: Source | None) -> None:
         """An open manifest counts as it stands in the editor, saved or not."""

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from spade_lsp.analysis.lockfile import Lockfile, read_lockfile
+from spade_lsp.analysis.model import Analysis
+from spade_lsp.analysis.reading import word_at
 from spade_lsp.catalog.block_type import Problem
 from spade_lsp.syntax import nodes
 from spade_lsp.syntax.document import parse
@@ -31,8 +33,8 @@ def load_lockfile(pipeline: Path) -> Lockfile:
         return Lockfile(Source("", str(path)), problems=[Problem(nodes.Span(0, 0), why_unreadable(error))])
 
 
-def bind(pipeline: Path, wanted: Mapping[str, str], header: Mapping[str, str]) -> dict[str, str]:
-    """Adds the short codes that are not bound yet, and returns all bindings. `header` starts a new file."""
+def bind(pipeline: Path, wanted: Mapping[str, str], analysis: Analysis) -> dict[str, str]:
+    """Adds the short codes that are not bound yet, and returns all bindings."""
     import filelock
 
     path = lockfile_path(pipeline)
@@ -44,11 +46,17 @@ def bind(pipeline: Path, wanted: Mapping[str, str], header: Mapping[str, str]) -
             if lockfile.problems:
                 raise LockfileError(f"{path} cannot be used: {lockfile.problems[0].message}")
             if new := {code: wanted[code] for code in sorted(wanted) if code not in lockfile.bindings}:
-                replace_text(path, _extended(lockfile.source or Source(""), new, header))
+                replace_text(path, _extended(lockfile.source or Source(""), new, _header(analysis)))
                 lockfile = load_lockfile(pipeline)
     except OSError as error:
         raise LockfileError(f"cannot write {path}: {why_unreadable(error)}") from None
     return lockfile.bindings
+
+
+def _header(analysis: Analysis) -> dict[str, str]:
+    fields = nodes.fields_of(analysis.document.root)
+    words = {"pipeline": word_at(fields, "name"), "version": word_at(fields, "version")}
+    return {key: word.text for key, word in words.items() if word}
 
 
 def _extended(source: Source, new: dict[str, str], header: Mapping[str, str]) -> str:

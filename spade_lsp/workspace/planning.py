@@ -80,15 +80,9 @@ def _bind_codes(analysis: Analysis, path: Path | None) -> dict[str, str]:
     if not fresh or path is None:
         return fresh
     try:
-        return bind(path, fresh, lockfile_header(analysis))
+        return bind(path, fresh, analysis)
     except LockfileError as error:
         raise Refusal(str(error)) from None
-
-
-def lockfile_header(analysis: Analysis) -> dict[str, str]:
-    fields = fields_of(analysis.document.root)
-    words = {"pipeline": word_at(fields, "name"), "version": word_at(fields, "version")}
-    return {key: word.text for key, word in words.items() if word}
 
 
 def _planned(block: Block, uuid: str) -> plan.Block:

@@ -2,9 +2,9 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
 
 from spade_lsp.workspace.kinds import Kind
 from spade_lsp.workspace.walking import patterns_of
@@ -42,3 +42,18 @@ class Settings(_Model):
     @cached_property
     def _patterns(self) -> tuple["GitIgnoreSpec", "GitIgnoreSpec"]:
         return patterns_of(list(self.include)), patterns_of(list(self.exclude))
+
+
+def read_settings(given: dict[str, Any]) -> tuple[Settings, list[str]]:
+    """The settings, and a complaint for each that makes no sense and so keeps its default."""
+    # Lua cannot tell an empty list from an empty mapping.
+    wanted = {name: value for name, value in given.items() if name in Settings.model_fields and value}
+    try:
+        return Settings.model_validate(wanted) if wanted else Settings.model_construct(), []
+    except ValidationError as error:
+        faults = {detail["loc"][0]: detail for detail in error.errors()}
+        complaints = [
+            f"The setting spade.{'.'.join(map(str, detail['loc']))} is ignored: {detail['msg'].replace('frozenset', 'tuple').replace('tuple', 'list')}."
+            for detail in faults.values()
+        ]
+        return Settings.model_validate({name: wanted[name] for name in wanted.keys() - faults.keys()}), complaints

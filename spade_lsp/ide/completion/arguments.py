@@ -44,4 +44,4 @@ def _paths(slot: Slot, list_folder: FolderLister) -> Iterator[Item]:
     for name in slot.narrow((folder + slash + name, name) for name in found):
         path, is_folder = folder + slash + name, name.endswith("/")
         item = value_item(slot, path, "folder" if is_folder else "file")
-        yield item._replace(label=name, filter_text=path, leads_on=is_folder)
+        yield item._replace(label=name, filter_text=path)

@@ -22,8 +22,6 @@ class Item(NamedTuple):
     snippet: str | None = None
     """For editors that take snippets. They indent its later lines as far as the cursor's line."""
     filter_text: str | None = None
-    leads_on: bool = False
-    """Whether something else is worth completing right after it."""
 
 
 def value_item(slot: Slot, value: Data, kind: ItemKind, detail: str = "", documentation: str = "") -> Item:
@@ -41,11 +39,11 @@ def key_item(slot: Slot, name: str, detail: str, documentation: str, shape: str 
     if slot.has_colon or slot.token.quote:
         return item
     if shape == "text" or slot.in_flow:
-        return item._replace(text=f"{item.text}: ", leads_on=True)
+        return item._replace(text=f"{item.text}: ")
     editor = slot.analysis.editor
     opening = " " * editor.dash_step + "- " if shape == "list" else " " * editor.step
     lines = [f"{editor.spell(name)}:", opening]
-    return Template(slot).item(item, lines)._replace(leads_on=True)
+    return Template(slot).item(item, lines)
 
 
 class Template:

@@ -1,0 +1,25 @@
+"""Builds the server from its features."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from spade_lsp.server.core import Server
+from spade_lsp.server.features import (
+    actions,
+    assistance,
+    configuration,
+    diagnostics,
+    graph,
+    navigation,
+    running,
+    synchronisation,
+)
+
+_FEATURES = (configuration, synchronisation, assistance, navigation, actions, graph, running)
+
+
+def create_server(named_blocks: Sequence[Path] = ()) -> Server:
+    server = Server(named_blocks, diagnostics.publish)
+    for feature in _FEATURES:
+        feature.register(server)
+    return server

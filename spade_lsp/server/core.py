@@ -1,0 +1,170 @@
+"""The server's state: the open documents, and what they are checked against."""
+
+import asyncio
+import os
+from collections.abc import Callable, Coroutine, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.uris import from_fs_path
+
+from spade_lsp.analysis.model import Analysis
+from spade_lsp.server.capabilities import Abilities
+from spade_lsp.server.documents import OpenDocument, path_of
+from spade_lsp.server.positions import Positions
+from spade_lsp.server.protocol import Protocol
+from spade_lsp.syntax.nodes import Span
+from spade_lsp.syntax.source import Source
+from spade_lsp.workspace.disk import absolute
+from spade_lsp.workspace.kinds import Kind, is_lockfile, kind_of
+from spade_lsp.workspace.library import Library
+from spade_lsp.workspace.settings import Settings
+from spade_runner import __version__
+
+if TYPE_CHECKING:
+    from spade_lsp.server.runs import Run
+
+_T = TypeVar("_T")
+_PAUSE_SECONDS = 0.005
+
+
+class Server(LanguageServer):
+    def __init__(self, named_blocks: Sequence[Path], publish: Callable[["Server", OpenDocument], None]) -> None:
+        super().__init__("spade-lsp", __version__, protocol_cls=Protocol)
+        self.abilities = Abilities()
+        self.settings = Settings.model_construct()
+        self.is_trusted = True
+        self.roots: list[Path] = []
+        self.library = Library(named_blocks, patient=False)
+        self.documents: dict[str, OpenDocument] = {}
+        self.runs: dict[str, Run] = {}
+        self._named_blocks = named_blocks
+        self._publish = publish
+        self._unpublished: dict[str, None] = {}
+        self._is_scheduled = False
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._search: asyncio.Task[None] | None = None
+
+    def analysis_of(self, document: OpenDocument) -> Analysis:
+        if document.analysis is None:
+            document.analysis = document.checker.analyze(
+                document.source, document.kind, self.library, self.settings.ignore
+            )
+        return document.analysis
+
+    def ours(self, uri: str) -> OpenDocument | None:
+        document = self.documents.get(uri)
+        return document if document and document.kind != "other" else None
+
+    def configure(self, settings: Settings) -> None:
+        """Starts afresh from these settings and the workspace's folders."""
+        uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
+        self.roots = [path for path in map(path_of, uris) if path]
+        self.settings = settings
+        folders = map(os.path.expanduser, settings.blocks)
+        named = dict.fromkeys(absolute(root / folder) for folder in folders for root in self.roots or [Path()])
+        self.library = Library([*self._named_blocks, *named], self.roots, patient=False)
+        for document in self.documents.values():
+            self.classify(document)
+            self.text_changed(document)
+
+    def classify(self, document: OpenDocument) -> None:
+        kind = self._kind_of(document)
+        if kind != document.kind:
+            document.kind = kind
+            self._unpublished[document.uri] = None
+            self.announce_kind(document)
+
+    def announce_kind(self, document: OpenDocument) -> None:
+        if self.abilities.document_kind:
+            self.protocol.notify("spade/documentKind", {"uri": document.uri, "kind": document.kind})
+
+    def text_changed(self, document: OpenDocument) -> None:
+        self.recheck(document)
+        if document.kind == "manifest" and document.path:
+            self.library.set_buffer(document.path, document.source)
+            self.recheck_all()
+
+    def recheck(self, document: OpenDocument) -> None:
+        document.analysis = None
+        if document.kind != "other":
+            self._unpublished[document.uri] = None
+        self._schedule()
+
+    def recheck_all(self) -> None:
+        for document in self.documents.values():
+            self.recheck(document)
+
+    def publish_now(self, document: OpenDocument) -> None:
+        self._unpublished.pop(document.uri, None)
+        if self.documents.get(document.uri) is document:
+            self._publish(self, document)
+
+    def refresh_decorations(self, lenses: bool = False) -> None:
+        if self.abilities.hint_refresh:
+            self.workspace_inlay_hint_refresh(None)
+        if lenses and self.abilities.lens_refresh:
+            self.workspace_code_lens_refresh(None)
+
+    def location(self, document: OpenDocument, source: Source | None, span: Span) -> types.Location:
+        if source is None or source is document.source:
+            return types.Location(document.uri, document.positions.range(span))
+        return types.Location(
+            self.uri_of(Path(source.path or "")), Positions(source, self.abilities.encoding).range(span)
+        )
+
+    def uri_of(self, path: Path) -> str:
+        """Editors match URIs as text, so an open file keeps the client's own spelling."""
+        opened = (document.uri for document in self.documents.values() if document.path == path)
+        return next(opened, None) or from_fs_path(str(path)) or ""
+
+    def tell(self, kind: types.MessageType, message: str) -> None:
+        self.window_show_message(types.ShowMessageParams(kind, message))
+
+    def in_background(self, work: Coroutine[Any, Any, _T]) -> asyncio.Task[_T]:
+        """The event loop holds a task only weakly."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def _kind_of(self, document: OpenDocument) -> Kind:
+        path, text = document.path, document.source.text
+        kind = kind_of(document.name, text)
+        if path and kind == "other" and not text.strip() and self.library.holds_manifests(path.parent):
+            kind = "manifest"
+        forced = self.settings.forced_kind(path, self.roots) if path else None
+        if forced == "pipeline" and (kind == "manifest" or is_lockfile(document.name)):
+            return kind
+        return forced or kind
+
+    def _schedule(self) -> None:
+        """Runs once every message that has arrived is handled, so a burst of edits costs one check."""
+        if not self._is_scheduled:
+            self._is_scheduled = True
+            asyncio.get_running_loop().call_soon(self._catch_up)
+
+    def _catch_up(self) -> None:
+        self._is_scheduled = False
+        for uri in list(self._unpublished):
+            del self._unpublished[uri]
+            if uri in self.documents:
+                self.publish_now(self.documents[uri])
+        if self._search is None and (self.library.is_searching or self._outdated()):
+            self._search = self.in_background(self._finish_search())
+
+    async def _finish_search(self) -> None:
+        while self.library.is_searching:
+            await asyncio.sleep(_PAUSE_SECONDS)
+            self.library.search_more()
+        self._search = None
+        if outdated := self._outdated():
+            for document in outdated:
+                self.recheck(document)
+            self.refresh_decorations()
+
+    def _outdated(self) -> list[OpenDocument]:
+        documents = self.documents.values()
+        return [each for each in documents if each.analysis and each.checker.is_outdated(each.analysis, self.library)]

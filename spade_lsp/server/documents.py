@@ -1,0 +1,64 @@
+"""An open buffer. We keep the text ourselves, because pygls splits lines where editors do not."""
+
+from collections.abc import Iterable
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
+from urllib.parse import unquote, urlsplit
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from spade_lsp.analysis.model import Analysis
+from spade_lsp.server.positions import Positions
+from spade_lsp.syntax.source import Edit, Source
+from spade_lsp.workspace.checking import Checker
+from spade_lsp.workspace.kinds import Kind
+
+if TYPE_CHECKING:
+    from spade_lsp.server.run_state import RunState
+
+
+def path_of(uri: str) -> Path | None:
+    """None for what is not a file, such as an untitled buffer."""
+    try:
+        path = to_fs_path(uri)
+    except ValueError:
+        return None
+    return Path(path) if path and Path(path).name else None
+
+
+class OpenDocument:
+    def __init__(self, uri: str, text: str, version: int | None, encoding: str) -> None:
+        self.uri = uri
+        self.version = version
+        self.path = path_of(uri)
+        self.name = self.path or PurePath(unquote(urlsplit(uri.replace("[", "")).path))
+        self.kind: Kind = "other"
+        self.checker = Checker(self.path)
+        self.analysis: Analysis | None = None
+        """None while it is out of date."""
+        self.last_run: RunState | None = None
+        self._encoding = encoding
+        self._set_text(text)
+
+    def apply(self, changes: Iterable[types.TextDocumentContentChangeEvent], version: int) -> None:
+        self.version = version
+        for change in changes:
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                start, end = sorted(self.offsets(change.range))
+                self._set_text(self.source.text[:start] + change.text + self.source.text[end:])
+            else:
+                self._set_text(change.text)
+
+    def offsets(self, extent: types.Range) -> tuple[int, int]:
+        return self.positions.offset(extent.start), self.positions.offset(extent.end)
+
+    def workspace_edit(self, edits: Iterable[Edit]) -> types.WorkspaceEdit:
+        ordered = sorted(edits, key=lambda edit: edit[:2])
+        converted = [types.TextEdit(self.positions.between(start, end), text) for start, end, text in ordered]
+        return types.WorkspaceEdit(changes={self.uri: converted})
+
+    def _set_text(self, text: str) -> None:
+        self.source = Source(text, str(self.path) if self.path else None)
+        self.positions = Positions(self.source, self._encoding)
+        self.analysis = None

@@ -1,0 +1,100 @@
+"""The graph, as data for our plug-ins and as text for any other client."""
+
+import tempfile
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from spade_lsp.analysis.model import Analysis, Block
+from spade_lsp.analysis.reading import word_at
+from spade_lsp.analysis.wording import visible
+from spade_lsp.ide.graph import edges_into, outline
+from spade_lsp.server.core import Server
+from spade_lsp.server.documents import OpenDocument
+from spade_lsp.syntax.nodes import fields_of
+
+SHOW_GRAPH = "spade.showGraph"
+
+
+def register(server: Server) -> None:
+    server.feature("spade/graph")(graph)
+    server.command(SHOW_GRAPH)(show_graph)
+
+
+def graph(ls: Server, params: Any) -> dict[str, object] | None:
+    document = ls.ours(str(getattr(params, "uri", "")))
+    if document is None or document.kind != "pipeline":
+        return None
+    analysis = ls.analysis_of(document)
+    text, lines = outline(analysis)
+    name = word_at(fields_of(analysis.document.root), "name")
+    keys = {
+        block: block.label if block.id and analysis.by_key[block.key] is block else f"#{lines[block]}"
+        for block in analysis.blocks
+    }
+    problems = _problems(analysis)
+    blocks = [
+        {
+            "key": keys[block],
+            "id": visible(block.label),
+            "name": visible(block.type_name),
+            "kind": block.kind,
+            "context": [keys[opener] for opener in block.context or ()],
+            "range": document.positions.range(block.head),
+            "outlineLine": lines[block],
+            "problems": problems.get(block, []),
+            "run": _run(document, analysis, block),
+        }
+        for block in analysis.blocks
+    ]
+    edges = [
+        {"from": keys[source], "to": keys[target], "output": output, "input": port, "broadcast": is_broadcast}
+        for block in analysis.blocks
+        for source, target, output, port, is_broadcast in edges_into(block)
+    ]
+    return {
+        "name": visible(name.text if name else document.name.name),
+        "outline": text,
+        "blocks": blocks,
+        "edges": edges,
+    }
+
+
+async def show_graph(ls: Server, params: types.ExecuteCommandParams) -> None:
+    uri = params.arguments[0] if params.arguments else None
+    document = ls.ours(uri) if isinstance(uri, str) else None
+    if document is None:
+        raise JsonRpcInvalidParams(f"{SHOW_GRAPH} takes the URI of an open pipeline.")
+    path = Path(_scratch().name, f"{document.name.stem[:100] or 'untitled'}.graph.txt")
+    path.write_text(outline(ls.analysis_of(document))[0], encoding="utf-8")
+    if ls.abilities.show_document:
+        ls.window_show_document(types.ShowDocumentParams(path.as_uri(), take_focus=True))
+    else:
+        ls.tell(types.MessageType.Info, f"The graph is in {path}")
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    """Removed when the server ends."""
+    return tempfile.TemporaryDirectory(prefix="spade-lsp-")
+
+
+def _problems(analysis: Analysis) -> dict[Block, list[dict[str, str]]]:
+    problems: dict[Block, list[dict[str, str]]] = {}
+    for diagnostic in analysis.diagnostics:
+        at = diagnostic.span.start
+        for block in analysis.blocks_between(at, at) if diagnostic.severity != "hint" else ():
+            problems.setdefault(block, []).append({"severity": diagnostic.severity, "message": diagnostic.message})
+    return problems
+
+
+def _run(document: OpenDocument, analysis: Analysis, block: Block) -> dict[str, str] | None:
+    progress = document.last_run and document.last_run.progress(analysis, block)
+    if not progress:
+        return None
+    from spade_lsp.server import run_wording
+
+    return {"state": progress.state, "text": run_wording.state(progress)}

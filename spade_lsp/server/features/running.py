@@ -1,0 +1,94 @@
+"""The code lenses, and the commands that start and cancel a run."""
+
+import asyncio
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from spade_lsp.server.core import Server
+from spade_lsp.server.documents import OpenDocument, path_of
+from spade_lsp.server.features.graph import SHOW_GRAPH
+from spade_lsp.workspace.disk import NotText, read_source, stamp, why_unreadable
+
+_RUN, _CANCEL = "spade.run", "spade.cancel"
+
+
+def register(server: Server) -> None:
+    server.feature(types.TEXT_DOCUMENT_CODE_LENS)(code_lenses)
+    server.command(_RUN)(run)
+    server.command(_CANCEL)(cancel)
+
+
+def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens] | None:
+    document = ls.ours(params.text_document.uri)
+    if document is None or document.kind != "pipeline":
+        return None
+    analysis, uri = ls.analysis_of(document), document.uri
+
+    def lens(offset: int, title: str, command: str, *more: object) -> types.CodeLens:
+        place = document.positions.between(offset, offset)
+        return types.CodeLens(place, types.Command(title, command, arguments=[uri, *more]))
+
+    top = analysis.document.root.start if analysis.document.root else 0
+    show_graph = lens(top, "Show graph", SHOW_GRAPH)
+    if uri in ls.runs:
+        return [lens(top, "Cancel", _CANCEL), show_graph]
+    if not ls.is_trusted:
+        return [show_graph]
+    until = [
+        lens(block.entry.start, "Run up to here", _RUN, {"until": block.label}) for block in analysis.blocks if block.id
+    ]
+    return [lens(top, "Run", _RUN), show_graph, *until]
+
+
+async def run(ls: Server, params: types.ExecuteCommandParams) -> dict[str, str | None]:
+    # Imported here because checking needs none of it, and the server starts sooner without.
+    from spade_lsp.server.runs import Run
+    from spade_lsp.workspace.planning import Refusal
+
+    uri, until = _run_arguments(params)
+    try:
+        document = ls.documents.get(uri) or _from_disk(ls, uri)
+        if document.kind != "pipeline":
+            raise Refusal("it is not a Spade pipeline")
+        started = ls.runs[uri] = Run(ls, document, until)
+    except (Refusal, OSError, NotText) as error:
+        ls.tell(
+            types.MessageType.Error, f"Not started: {error if isinstance(error, Refusal) else why_unreadable(error)}."
+        )
+        return {"status": "refused", "out": None, "logs": None}
+    try:
+        # Cancelling the request must not abandon the runner, which has yet to stop its blocks and say so.
+        return await asyncio.shield(ls.in_background(started.complete(params.work_done_token)))
+    finally:
+        started.cancel()
+
+
+async def cancel(ls: Server, params: types.ExecuteCommandParams) -> None:
+    match params.arguments or [None]:
+        case [None]:
+            runs = list(ls.runs.values())
+        case [str(uri)]:
+            runs = [ls.runs[uri]] if uri in ls.runs else []
+        case _:
+            raise JsonRpcInvalidParams(f"{_CANCEL} takes a document's URI, or nothing.")
+    for each in runs:
+        each.cancel()
+
+
+def _run_arguments(params: types.ExecuteCommandParams) -> tuple[str, str | None]:
+    match params.arguments:
+        case [str(uri)] | [str(uri), None | []]:
+            return uri, None
+        case [str(uri), dict(options)] if isinstance(options.get("until"), str | None):
+            return uri, options.get("until")
+    raise JsonRpcInvalidParams(f'{_RUN} takes a document\'s URI, and optionally {{"until": id}}.')
+
+
+def _from_disk(server: Server, uri: str) -> OpenDocument:
+    path = path_of(uri)
+    if path is None or stamp(path) is None:
+        raise FileNotFoundError(f"{uri} is neither open nor a file")
+    document = OpenDocument(uri, read_source(path).text, None, server.abilities.encoding)
+    document.kind = "pipeline"
+    return document

@@ -1,0 +1,64 @@
+"""Follows the editor's buffers, and the files on disk."""
+
+from lsprotocol import types
+
+from spade_lsp.server.core import Server
+from spade_lsp.server.documents import OpenDocument, path_of
+
+WATCHED = ("**/blocks/*.{yaml,yml}", "**/blocks", "**/*.lock.yaml")
+
+
+def register(server: Server) -> None:
+    server.feature(types.TEXT_DOCUMENT_DID_OPEN)(opened)
+    server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(changed)
+    server.feature(types.TEXT_DOCUMENT_DID_SAVE)(saved)
+    server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(closed)
+    server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(files_changed)
+
+
+def opened(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
+    item = params.text_document
+    document = ls.documents[item.uri] = OpenDocument(item.uri, item.text, item.version, ls.abilities.encoding)
+    ls.classify(document)
+    if document.kind == "other":
+        ls.announce_kind(document)
+    else:
+        ls.library.refresh()
+        ls.text_changed(document)
+
+
+def changed(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
+    if document := ls.documents.get(params.text_document.uri):
+        document.apply(params.content_changes, params.text_document.version)
+        # A file that is ours stays so while it is open, whatever it looks like halfway through an edit.
+        if document.kind == "other":
+            ls.classify(document)
+        ls.text_changed(document)
+        if document.kind == "manifest":
+            ls.refresh_decorations()
+
+
+def saved(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
+    """For editors that watch no files, saving is the way to have the disk looked at again."""
+    if document := ls.ours(params.text_document.uri):
+        ls.library.refresh(search_again=ls.analysis_of(document).has_unknown_types)
+        ls.recheck_all()
+
+
+def closed(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
+    document = ls.documents.pop(params.text_document.uri, None)
+    if document and document.kind != "other":
+        ls.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, []))
+    if document and document.kind == "manifest" and document.path:
+        ls.library.set_buffer(document.path, None)
+        ls.library.refresh(search_again=not ls.library.knows(document.path.parent.parent))
+        ls.recheck_all()
+
+
+def files_changed(ls: Server, params: types.DidChangeWatchedFilesParams) -> None:
+    paths = [path for change in params.changes if (path := path_of(change.uri))]
+    collections = {folder.parent for path in paths for folder in (path, path.parent) if folder.name == "blocks"}
+    is_folder_event = any(not path.suffix for path in paths)
+    ls.library.refresh(search_again=is_folder_event or not all(map(ls.library.knows, collections)))
+    ls.recheck_all()
+    ls.refresh_decorations()

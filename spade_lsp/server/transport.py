@@ -1,0 +1,72 @@
+"""Carries the protocol on stdio."""
+
+import asyncio
+import logging
+import os
+import threading
+from contextlib import suppress
+
+from pygls.exceptions import JsonRpcException
+from pygls.io_ import run_async
+
+from spade_lsp.server.core import Server
+
+
+def serve_stdio(server: Server) -> int:
+    incoming, outgoing = _take_stdio()
+    _log_only_faults()
+    server.protocol.set_writer(_Writer(outgoing))
+    try:
+        asyncio.run(_serve(server, incoming))
+    except SystemExit as request:
+        return int(request.code or 0)
+    return 0
+
+
+def _take_stdio() -> tuple[int, int]:
+    """From here on, neither a stray print nor a child process can touch the stream."""
+    incoming, outgoing = os.dup(0), os.dup(1)
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    return incoming, outgoing
+
+
+def _log_only_faults() -> None:
+    """A refusal, such as of a rename, is an answer and needs no traceback."""
+    handler = logging.StreamHandler()
+    handler.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException)))
+    logging.basicConfig(level=logging.ERROR, handlers=[handler])
+
+
+async def _serve(server: Server, incoming: int) -> None:
+    # pygls's own reader yields after each message. This one hands over all that has arrived, so that a burst of edits
+    # is checked once.
+    reader = asyncio.StreamReader()
+    threading.Thread(target=_pump, args=(incoming, reader, asyncio.get_running_loop()), daemon=True).start()
+    with suppress(asyncio.IncompleteReadError):
+        await run_async(threading.Event(), reader, server.protocol, error_handler=server.report_server_error)
+
+
+def _pump(incoming: int, reader: asyncio.StreamReader, loop: asyncio.AbstractEventLoop) -> None:
+    with suppress(RuntimeError):  # The loop has ended.
+        with suppress(OSError):
+            while data := os.read(incoming, 2**20):
+                loop.call_soon_threadsafe(reader.feed_data, data)
+        loop.call_soon_threadsafe(reader.feed_eof)
+
+
+class _Writer:
+    """Once the client has gone there is nobody to tell; the end of input then stops the server."""
+
+    def __init__(self, outgoing: int) -> None:
+        self._outgoing = outgoing
+
+    def write(self, data: bytes) -> None:
+        rest = memoryview(data)
+        with suppress(OSError):
+            while rest:
+                rest = rest[os.write(self._outgoing, rest) :]
+
+    def close(self) -> None:
+        self._outgoing = -1
