@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
+from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,9 @@ class RunState:
         self._as_run = self._as_now = self._fingerprints(analysis)
 
     def record(self, event: events.Event) -> None:
-        if isinstance(event, events.Progress):
+        if isinstance(event, events.Started):
+            self._progress = {name: events.Progress(block=name, state="waiting") for name in event.blocks}
+        elif isinstance(event, events.Progress):
             self._progress[event.block] = event
         elif isinstance(event, events.Outputs):
             self._outputs[event.block] = event

@@ -21,7 +21,8 @@ def state(progress: events.Progress) -> str:
 def failure(event: events.Failure) -> str:
     """The cause first, since editors show one line until asked for more."""
     item = f" on item {' > '.join(event.keys)}" if event.keys else ""
-    subject = f"{event.invocation or event.block} failed{item}: " if event.block else ""
+    culprit = f"@{event.invocation}" if event.invocation and str(event.block).startswith("@") else event.invocation
+    subject = f"{culprit or event.block} failed{item}: " if event.block else ""
     lines = [subject + event.message]
     if event.exit_status and event.exit_status > 0 and f"status {event.exit_status}" not in event.message:
         lines.append(f"exit status {event.exit_status}")

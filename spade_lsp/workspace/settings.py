@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
+from pydantic_core import ErrorDetails
 
 from spade_lsp.workspace.kinds import Kind
 from spade_lsp.workspace.walking import patterns_of
@@ -52,8 +53,11 @@ def read_settings(given: dict[str, Any]) -> tuple[Settings, list[str]]:
         return Settings.model_validate(wanted) if wanted else Settings.model_construct(), []
     except ValidationError as error:
         faults = {detail["loc"][0]: detail for detail in error.errors()}
-        complaints = [
-            f"The setting spade.{'.'.join(map(str, detail['loc']))} is ignored: {detail['msg'].replace('frozenset', 'tuple').replace('tuple', 'list')}."
-            for detail in faults.values()
-        ]
-        return Settings.model_validate({name: wanted[name] for name in wanted.keys() - faults.keys()}), complaints
+        return Settings.model_validate({name: wanted[name] for name in wanted.keys() - faults.keys()}), list(
+            map(_complaint, faults.values())
+        )
+
+
+def _complaint(detail: ErrorDetails) -> str:
+    reason = detail["msg"].replace("frozenset", "list").replace("tuple", "list")
+    return f"The setting spade.{'.'.join(map(str, detail['loc']))} is ignored. {reason}."

@@ -115,7 +115,7 @@ def find_slots(analysis: Analysis, offset: int) -> list[Slot]:
             has_colon = after.lstrip(" ").startswith(":")
             slots.setdefault((path, is_key), Slot(analysis, token, lead, patched, path, is_key, has_colon))
     whole = [slot for slot in slots.values() if not slot.patched.unread]
-    return sorted(whole or slots.values(), key=lambda slot: slot.is_key == bool(slot.lead.strip() or not slot.path))
+    return sorted(whole or slots.values(), key=lambda slot: slot.is_key)
 
 
 def _surroundings(document: Document, token: Token) -> tuple[str, str]:
