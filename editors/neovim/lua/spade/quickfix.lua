@@ -1,0 +1,79 @@
+---A run's failures as a quickfix list: the block, the end of its log, and the log files.
+local server = require("spade.server")
+
+local M = {}
+
+---The id of each document's list.
+---@type table<string, integer>
+local lists = {}
+
+---@param uri string
+---@param graph spade.Graph?
+---@param failure spade.Failure
+---@return vim.quickfix.entry[]
+local function entries(uri, graph, failure)
+  local text = failure.message
+  if failure.block then
+    local item = #failure.keys > 0 and (" [%s]"):format(table.concat(failure.keys, " / ")) or ""
+    text = ("%s%s: %s"):format(failure.block, item, text)
+  end
+  local line, byte = 1, 0
+  local buffer = server.buffer(uri)
+  for _, block in ipairs(buffer and graph and graph.blocks or {}) do
+    if block.id == failure.block then
+      line, byte = server.position(buffer, block)
+    end
+  end
+
+  local items = { { filename = vim.uri_to_fname(uri), lnum = line, col = byte + 1, type = "E", text = text } }
+  for tail in vim.gsplit(failure.stderr_tail, "\n", { trimempty = true }) do
+    table.insert(items, { text = tail })
+  end
+  for _, name in ipairs(failure.logs and { "stderr.log", "stdout.log" } or {}) do
+    local path = vim.fs.joinpath(failure.logs, name)
+    if vim.fn.getfsize(path) > 0 then
+      table.insert(items, { filename = path, module = name, lnum = 1, text = "the whole log" })
+    end
+  end
+  return items
+end
+
+---Opens the list without taking the cursor from the user, who may be typing.
+---@param uri string
+---@param failures spade.Failure[]
+function M.show(uri, failures)
+  if #failures == 0 then
+    return
+  end
+  local function fill(graph)
+    local items = {}
+    for _, failure in ipairs(failures) do
+      vim.list_extend(items, entries(uri, graph, failure))
+    end
+    vim.fn.setqflist({}, " ", { title = "Spade: " .. vim.fs.basename(vim.uri_to_fname(uri)), items = items })
+    lists[uri] = vim.fn.getqflist({ id = 0 }).id
+    local window = vim.api.nvim_get_current_win()
+    vim.cmd("botright copen")
+    vim.api.nvim_set_current_win(window)
+  end
+  local buffer = server.buffer(uri)
+  if buffer then
+    server.graph(buffer, fill)
+  else
+    fill(nil)
+  end
+end
+
+---Empties the list of an earlier run, and leaves the user's other lists alone.
+---@param uri string
+function M.clear(uri)
+  if lists[uri] then
+    vim.fn.setqflist({}, "r", { id = lists[uri], items = {} })
+    if vim.fn.getqflist({ id = 0 }).id == lists[uri] then
+      vim.cmd.cclose()
+    end
+    lists[uri] = nil
+  end
+end
+
+return M

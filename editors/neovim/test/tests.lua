@@ -1,0 +1,169 @@
+local editor = require("editor")
+
+---@type { name: string, body: fun() }[]
+local tests = {}
+
+local function test(name, body)
+  table.insert(tests, { name = name, body = body })
+end
+
+test("the ambiguous join is marked, fixed, run unsaved, and its table shown", function()
+  editor.open("join.spade.yaml")
+  local diagnostic = editor.diagnostic("ambiguous-match")
+  editor.contains(diagnostic.message, "ambiguous type match")
+
+  vim.fn.cursor(diagnostic.lnum + 1, diagnostic.col + 1)
+  vim.ui.select = function(choices, _, choose)
+    choose(choices[1])
+  end
+  vim.lsp.buf.code_action()
+  editor.await_text("as: right")
+  editor.eventually("no diagnostics", function()
+    return #vim.diagnostic.get(0) == 0
+  end)
+
+  vim.cmd.SpadeRun()
+  editor.await_notification("join.spade.yaml done in")
+  editor.equal(vim.bo.modified, true)
+  editor.equal(#vim.fn.glob("results/**/joined/result/result.parquet", false, true), 1)
+  editor.hint_line("done in")
+
+  editor.go_to("@joined")
+  vim.lsp.buf.hover()
+  local popup = editor.eventually("the hover", function()
+    return vim.b.lsp_floating_preview
+  end)
+  editor.contains(editor.text(vim.api.nvim_win_get_buf(popup)), "Southport")
+
+  vim.cmd.SpadeLog()
+  editor.contains(editor.text(), "── join.spade.yaml ──")
+  editor.contains(editor.text(), "joined")
+end)
+
+test("an `as` completes to the input that is free", function()
+  editor.open("pinned.spade.yaml")
+  editor.go_to("right")
+  editor.type("D")
+  vim.wo[0][0].virtualedit = "onemore"
+  vim.fn.cursor(0, vim.fn.col("$"))
+  local client = vim.lsp.get_clients({ bufnr = 0 })[1]
+  local position = vim.lsp.util.make_position_params(0, client.offset_encoding)
+  local result = client:request_sync("textDocument/completion", position, 120000, 0).result
+  local items = result.items or result
+  editor.equal({ #items, items[1].label }, { 1, "right" })
+  vim.lsp.util.apply_text_edits({ items[1].textEdit }, vim.api.nvim_get_current_buf(), client.offset_encoding)
+  editor.equal(vim.api.nvim_get_current_line(), "        as: right")
+end)
+
+test("renaming an id renames its references", function()
+  editor.open("pinned.spade.yaml")
+  editor.go_to("@plots")
+  vim.lsp.buf.rename("@surveys")
+  editor.await_text('id: "@surveys"')
+  editor.contains(editor.text(), 'block: "@surveys"')
+end)
+
+test("a failure lands on its block and in the quickfix list, until the next run", function()
+  local buffer = editor.open("failing.spade.yaml")
+  local line = editor.go_to("@break")
+  editor.use_lens("spade.run")
+  editor.await_notification("failing.spade.yaml failed at @break")
+  editor.equal(editor.diagnostic("run-failed").lnum, line)
+  local items = editor.eventually("the quickfix list", function()
+    return #vim.fn.getqflist() > 0 and vim.fn.getqflist()
+  end)
+  editor.equal({ items[1].bufnr, items[1].lnum }, { buffer, line + 1 })
+  editor.contains(items[2].text, "the tile is torn")
+  editor.equal(vim.api.nvim_get_current_buf(), buffer)
+  vim.cmd.clast()
+  editor.contains(editor.text(), "the tile is torn")
+
+  vim.api.nvim_set_current_buf(buffer)
+  editor.equal(vim.fn.getcompletion("SpadeRunUntil gr", "cmdline"), { "@greet" })
+  editor.go_to("trouble.greet")
+  vim.cmd.SpadeRunUntil()
+  editor.await_notification("failing.spade.yaml done in")
+  editor.equal(vim.fn.getqflist(), {})
+end)
+
+test("a slow run shows its state, offers Cancel, and is cancelled", function()
+  editor.open("slow.spade.yaml")
+  editor.type("Go# edited<Esc>")
+  vim.cmd.SpadeCancel()
+  editor.await_notification("nothing is running")
+  vim.cmd.SpadeRun()
+  editor.equal(editor.hint_line("running"), editor.go_to("@wait"))
+  editor.lens("spade.cancel")
+  vim.cmd.SpadeCancel()
+  editor.await_notification("slow.spade.yaml cancelled")
+  editor.lens("spade.run")
+end)
+
+test("a pipeline with errors is refused, with the reason", function()
+  editor.open("join.spade.yaml")
+  vim.cmd.SpadeRun()
+  editor.await_notification("error")
+  editor.equal(vim.fn.isdirectory("results"), 0)
+end)
+
+test("the graph follows edits and leads to its blocks", function()
+  local source = editor.open("pinned.spade.yaml")
+  editor.use_lens("spade.showGraph")
+  editor.eventually("the graph's window", function()
+    return vim.bo.filetype == "spadegraph"
+  end)
+  local graph = vim.api.nvim_get_current_buf()
+  editor.await_text("base.join")
+
+  editor.go_to("base.join")
+  editor.type("<CR>")
+  editor.equal({ vim.api.nvim_get_current_buf(), vim.api.nvim_get_current_line() }, { source, '  - id: "@joined"' })
+
+  vim.api.nvim_set_current_line('  - id: "@merged"')
+  editor.await_text("@merged", graph)
+  vim.cmd.SpadeGraph()
+  editor.equal(vim.api.nvim_get_current_buf(), graph)
+end)
+
+test("another tool's YAML is left alone", function()
+  local buffer = editor.open("other.yaml")
+  editor.equal(vim.b.spade_kind, "other")
+  editor.equal(vim.lsp.inlay_hint.is_enabled({ bufnr = buffer }), false)
+  vim.cmd.SpadeRun()
+  editor.await_notification("not a pipeline")
+end)
+
+test("a mistyped option is named", function()
+  local _, reason = pcall(require("spade").setup, { hint = false })
+  editor.contains(reason, "no option `hint`")
+end)
+
+test("the health check reports the server, or that it is missing", function()
+  local function report()
+    vim.cmd("silent checkhealth spade")
+    editor.await_text("bubblewrap")
+    local text = editor.text()
+    vim.cmd.bwipeout()
+    return text
+  end
+  editor.contains(report(), "OK spade-lsp")
+  local path = vim.env.PATH
+  vim.env.PATH = vim.fn.getcwd()
+  local without_server = report()
+  vim.env.PATH = path
+  editor.contains(without_server, "`spade-lsp` was not found")
+end)
+
+test("every command has help", function()
+  vim.fn.mkdir("doc")
+  vim.uv.fs_copyfile(vim.api.nvim_get_runtime_file("doc/spade.txt", false)[1], "doc/spade.txt")
+  vim.cmd.helptags("doc")
+  local tags = table.concat(vim.fn.readfile("doc/tags"), "\n")
+  local commands = vim.fn.getcompletion("Spade", "command")
+  editor.equal(commands, { "SpadeCancel", "SpadeGraph", "SpadeLog", "SpadeRun", "SpadeRunUntil" })
+  for _, command in ipairs(commands) do
+    editor.contains(tags, ":" .. command .. "\t")
+  end
+end)
+
+return tests

@@ -1,0 +1,88 @@
+/** Builds the parts and binds the commands to them. */
+
+import { commands, type ExtensionContext, Uri, window, workspace } from "vscode";
+import { GraphPanel } from "./graph/panel";
+import { notify } from "./notify";
+import { fileName, Pipelines } from "./pipelines";
+import { Reporter } from "./reporter";
+import { openLogs, openResults, PREVIEW_SCHEME, previews } from "./results";
+import { OPEN_RULE, openRule } from "./rules";
+import type { Run } from "./run";
+import { Server } from "./server";
+import { Setup } from "./setup";
+import { reason } from "./text";
+
+let activeServer: Server | undefined;
+
+export function activate(context: ExtensionContext): void {
+  const server = new Server();
+  const setup = new Setup(context, server);
+  const pipelines = new Pipelines(server);
+  const reporter = new Reporter(server, pipelines);
+  const graph = new GraphPanel(context.extensionUri, server, pipelines);
+  activeServer = server;
+
+  /** A button in an editor's title passes its document; the palette passes nothing. */
+  const onPipeline = (action: (uri: string) => unknown) => (target?: unknown) => {
+    const uri = target instanceof Uri ? target.toString() : pipelines.current;
+    if (!uri) throw new Error("Open a Spade pipeline first.");
+    return action(uri);
+  };
+  const onLastRun = (action: (run: Run) => unknown) =>
+    onPipeline((uri) => {
+      const run = pipelines.lastRun(uri);
+      return run ? action(run) : notify("info", `Run ${fileName(uri)} first.`);
+    });
+
+  // The language client registers the server's own commands: spade.run, spade.cancel and spade.showGraph.
+  const handlers: Record<string, (target?: unknown) => unknown> = {
+    "spade.runPipeline": onPipeline((uri) => commands.executeCommand("spade.run", uri)),
+    "spade.runToCursor": () => runToCursor(server),
+    "spade.cancelRun": (target) =>
+      commands.executeCommand("spade.cancel", ...(target instanceof Uri ? [target.toString()] : [])),
+    "spade.openGraph": onPipeline((uri) => graph.show(uri)),
+    "spade.openResults": onLastRun(openResults),
+    "spade.openLogs": onLastRun(openLogs),
+    "spade.showOutput": () => reporter.output.show(),
+    "spade.restartServer": () => setup.restart(),
+    "spade.installServer": () => setup.install(),
+    [OPEN_RULE]: (link) => openRule(String(link)),
+  };
+
+  context.subscriptions.push(
+    server,
+    setup,
+    pipelines,
+    reporter,
+    graph,
+    ...Object.entries(handlers).map(([id, handler]) => commands.registerCommand(id, reportingErrors(handler))),
+    workspace.registerTextDocumentContentProvider(PREVIEW_SCHEME, previews),
+    workspace.onDidGrantWorkspaceTrust(() => setup.restart()),
+    workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("spade.server") && setup.restart()),
+  );
+  void setup.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await activeServer?.stop();
+}
+
+async function runToCursor(server: Server): Promise<void> {
+  const editor = window.activeTextEditor;
+  const uri = editor?.document.uri.toString() ?? "";
+  const line = editor?.selection.active.line ?? -1;
+  const block = (await server.graph(uri))?.blocks.findLast(({ range }) => range.start.line <= line);
+  if (!block) throw new Error("Put the cursor in a block of a Spade pipeline first.");
+  await commands.executeCommand("spade.run", uri, { until: block.id });
+}
+
+/** VS Code would show a thrown message itself, links and all. */
+function reportingErrors(handler: (target?: unknown) => unknown) {
+  return async (target?: unknown) => {
+    try {
+      await handler(target);
+    } catch (error) {
+      notify("error", reason(error));
+    }
+  };
+}

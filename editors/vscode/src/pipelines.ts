@@ -1,0 +1,83 @@
+/** Which documents are pipelines, which of them the user is working on, and the last run of each. */
+
+import path from "node:path";
+import { commands, Disposable, EventEmitter, Uri, window, workspace } from "vscode";
+import type { RunEventParams } from "./protocol";
+import { Run } from "./run";
+import type { Server } from "./server";
+
+export class Pipelines implements Disposable {
+  /** URIs, the one that was last active at the end. */
+  private readonly open = new Set<string>();
+  private readonly runs = new Map<string, Run>();
+  private readonly changed = new EventEmitter<void>();
+  private readonly subscriptions: Disposable;
+  readonly onChanged = this.changed.event;
+
+  constructor(server: Server) {
+    this.subscriptions = Disposable.from(
+      this.changed,
+      server.onDocumentKind(({ uri, kind }) => {
+        if (kind === "pipeline") this.open.add(uri);
+        else this.open.delete(uri);
+        this.update();
+      }),
+      server.onRunEvent((params) => this.record(params)),
+      server.onStopped(() => {
+        this.open.clear();
+        for (const uri of this.running) this.runs.delete(uri);
+        this.update();
+      }),
+      workspace.onDidCloseTextDocument(({ uri }) => this.open.delete(uri.toString()) && this.update()),
+      window.onDidChangeActiveTextEditor(() => this.update()),
+    );
+  }
+
+  /** The active pipeline. It stays current while the user looks at its graph, a log or a result. */
+  get current(): string | undefined {
+    return [...this.open].at(-1);
+  }
+
+  get running(): string[] {
+    return [...this.runs].filter(([, run]) => !run.finished).map(([uri]) => uri);
+  }
+
+  lastRun(uri: string): Run | undefined {
+    return this.runs.get(uri);
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private record({ uri, event }: RunEventParams): void {
+    const last = this.runs.get(uri);
+    const run = last && !last.finished ? last : new Run();
+    this.runs.set(uri, run);
+    run.record(event);
+    if (run !== last || run.finished) this.update();
+    else this.changed.fire();
+  }
+
+  private update(): void {
+    const active = window.activeTextEditor?.document.uri.toString();
+    if (active && this.open.delete(active)) this.open.add(active);
+    const menuContext = {
+      "spade.pipelines": resourcePaths([...this.open]),
+      "spade.running": resourcePaths(this.running),
+      "spade.hasPipeline": this.open.size > 0,
+      "spade.hasRun": this.running.length > 0,
+    };
+    for (const [key, value] of Object.entries(menuContext)) void commands.executeCommand("setContext", key, value);
+    this.changed.fire();
+  }
+}
+
+export function fileName(uri: string): string {
+  return path.posix.basename(Uri.parse(uri).path);
+}
+
+/** A menu's `resourcePath` is the native path in a local window, and the URI's path in a remote one. */
+function resourcePaths(uris: string[]): string[] {
+  return uris.map((uri) => Uri.parse(uri)).flatMap((uri) => [uri.fsPath, uri.path]);
+}

@@ -1,0 +1,61 @@
+/** Opens what a run left behind. */
+
+import { readdir, stat } from "node:fs/promises";
+import path from "node:path";
+import { commands, type QuickPickItem, type TextDocumentContentProvider, Uri, ViewColumn, window } from "vscode";
+import { notify } from "./notify";
+import type { Result, Run } from "./run";
+import { count, literal, tableSize, tableText } from "./text";
+
+export const PREVIEW_SCHEME = "spade-table";
+
+/** A preview's URI carries its text, so it needs no state and never shows an older run's rows. */
+export const previews: TextDocumentContentProvider = { provideTextDocumentContent: (uri) => uri.query };
+
+export async function openResults(run: Run): Promise<void> {
+  const choices = run.results.map((result) => ({
+    label: literal(`${result.block} › ${result.output}`),
+    description: result.table ? tableSize(result.table) : count(result.files, "file"),
+    result,
+  }));
+  const choice = await choose(choices, "Which result?", "The last run left no results.");
+  if (choice) await openResult(choice.result);
+}
+
+export async function openLogs(run: Run): Promise<void> {
+  const folder = run.failure?.logs ?? run.logs;
+  if (folder) await openFileIn(folder, "Which log?", "The blocks of the last run printed nothing.");
+  else notify("info", "The last run ended before any block started.");
+}
+
+async function openResult({ path: location, table }: Result): Promise<void> {
+  if ((await stat(location)).isDirectory()) {
+    await openFileIn(location, "Which file?", "This result is empty.");
+  } else if (table && /\.(parquet|pq)$/i.test(location)) {
+    // The editor cannot show Parquet, but the runner has described it.
+    const query = `${tableSize(table)}\n\n${tableText(table)}\n\n${location}\n`;
+    await open(Uri.from({ scheme: PREVIEW_SCHEME, path: `${path.basename(location)} (preview)`, query }));
+  } else {
+    await open(Uri.file(location));
+  }
+}
+
+/** Offers the files under `folder` that have any content. */
+async function openFileIn(folder: string, question: string, whenEmpty: string): Promise<void> {
+  const names = (await readdir(folder, { recursive: true })).sort(new Intl.Collator("en", { numeric: true }).compare);
+  const entries = await Promise.all(names.map(async (name) => ({ name, info: await stat(path.join(folder, name)) })));
+  const choices = entries
+    .filter(({ info }) => info.isFile() && info.size > 0)
+    .map(({ name }) => ({ label: literal(name), name }));
+  const choice = await choose(choices, question, whenEmpty);
+  if (choice) await open(Uri.file(path.join(folder, choice.name)));
+}
+
+async function choose<T extends QuickPickItem>(choices: T[], question: string, whenEmpty: string) {
+  if (choices.length === 0) notify("info", whenEmpty);
+  return choices.length > 1 ? window.showQuickPick(choices, { placeHolder: question }) : choices[0];
+}
+
+function open(uri: Uri): Thenable<unknown> {
+  return commands.executeCommand("vscode.open", uri, ViewColumn.Beside);
+}

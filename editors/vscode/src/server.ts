@@ -1,0 +1,110 @@
+/** The connection to the language server. Its events outlive restarts. */
+
+import { homedir } from "node:os";
+import { commands, Disposable, EventEmitter, Uri, window, workspace } from "vscode";
+import {
+  LanguageClient,
+  type LanguageClientOptions,
+  MessageType,
+  type Middleware,
+  RevealOutputChannelOn,
+  ShowMessageNotification,
+  State,
+  type StaticFeature,
+} from "vscode-languageclient/node";
+import { notify } from "./notify";
+import type { DocumentKindParams, Graph, RunEventParams } from "./protocol";
+import { linkToRule } from "./rules";
+import { literal, reason } from "./text";
+
+export class Server implements Disposable {
+  readonly log = window.createOutputChannel("Spade Server", { log: true });
+  private client: LanguageClient | undefined;
+
+  private readonly documentKind = new EventEmitter<DocumentKindParams>();
+  private readonly runEvent = new EventEmitter<RunEventParams>();
+  private readonly checked = new EventEmitter<string>();
+  private readonly stopped = new EventEmitter<void>();
+  readonly onDocumentKind = this.documentKind.event;
+  readonly onRunEvent = this.runEvent.event;
+  /** Fires with a document's URI when its diagnostics arrive. */
+  readonly onChecked = this.checked.event;
+  readonly onStopped = this.stopped.event;
+
+  async start(program: string): Promise<void> {
+    this.log.info(`Starting ${program}`);
+    // Launchers such as pyenv's shims obey files in the current folder.
+    const options = workspace.isTrusted ? {} : { cwd: homedir() };
+    const executable = { command: program, args: ["serve"], options };
+    const client = new LanguageClient("spade", "Spade", executable, this.clientOptions());
+    client.registerFeature(spadeExtensions);
+    client.onNotification("spade/documentKind", (params: DocumentKindParams) => this.documentKind.fire(params));
+    client.onNotification("spade/runEvent", (params: RunEventParams) => this.runEvent.fire(params));
+    client.onNotification(ShowMessageNotification.type, ({ type, message }) =>
+      notify(type === MessageType.Error ? "error" : type === MessageType.Warning ? "warning" : "info", message),
+    );
+    client.onDidChangeState(({ oldState }) => oldState === State.Running && this.stopped.fire());
+    this.client = client;
+    await client.start().catch((error: unknown) => {
+      throw new Error(`The Spade server ${program} did not start: ${reason(error)}`);
+    });
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    // The client ends the process even when it does not answer in time.
+    if (client?.isRunning()) await client.dispose().catch((error: unknown) => this.log.warn(reason(error)));
+  }
+
+  async graph(uri: string): Promise<Graph | null> {
+    return this.client?.isRunning() ? this.client.sendRequest<Graph | null>("spade/graph", { uri }) : null;
+  }
+
+  dispose(): void {
+    Disposable.from(this.documentKind, this.runEvent, this.checked, this.stopped, this.log).dispose();
+  }
+
+  private clientOptions(): LanguageClientOptions {
+    return {
+      documentSelector: ["file", "untitled"].map((scheme) => ({ language: "yaml", scheme })),
+      diagnosticCollectionName: "spade",
+      outputChannel: this.log,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      initializationOptions: () => ({
+        ...workspace.getConfiguration().get<object>("spade"),
+        trusted: workspace.isTrusted,
+      }),
+      synchronize: { configurationSection: "spade" },
+      middleware: this.middleware(),
+    };
+  }
+
+  private middleware(): Middleware {
+    return {
+      executeCommand: (command, args, next) =>
+        command === "spade.showGraph"
+          ? commands.executeCommand("spade.openGraph", Uri.parse(args[0]))
+          : next(command, args),
+      handleDiagnostics: (uri, diagnostics, next) => {
+        next(uri, diagnostics.map(linkToRule));
+        this.checked.fire(uri.toString());
+      },
+      // Progress is shown as a notification, and names the user's file and blocks.
+      handleWorkDoneProgress: (token, progress, next) => {
+        if (progress.kind === "begin") progress.title = literal(progress.title);
+        if (progress.message) progress.message = literal(progress.message);
+        next(token, progress);
+      },
+    };
+  }
+}
+
+const spadeExtensions: StaticFeature = {
+  fillClientCapabilities(capabilities) {
+    capabilities.experimental = { ...capabilities.experimental, spade: { runEvents: true, documentKind: true } };
+  },
+  getState: () => ({ kind: "static" }),
+  initialize() {},
+  clear() {},
+};

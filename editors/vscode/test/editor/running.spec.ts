@@ -1,0 +1,85 @@
+import { expect } from "@playwright/test";
+import { test } from "../support/fixtures";
+
+test("the ambiguous join is marked, fixed, run unsaved, and its table shown", async ({ workbench }) => {
+  const { page, editor } = workbench;
+  await workbench.openPipeline("join.spade.yaml");
+  await expect(editor.locator(".squiggly-error").first()).toBeVisible();
+  await workbench.titleButton("Run Pipeline").click();
+  await expect(workbench.toast(/error/)).toBeVisible();
+  await workbench.command("Notifications: Clear All Notifications");
+
+  await workbench.goTo(15, 12);
+  await workbench.summon(["Control+Period"], page.locator(".action-widget .monaco-list-row", { hasText: "left" }));
+  await page.screenshot({ path: test.info().outputPath("quick-fix.png") });
+  await page.keyboard.press("Enter");
+  await expect(workbench.line(/as:\sright/)).toBeVisible();
+  await expect(editor.locator(".squiggly-error")).toHaveCount(0);
+
+  await workbench.titleButton("Run Pipeline").click();
+  await expect(workbench.status).toContainText("done in");
+  await expect(workbench.line(/id:\s"@joined".*done\sin/)).toBeVisible();
+  await workbench.goTo(12, 13);
+  await workbench.hover("Southport");
+  await page.screenshot({ path: test.info().outputPath("hover.png") });
+
+  await workbench.command("Spade: Open Results");
+  await expect(workbench.line(/Cedar\s+Southport\s+31/)).toBeVisible();
+  await workbench.command("Spade: Show Run Output");
+  await expect(page.locator(".output-view")).toContainText("joined");
+  await page.screenshot({ path: test.info().outputPath("results.png") });
+  await workbench.command("View: Toggle Panel Visibility");
+});
+
+test("a failure lands on its block, and its words stay text", async ({ workbench }) => {
+  await workbench.openPipeline("failing.spade.yaml");
+  await workbench.lens(/Run$/).click();
+  const toast = workbench.toast("failed at @break");
+  await expect(toast).toBeVisible();
+  await expect(toast.locator(".notification-list-item-message a")).toHaveCount(0);
+  await expect(workbench.status).toContainText("failed");
+  await expect(workbench.line(/id:\s"@break".*failed/)).toBeVisible();
+  await workbench.page.screenshot({ path: test.info().outputPath("failure.png") });
+
+  await workbench.goTo(6, 13);
+  const hover = await workbench.hover("run-failed");
+  await expect(hover).toContainText("<b>now</b>");
+  await workbench.page.screenshot({ path: test.info().outputPath("failure-hover.png") });
+  await workbench.command("Spade: Open Logs");
+  await expect(workbench.editor).toContainText(/the\stile\sis\storn/);
+});
+
+test("a run up to the cursor stops short of the failure", async ({ workbench }) => {
+  await workbench.openPipeline("failing.spade.yaml");
+  await workbench.goTo(5, 5);
+  await workbench.command("Spade: Run Up to the Block at the Cursor");
+  await workbench.toast("done in").getByRole("button", { name: "Open Results" }).click();
+  await expect(workbench.line(/Hello\sfrom\sa\sblock/)).toBeVisible();
+});
+
+test("a slow run is cancelled from the title, the lens and the palette", async ({ workbench }) => {
+  await workbench.openPipeline("slow.spade.yaml");
+  for (const cancel of [
+    () => workbench.titleButton("Cancel Run").click(),
+    () => workbench.lens("Cancel").click(),
+    () => workbench.command("Spade: Cancel Run"),
+  ]) {
+    await workbench.command("Spade: Run Pipeline");
+    await expect(workbench.status).toContainText("running");
+    await expect(workbench.line(/@wait.*running/)).toBeVisible();
+    await cancel();
+    await expect(workbench.status).toContainText("cancelled");
+    await expect(workbench.lens("Cancel")).toBeHidden();
+  }
+});
+
+test("a restart ends the run, and the new server takes over", async ({ workbench }) => {
+  await workbench.openPipeline("slow.spade.yaml");
+  await workbench.titleButton("Run Pipeline").click();
+  await expect(workbench.line(/@wait.*running/)).toBeVisible();
+  await workbench.command("Spade: Restart Server");
+  await expect(workbench.titleButton("Run Pipeline")).toBeVisible();
+  await expect(workbench.status).not.toContainText("running");
+  await workbench.openPipeline("join.spade.yaml");
+  await expect(workbench.editor.locator(".squiggly-error").first()).toBeVisible();
+});
