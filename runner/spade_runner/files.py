@@ -39,8 +39,14 @@ def first_altered(files: Iterable[File]) -> File | None:
 
 
 def write(path: str, text: str) -> None:
-    with open(path, "wb") as stream:
-        stream.write(text.encode())
+    # `open` makes twice the system calls, and each invocation writes several small files.
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
+    try:
+        data = text.encode()
+        while data:
+            data = data[os.write(descriptor, data) :]
+    finally:
+        os.close(descriptor)
 
 
 def write_atomically(path: str, text: str) -> None:

@@ -101,6 +101,7 @@ class _Run:
         with self._blaming(None):
             for collection in self._book.edited_collections():
                 self._cache.revoke(collection)
+                self._reporter.notice(f"files in {collection} changed during the run, so its blocks will run again")
         self._reporter.halted(list(self._blocks), self._failure.block if self._failure else None)
         if self._failure:
             self._emit(self._failure)

@@ -88,8 +88,9 @@ def test_an_edited_input_file(project, tmp_path):
         assert project.result("copy") == text
 
 
-@pytest.mark.parametrize("spelling", ["{}/a.txt", "{}", "{}/*.txt", "file://{}/a.txt"])
-def test_an_edited_file_that_args_name(project, tmp_path, spelling):
+@pytest.mark.parametrize("spelling", ["{}/a.txt", "{}", "{}/*.txt", "file://{}/a.txt", "~/in/a.txt"])
+def test_an_edited_file_that_args_name(project, tmp_path, monkeypatch, spelling):
+    monkeypatch.setenv("HOME", str(tmp_path))
     source = tmp_path / "in"
     project.add("read", f"result < {source}/a.txt", args={"deep": [{"path": spelling.format(source)}]})
     for text in ("old", "new"):
@@ -113,7 +114,9 @@ def test_source_edited_during_a_run_is_not_taken_for_the_earlier_source(project,
         wait_for((tmp_path / "begun").exists)
         project.add("say", "echo new | result", src="wait")
         (tmp_path / "go").touch()
-        assert Report.read(runner.stdout).status == "succeeded"
+        report = Report.read(runner.stdout)
+    assert report.status == "succeeded"
+    assert "changed during the run" in report.notices[0]
     project.add("say", "echo old | result", src="wait")
     project.run()
     assert project.result("say") == "old\n"

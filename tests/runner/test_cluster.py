@@ -1,6 +1,7 @@
 import os
 import shutil
 import socket
+import sys
 from contextlib import closing
 
 import pytest
@@ -149,10 +150,25 @@ def test_a_scheduler_without_workers_and_one_that_dies(project, tmp_path):
         assert wait_for(lambda: not is_alive(sleeper))
 
 
-@pytest.mark.parametrize("address", ["tcp://127.0.0.1:{}", "nonsense://127.0.0.1:{}", "127.0.0.1:port"])
-def test_an_unreachable_scheduler(project, address):
+@pytest.mark.parametrize(
+    ("address", "cause"),
+    [
+        ("tcp://127.0.0.1:{}", "Connection refused"),
+        ("odd://127.0.0.1:{}", "unknown address"),
+        ("127.0.0.1:x", "invalid"),
+    ],
+)
+def test_an_unreachable_scheduler(project, address, cause):
     project.add("say", "echo | result")
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = address.format(reserved.getsockname()[1])
-        assert project.fail(scheduler=address).message.startswith(f"cannot reach a Dask scheduler at {address}")
+        message = project.fail(scheduler=address).message
+    assert message.startswith(f"cannot reach a Dask scheduler at {address}: {cause}")
+
+
+def test_without_dask_the_extra_is_named(project, monkeypatch):
+    monkeypatch.delitem(sys.modules, "spade_runner.executors.cluster", raising=False)
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    project.add("say", "echo | result")
+    assert "needs the `dask` extra" in project.fail(scheduler="tcp://127.0.0.1:0").message

@@ -5,7 +5,9 @@ import subprocess
 import zipfile
 
 import pytest
+from filelock import FileLock
 
+from spade_runner import events
 from tests.runner.project import PRELUDE
 from tests.tools import missing, require
 
@@ -82,12 +84,23 @@ def python_project(folder, wheels, version):
 
 def test_python_gets_its_own_environment_and_keeps_it_current(project, tmp_path):
     use(project, tmp_path / "python", "say")
-    for version in ("1", "2"):
+    # Of unequal length, since Python trusts bytecode whose source has the same size and was written in the same second.
+    for version in ("1", "20"):
         python_project(tmp_path / "python", tmp_path / "wheels", version)
         assert any("installing" in notice for notice in project.run(sandbox=True).notices)
         assert project.result("say") == version
         again = project.run()
         assert (again.ran, again.notices) == ([], [])
+
+
+def test_a_block_counts_as_running_during_a_long_installation(project, tmp_path):
+    use(project, tmp_path / "python", "say")
+    python_project(tmp_path / "python", tmp_path / "wheels", "1")
+    with FileLock(tmp_path / "python/.venv/spade.lock"), project.start() as runner:
+        progress = next(event for event in map(events.parse_event, runner.stdout) if event.event == "progress")
+        runner.stdin.close()
+        runner.wait()
+    assert (progress.block, progress.state) == ("@say", "running")
 
 
 def test_a_failed_installation_says_why_and_is_tried_again(project, tmp_path):

@@ -123,7 +123,13 @@ def _connect(address: str) -> Any:
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, AssertionError) as error:
-        raise RunError(f"cannot reach a Dask scheduler at {address}: {error.__cause__ or error}") from None
+        raise RunError(f"cannot reach a Dask scheduler at {address}: {_root_cause(error)}") from None
+
+
+def _root_cause(error: BaseException) -> str:
+    while error.__cause__:
+        error = error.__cause__
+    return getattr(error, "strerror", None) or str(error) or "it does not answer"
 
 
 def _verify(client: Any, folders: list[str]) -> None:

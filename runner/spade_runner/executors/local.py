@@ -47,8 +47,9 @@ class LocalExecutor:
             outcome = worker.answer()
         except RunError as error:
             outcome = Failed(str(error), folder)
-        self._busy.remove(worker)
-        self._pool.give_back(worker)
+        finally:
+            self._busy.remove(worker)
+            self._pool.give_back(worker)
         self._deliver(job, outcome)
 
 

@@ -1,8 +1,10 @@
 """Turns what a block left into a result that stands on its own."""
 
+import functools
 import os
 import shutil
 import stat
+from collections.abc import Callable
 
 from spade_runner import files
 from spade_runner.errors import RunError
@@ -94,8 +96,10 @@ class _Sealer:
 def _items(folder: str, output: str, staged: dict[str, File], sealer: _Sealer) -> list[Item]:
     from spade_runner.invocation.expansion import read_expansion  # Only maps pay for a YAML parser.
 
+    real_folder = functools.cache(os.path.realpath)
+
     def resolve(path: str, written: str) -> str:
-        real = os.path.realpath(path)
+        real = _real_path(path, real_folder)
         if real not in staged and not files.is_within(real, folder):
             raise RunError(f"the item {written!r} leads outside the working folder and its inputs")
         return real
@@ -126,3 +130,11 @@ def _items(folder: str, output: str, staged: dict[str, File], sealer: _Sealer) -
                 listing.append(File(inside[:-1], real, FOLDER, 0, 0))
         items.append(Item(key, sorted(listing), True))
     return items
+
+
+def _real_path(path: str, real_folder: Callable[[str], str]) -> str:
+    """As `os.path.realpath`, without examining the same few folders again for each item."""
+    parent, name = os.path.split(path)
+    if name in ("", ".", "..") or os.path.islink(path):
+        return os.path.realpath(path)
+    return os.path.join(real_folder(parent), name)

@@ -43,7 +43,7 @@ def bundled_digest() -> str:
 
 def named_paths(args: dict[str, Any]) -> list[str]:
     """The absolute paths among the values. A lone `/` is a separator."""
-    texts = (unquote(urlsplit(text).path) if text.startswith("file:///") else text for text in _texts(args))
+    texts = map(_as_path, _texts(args))
     return sorted({text for text in texts if text.startswith("/") and text.strip("/.") and _can_be_path(text)})
 
 
@@ -115,6 +115,12 @@ def _is_pattern(path: str) -> bool:
 
 def _stamp(status: os.stat_result) -> tuple[int, ...]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _as_path(text: str) -> str:
+    if text.startswith("file:///"):
+        return unquote(urlsplit(text).path)
+    return os.path.expanduser(text) if text.startswith("~/") else text
 
 
 def _can_be_path(text: str) -> bool:
