@@ -1,0 +1,1 @@
+"""The language server beside two peers and an empty pygls server, over real stdio."""

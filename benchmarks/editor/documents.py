@@ -1,0 +1,79 @@
+"""The files that the servers are given: a pipeline, and a workflow with as many jobs and the same dependencies."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Document:
+    """Edits fall on the block in the middle. Each holds a new number, so that no cache has met its text."""
+
+    name: str
+    language: str
+    lines: list[str]
+    value_line: int
+    value: str
+    """What that line becomes in a valid edit, before the number."""
+    reference_line: int
+    open_quote: str
+    """What that line becomes in a half-typed edit, before the number."""
+    hover_line: int
+
+    @property
+    def text(self) -> str:
+        return "".join(f"{line}\n" for line in self.lines)
+
+    def write(self, folder: Path) -> Path:
+        path = folder / self.name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(self.text)
+        return path
+
+
+def pipeline(blocks: int) -> Document:
+    """Tables are read, converted and filtered, and each is joined to those before."""
+    lines = ["name: benchmark", 'version: "1.0"', "blocks:"]
+    for at in range(blocks):
+        name, args = _STEPS[at % 4]
+        inputs = [f'      - "@b{source}"' for source in _sources(at)]
+        if name == "base.join":
+            pins = zip(_sources(at), ("left", "right"), strict=True)
+            inputs = [
+                f'      - block: "@b{source}"\n        output: result\n        as: {side}' for source, side in pins
+            ]
+        entry = [f'  - id: "@b{at}"', f"    name: {name}", "    inputs:" if inputs else "    inputs: []", *inputs]
+        lines += "\n".join([*entry, "    args:", *(f"      {arg.format(at)}" for arg in args)]).splitlines()
+    first = lines.index(f'  - id: "@b{_middle(blocks)}"')
+    value = "      expression: height > "
+    return Document("pipeline.spade.yaml", "yaml", lines, first + 5, value, first + 3, '      - "@b', first + 1)
+
+
+def workflow(jobs: int) -> Document:
+    lines = ["name: benchmark", "on: push", "jobs:"]
+    for at in range(jobs):
+        needs = [f'      - "b{source}"' for source in _sources(at)]
+        lines += [f"  b{at}:", "    runs-on: ubuntu-latest", *(["    needs:", *needs] if needs else [])]
+        lines += ["    steps:", f"      - run: echo {at}"]
+    first = lines.index(f"  b{_middle(jobs)}:")
+    name = ".github/workflows/benchmark.yml"
+    value = "      - run: echo "
+    return Document(name, "github-actions-workflow", lines, first + 5, value, first + 3, '      - "b', first + 1)
+
+
+_STEPS = (
+    ("data.read", ["uri: /data/table{}.csv", "format: CSV"]),
+    ("base.csv_to_parquet", ['delimiter: ","', "has_header: true"]),
+    ("base.filter_rows", ["expression: height > {}"]),
+    ("base.join", ['"on": plot', "how: inner"]),
+)
+
+
+def _sources(at: int) -> list[int]:
+    if at % 4 == 3:
+        return [max(at - 4, 1), at - 1]
+    return [at - 1] if at % 4 else []
+
+
+def _middle(blocks: int) -> int:
+    """A filter, which has one input and one argument."""
+    return blocks // 8 * 4 + 2
