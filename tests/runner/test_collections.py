@@ -144,7 +144,10 @@ run(handler)
 
 
 def test_blocks_written_on_spadelib(project, tmp_path, monkeypatch):
-    monkeypatch.setenv("UV_PYTHON", require("python3.12"))
+    # pyenv puts the name on PATH even when that version is not selected.
+    if subprocess.run([python := require("python3.12"), "-V"], capture_output=True).returncode:
+        missing("a working python3.12")
+    monkeypatch.setenv("UV_PYTHON", python)
     monkeypatch.setenv("SPADE_SECRET_STORED", "sesame")
     folder = tmp_path / "python"
     text = '[project]\nname = "tools"\nversion = "1"\nrequires-python = ">=3.12"\ndependencies = ["spadelib~=0.4.0"]'
