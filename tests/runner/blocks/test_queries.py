@@ -1,5 +1,3 @@
-import operator
-
 import polars as pl
 import pytest
 from hypothesis import given
@@ -19,6 +17,8 @@ def compute(run):
         ("b = 2", [1, -7]),
         ("t.a > 0 AND s IS NULL", [3]),
         ("a > 99", []),
+        ("a IN (-7, +1) AND a >= -7 AND a <> 1", [-7]),
+        ("(0 < a) = (a < 2)", [1]),
         ("a < 9 ORDER BY a DESC LIMIT 2", [3, 1]),
         ("a / b = 0 -- a half rounds down", [1]),
         ("f < 1e2", [1, -7]),
@@ -42,6 +42,12 @@ def test_filter(run, expression, kept):
         ("nope / 2 = 1", 'unable to find column "nope"'),
         ("s = 1003", "to text in single quotes"),
         ("a", "Boolean"),
+        ("s * 2 > 1", "TRY_CAST(x AS DOUBLE)"),
+        ("a = '1'", "write numbers without quotes"),
+        ("a IN ('1')", "write numbers without quotes"),
+        ("a LIKE '1%'", "CAST(x AS VARCHAR)"),
+        ("LEFT(a, 1) = '1'", "CAST(x AS VARCHAR)"),
+        ("0 < a <= 2", "0 < x AND x < 9"),
     ],
 )
 def test_a_bad_filter(run, expression, message):
@@ -107,15 +113,56 @@ def test_codes_compare_with_numbers(run, expression, kept):
     )
 
 
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("fips / 1000", 1),
+        ("1 + fips", 1004),
+        ("fips || '0' || 1", "0100301"),
+        ("void * 2.5", None),
+        ("ROUND(void / n, 1)", None),
+        ("COALESCE(void, 0) + n", 2),
+        ("COALESCE(void, fips)", "01003"),
+        ("REPLACE(comma, ',', '.') * n", 3.0),
+        ("DATE(day) - INTERVAL '1 day' = DATE('2024-01-30')", True),
+        ("SUM(DISTINCT n)", 2),
+    ],
+)
+def test_arithmetic_on_codes_and_on_columns_without_values(compute, sql, expected):
+    table = 'fips,void,n,comma,day\n01003,,2,"1,5",2024-01-31\n'
+    assert repr(compute(sql, table).columns["z"]) == repr([expected])
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [("few - many", -1), ("-few", -1), ("(few - many) / 2", -1), ("big * big", 4 * 10**12), ("tiny * 100", 300)],
+)
+def test_counts_and_small_integers_do_not_wrap_around(compute, sql, expected):
+    schema = {"few": pl.UInt32, "many": pl.UInt32, "big": pl.Int32, "tiny": pl.Int8}
+    assert compute(sql, pl.DataFrame([(1, 2, 2_000_000, 3)], schema, orient="row")).columns["z"] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("doubtful", "remedy", "plain"),
+    [
+        ("a / b / 2", "a * 1.0 / b", "a * 1.0 / b + DIV(a, b)"),
+        ("s + s", "write ||", "s || s"),
+        ("s <> null", "IS NOT NULL", "s IS NOT NULL"),
+    ],
+)
+def test_sql_that_may_be_meant_otherwise_is_announced(compute, doubtful, remedy, plain):
+    assert [remedy in warning for warning in compute(doubtful).warnings] == [True]
+    assert compute(plain).lines == []
+
+
 def test_columns_named_like_keywords(compute):
     assert compute("(end - offset) / 2 + end / 2", pl.DataFrame({"end": [9], "offset": [2]})).columns["z"] == [7]
 
 
-OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "%": operator.mod}
 ARITHMETIC = st.recursive(
     st.sampled_from(["a", "b", "2", "7"]),
     lambda inner: (
-        st.builds("{} {} {}".format, inner, st.sampled_from(list(OPERATORS)), inner)
+        st.builds("{} {} {}".format, inner, st.sampled_from("+-*/%"), inner)
         | inner.map("({})".format)
         | inner.map("- {}".format)
         | inner.map("abs({})".format)

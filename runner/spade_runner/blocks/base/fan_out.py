@@ -6,10 +6,9 @@ import shutil
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from ruamel.yaml import YAML
-
 from spade_runner.blocks.call import Call
 from spade_runner.blocks.errors import BlockError, quoted
+from spade_runner.yaml_text import yaml_text
 
 _MOST_ITEMS = 1_000_000
 
@@ -62,9 +61,5 @@ def _expand_values(call: Call, values: Sequence[object]) -> None:
 
 
 def _write_expansion(call: Call, items: Iterable[tuple[str, str]]) -> None:
-    yaml = YAML(typ="safe")
-    yaml.default_flow_style = False
-    # In quotes, no reader takes a key such as `no` or `010` for anything but text.
-    yaml.default_style = '"'  # type: ignore[assignment]
     expansion = {"items": [{"path": path, "key": key} for path, key in items]}
-    yaml.dump(expansion, call.output("manifest") / "expansion.yaml")
+    (call.output("manifest") / "expansion.yaml").write_text(yaml_text(expansion), encoding="utf-8")

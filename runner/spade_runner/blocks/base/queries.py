@@ -1,14 +1,18 @@
 """base.filter_rows, base.select_columns and base.mutate."""
 
+import re
+
 import polars as pl
 
 from spade_runner.blocks.arguments import require_distinct
 from spade_runner.blocks.call import Call
 from spade_runner.blocks.errors import BlockError, explain, listed, quoted, warn
 from spade_runner.blocks.tables.files import read_table, write_table
-from spade_runner.blocks.tables.sql import names_in, query
+from spade_runner.blocks.tables.sql import query
+from spade_runner.blocks.tables.tokens import names_in
 
 _NEW_COLUMN = "the new column"
+_NUMBER_AS_TEXT = re.compile(r"compare string with numeric|values in List\(String\)|expected `?String")
 
 
 def filter_rows(call: Call) -> None:
@@ -75,6 +79,8 @@ def _explain_sql(error: Exception) -> str:
     cause = explain(error).partition(" at Line: ")[0]
     if isinstance(error, pl.exceptions.ColumnNotFoundError):
         return f"{cause}; if it is text and not a column, put it in single quotes"
-    if "cannot compare string with numeric" in cause or "`str` to `f64`" in cause:
-        return f"{cause}; compare a text column to text in single quotes, or convert it with TRY_CAST"
+    if "`str` to `f64`" in cause:
+        return f"{cause}; compare text to text in single quotes, or make null of such values with TRY_CAST(x AS DOUBLE)"
+    if _NUMBER_AS_TEXT.search(cause):
+        return f"{cause}; write numbers without quotes, or treat a column of them as text with CAST(x AS VARCHAR)"
     return cause

@@ -1,33 +1,45 @@
 """SQL over one table called `t`, meaning what it means in Spade.
 
-Spade runs an older Polars, whose arithmetic differs. The few constructs concerned are respelled, and all other text
-reaches Polars as it was written: a transpiler would also respell functions, some into ones of another meaning.
+Spade runs an older Polars, whose arithmetic differs, and holds the code `01003` as a number where we hold it as text.
+The few constructs concerned are respelled, and all other text reaches Polars as it was written: a transpiler would
+also respell functions, some into ones of another meaning.
 """
 
 import re
 from collections import deque
 from itertools import islice
-from typing import NamedTuple
 
 import polars as pl
 
-from spade_runner.blocks.errors import BlockError
+from spade_runner.blocks.errors import BlockError, warn
+from spade_runner.blocks.tables.tokens import END, Token, tokenize
 
 # Respelling repeats operands, so that nested divisions double the text at each level.
 _LONGEST_OPERAND = 20_000
-_GAP = r"(?:\s|--[^\n]*|/\*.*?\*/)*"
-_TOKEN = re.compile(
-    rf"""(?:(?P<string>  '(?:[^']|'')*' )
-          | (?P<name>    "(?:[^"]|"")*" | `[^`]*` | [^\W\d]\w* )
-          | (?P<number>  (?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)? )
-          | (?P<symbol>  ::|//|!?~~?\*?|\S )
-         )(?P<gap> {_GAP} )""",
-    re.VERBOSE | re.DOTALL,
-)
 _CLOSERS = {"(": ")", "[": "]", "CASE": "END"}
 # Keywords that stand where an operand could. Any word after a whole operand is known by its place to be a keyword.
 _LEADING_KEYWORDS = {"BETWEEN", "BY", "DISTINCT", "FROM", "ILIKE", "LIKE", "NOT", "SELECT", "WHEN"}
 _AGGREGATE = re.compile(r"AVG|COUNT|FIRST|LAST|MAX|MEDIAN|MIN|SUM|QUANTILE_\w+|STD(D?EV)?(_SAMP)?|VAR(IANCE|_SAMP)?")
+_ON_NUMBERS = {
+    "ABS",
+    "AVG",
+    "CEIL",
+    "DIV",
+    "EXP",
+    "FLOOR",
+    "LN",
+    "LOG10",
+    "MOD",
+    "POW",
+    "POWER",
+    "ROUND",
+    "SQRT",
+    "SUM",
+}
+_EQUALITIES = {"=", "==", "!=", "<>"}
+_INEQUALITIES = {"<", "<=", ">", ">="}
+_NARROW_INTEGERS = (pl.Int8, pl.Int16, pl.Int32, pl.UInt8, pl.UInt16, pl.UInt32)
+_INTEGER_LITERAL = re.compile(r"[-+ ]*\d+ ?")
 # A longer number would not survive as a float.
 _SHORT_NUMBER = r"(?<![\w.])\d{1,15}(?:\.\d*)?(?!\d)"
 _NUMBER_FOLLOWS = re.compile(rf"(?:[=<>!]+|(?:NOT )?(?:IN ?\(|BETWEEN))[-+ ]*{_SHORT_NUMBER}", re.IGNORECASE)
@@ -36,66 +48,47 @@ _NUMBER_PRECEDES = re.compile(rf"{_SHORT_NUMBER}(?:e0)? ?[=<>!]+ ?$")
 
 def query(table: pl.LazyFrame, template: str, sql: str) -> pl.LazyFrame:
     """Runs `template` with the user's `sql` in place of its `{}`."""
-    return _execute(table, template.format(_Respeller(table, sql).respell()))
-
-
-def names_in(sql: str) -> set[str]:
-    """Every word that may be a column."""
-    return {token.text.strip().strip('"`') for token in _tokens(sql) if token.kind == "name"}
+    respeller = _Respeller(table, sql)
+    result = _execute(table, template.format(respeller.respell()))
+    for doubt in sorted(respeller.doubts):
+        warn(f"in `{sql.strip()}`, {doubt}")
+    return result
 
 
 def _execute(table: pl.LazyFrame, statement: str) -> pl.LazyFrame:
     return pl.SQLContext(t=table, allow_file_reads=False, allow_file_writes=False).execute(statement, eager=False)
 
 
-class _Token(NamedTuple):
-    kind: str
-    word: str
-    """In upper case."""
-    text: str
-    """As written, with a space for whatever blanks and comments follow."""
-
-
-_END = _Token("end", "", "")
-
-
-def _tokens(sql: str) -> list[_Token]:
-    sql = re.sub(rf"\A{_GAP}", "", sql, flags=re.DOTALL)
-    return [
-        _Token(kind, match[kind].upper(), match[kind] + (" " if match["gap"] else ""))
-        for match in _TOKEN.finditer(sql)
-        for kind in ("string", "name", "number", "symbol")
-        if match[kind]
-    ]
-
-
 class _Respeller:
-    """Finds just enough structure to know the operands of `/` and `%`. Polars judges the syntax."""
+    """Finds just enough structure to know the operands of arithmetic. Polars judges the syntax."""
 
     def __init__(self, table: pl.LazyFrame, sql: str) -> None:
         self._table = table
-        self._tokens = deque(_tokens(sql))
+        self._tokens = deque(tokenize(sql))
+        self.doubts = set[str]()
         self._has_subquery = any(token.word == "SELECT" for token in self._tokens)
 
     def respell(self) -> str:
         return ",".join(self._list(closer=""))
 
     @property
-    def _next(self) -> _Token:
-        return self._tokens[0] if self._tokens else _END
+    def _next(self) -> Token:
+        return self._tokens[0] if self._tokens else END
 
     def _take(self) -> str:
         return self._tokens.popleft().text if self._tokens else ""
 
     def _list(self, closer: str) -> list[str]:
         """What stands before `closer`, cut at its commas."""
-        items = [""]
+        items, operator = [""], ""
         while self._tokens:
             if self._starts_operand():
-                items[-1] += self._comparable(self._product(), before=items[-1])
+                operand = self._sum()
+                self._check_comparison(operator, operand)
+                items[-1] += self._comparable(operand, before=items[-1])
             if self._next.word == closer:
                 break
-            if self._next.word == ",":
+            if (operator := self._next.word) == ",":
                 self._take()
                 items.append("")
             else:
@@ -106,8 +99,15 @@ class _Respeller:
         token = self._next
         return token.word in ("(", "[", "+", "-") if token.kind == "symbol" else token.word not in _LEADING_KEYWORDS
 
+    def _check_comparison(self, operator: str, operand: str) -> None:
+        """Catches valid SQL that does not do what it seems to. `operator` stands before `operand`."""
+        if operator in _INEQUALITIES and self._next.word in _INEQUALITIES:
+            raise BlockError("SQL cannot chain comparisons; write 0 < x < 9 as 0 < x AND x < 9")
+        if operator in _EQUALITIES and operand.strip().upper() == "NULL":
+            self.doubts.add(f"{operator} NULL is never true; write IS NULL or IS NOT NULL")
+
     def _comparable(self, operand: str, before: str) -> str:
-        """Text that is compared with a number counts as one: Spade holds the code `01003` as 1003, and we as text."""
+        """Text that is compared with a number counts as one."""
         after = "".join(token.text for token in islice(self._tokens, 6))
         is_compared = _NUMBER_FOLLOWS.match(after) or _NUMBER_PRECEDES.search(before[-40:])
         is_whole = not before.rstrip().endswith("|") and not after.startswith("|")
@@ -115,17 +115,29 @@ class _Respeller:
             return f"CAST({operand} AS DOUBLE) "
         return operand
 
+    def _sum(self) -> str:
+        left = self._product()
+        while (operator := self._next.word) in ("+", "-"):
+            spelling = self._take()
+            right = self._product() if self._starts_operand() else ""
+            if operator == "+" and self._dtype(left) == self._dtype(right) == pl.String:
+                self.doubts.add("+ joins two texts; write || if that is meant, or CAST both AS DOUBLE to add them")
+            else:
+                left, right = self._numbers(left, right)
+            left = f"{left}{spelling}{right}"
+        return left
+
     def _product(self) -> str:
         left = self._operand()
         while (operator := self._next.word) in ("*", "/", "//", "%"):
             spelling = self._take()
-            right = self._operand() if self._starts_operand() else ""
+            left, right = self._numbers(left, self._operand() if self._starts_operand() else "")
             left = self._floored(left, operator, right) or f"{left}{spelling}{right}"
         return left
 
     def _operand(self) -> str:
         if self._next.word in ("+", "-"):
-            return self._take() + self._operand()
+            return self._take() + self._numbers(self._operand())[0]
         first = self._next
         text = self._atom()
         if first.kind == "name" and self._next.word == "(":
@@ -144,6 +156,10 @@ class _Respeller:
 
     def _call(self, function: str, name: str) -> str:
         opening, arguments, closing = self._take(), self._list(")"), self._take()
+        if function in _ON_NUMBERS or (
+            function in ("COALESCE", "IFNULL") and any(self._dtype(argument).is_numeric() for argument in arguments)
+        ):
+            arguments = self._numbers(*arguments)
         call = f"{name}{opening}{','.join(arguments)}{closing}"
         if function == "ROUND":
             return self._rounded(call, *arguments[:2])
@@ -154,15 +170,35 @@ class _Respeller:
             return f"(SELECT {call} FROM t) "  # Spade lets `income > AVG(income)` compare each row with the whole.
         return call
 
+    def _numbers(self, *operands: str) -> list[str]:
+        """Readies operands for arithmetic, unless one is something else, such as a date."""
+        dtypes = [self._dtype(operand) for operand in operands]
+        if not all(dtype.is_numeric() or dtype == pl.String for dtype in dtypes):
+            return list(operands)
+        return list(map(self._number, operands, dtypes))
+
+    def _number(self, operand: str, dtype: pl.DataType) -> str:
+        if dtype == pl.String:
+            are_whole = self._select(operand).select(pl.first().str.contains("^-?[0-9]+$").all()).collect().item()
+            return f"CAST({operand} AS {'BIGINT' if are_whole else 'DOUBLE'}) "
+        # Counts are UInt32, in which 1 - 2 is 4294967295. Literals stay, since some places take nothing else.
+        if dtype in _NARROW_INTEGERS and not _INTEGER_LITERAL.fullmatch(operand):
+            return f"CAST({operand} AS BIGINT) "
+        return operand
+
     def _floored(self, left: str, operator: str, right: str) -> str | None:
         """Integer quotients round down, and remainders take the sign of the divisor."""
         if operator == "*":
             return None
+        if len(left + right) > _LONGEST_OPERAND:
+            raise BlockError("the expression nests too many divisions; compute it in steps with base.mutate")
         dtypes = [self._dtype(left), self._dtype(right)]
         inexact_below_zero = f"SIGN(({left}) % ({right})) * SIGN({right}) < 0"
         if operator == "%" and all(dtype.is_integer() or dtype.is_float() for dtype in dtypes):
             return f"(({left}) % ({right}) + CASE WHEN {inexact_below_zero} THEN {right} ELSE 0 END) "
         if all(dtype.is_integer() for dtype in dtypes):
+            if operator == "/":
+                self.doubts.add("/ on two integers rounds down; write a * 1.0 / b for a fraction, or else DIV(a, b)")
             return f"(({left}) // ({right}) - CASE WHEN {inexact_below_zero} THEN 1 ELSE 0 END) "
         return None
 
@@ -173,10 +209,11 @@ class _Respeller:
         nudged = f"ROUND(({value}) + SIGN({value}) * 0.25e-{places}, {places})"
         return f"CASE WHEN ABS({value}) * 1e{places} % 1 = 0.5e0 THEN {nudged} ELSE {call} END "
 
+    def _select(self, operand: str) -> pl.LazyFrame:
+        return _execute(self._table, f"SELECT ({operand}) FROM t")
+
     def _dtype(self, operand: str) -> pl.DataType:
-        if len(operand) > _LONGEST_OPERAND:
-            raise BlockError("the expression nests too many divisions; compute it in steps with base.mutate")
         try:
-            return _execute(self._table, f"SELECT {operand} FROM t").collect_schema().dtypes()[0]
+            return self._select(operand).collect_schema().dtypes()[0]
         except (pl.exceptions.PolarsError, IndexError):
             return pl.Unknown()  # The whole query reports the fault, in the user's own spelling.
