@@ -16,6 +16,7 @@ const QUIET_SETTINGS = {
   "editor.wordBasedSuggestions": "off",
   "files.autoSave": "off",
   "git.enabled": false,
+  "remote.autoForwardPorts": false,
   "security.workspace.trust.startupPrompt": "never",
   "window.commandCenter": false,
   "window.title": "Spade",
@@ -62,6 +63,8 @@ export class CodeServer {
       ...process.env,
       // Extensions start only on the Node that lies beside code-server.
       PATH: [path.dirname(program), searchPath].join(path.delimiter),
+      // As if started from a terminal; otherwise it takes the PATH of a login shell.
+      VSCODE_CLI: "1",
       XDG_CONFIG_HOME: path.join(this.home, "config"),
       XDG_DATA_HOME: path.join(this.home, "data"),
       SPADE_DIR: path.join(this.home, "no-spade"),
