@@ -85,6 +85,7 @@ def test_a_file_that_cannot_be_read_rightly_is_refused_with_its_cause(convert, c
         ("1", "2.5", [1.0, 2.5]),
         ("1", "1e3", [1.0, 1000.0]),
         ("1", "-inf", [1.0, float("-inf")]),
+        ("1", "NaN", [1.0, float("nan")]),
         ("1", "007", ["1", "007"]),
         ("1.50", "01.5", ["1.50", "01.5"]),
         ("1", "+15551234", ["1", "+15551234"]),
@@ -125,6 +126,13 @@ def test_types_come_from_the_whole_file(convert, usual, last, expected, rows):
         ("k;v, cm\na;1,5\n", 'though most rows hold ";"'),
         ("k,k\na,1\n", '"k_duplicated_0"'),
         ("1,2\n3,4\n", "set `has_header: false`"),
+        ("01001,Autauga,2.5\n01003,Baldwin,7\n", "set `has_header: false`"),
+        ("k,v\na,b\nk,v\nc,d\n", "come again further down"),
+        ("k,v\n" + "a,NA\n" * 300 + "b,1\n", 'such as "NA"'),
+        ("k,v\na,NaN\n", 'column "v" of in.csv holds NaN'),
+        ("k,v\n" + "a,1\n" * 300 + "b,NaN\n", "holds NaN"),
+        ("k,v\na,1/31/2024\nb,\n", 'dates such as "1/31/2024"'),
+        ("k,v\na,31.01.2024 08:00\n", "do not compare or sort by time"),
     ],
     ids=lambda value: repr(value[-30:]),
 )
@@ -137,6 +145,18 @@ def test_a_doubtful_reading_is_announced(convert, content, warning):
 def test_codes_dates_and_categories_raise_no_doubt(convert):
     assert convert("sex,n\nTotal,3\nMale,1\nTotal,5\n").lines == []
     assert convert("zip,day\n" + "90210,2024-01-31\n" * 300 + "04101,2024-01-31\n").lines == []
+    assert convert("country,2023,2024\nChad,1,2\n").lines == []
+    assert convert("k,damage\n" + "a,none\n" * 300 + "b,wind\n").lines == []
+
+
+def test_a_point_among_semicolons_may_set_off_thousands(convert):
+    outcome = convert("acres;share\n1.234;0.125\n12;1.5\n", delimiter=";")
+    assert outcome.columns == {"acres": [1.234, 12.0], "share": [0.125, 1.5]}
+    assert ['"acres" of in.csv was read with a decimal point in 1.234' in line for line in outcome.lines] == [True]
+
+
+def test_a_fault_in_a_value_names_its_column(run):
+    assert "'day'" in run("base.filter_rows", {"table": "k,day\na,2024-01-31\n"}, expression="day > 2024-01-01").error
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,8 @@ def test_rows_are_those_of_nested_loops(run, left, right, how):
         ("k\n1003\n5\n", "k\n01003\n23001\n", ["01003"]),
         (pl.DataFrame({"k": ["5", "10"]}), "k\n10\n", ["10"]),
         (pl.DataFrame({"k": [5]}, schema={"k": pl.Int32}), "k\n5\n", [5]),
+        (pl.DataFrame({"k": ["a"]}, schema={"k": pl.Categorical}), "k\na\n", ["a"]),
+        (pl.DataFrame({"k": ["a"]}, schema={"k": pl.Enum(["a"])}), "k\na\n", ["a"]),
         ("k\n", "k\n5\n", []),
     ],
 )
@@ -67,6 +69,13 @@ def test_keys_that_differ_only_in_how_they_are_stored_match(run, left, right, ma
 )
 def test_keys_that_cannot_match(run, left, right, message):
     assert message in run("base.join", {"left": left, "right": right}, on="k").error
+
+
+@pytest.mark.parametrize(("left", "right"), [("ME", "ME "), ("ME", "me"), ("01003", "1003")])
+def test_keys_that_only_look_alike_do_not_match_and_are_shown(run, left, right):
+    outcome = run("base.join", {"left": f"k\n{left}\n007\n", "right": f"k\n{right}\n007\n"}, on="k")
+    assert outcome.columns == {"k": ["007"]}
+    assert [f'the key "k" has both "{left}" and "{right}"' in line for line in outcome.lines] == [True]
 
 
 def test_several_keys_and_a_taken_suffix(run):
@@ -92,8 +101,6 @@ def test_every_item_without_the_key_is_named(run):
     error = run(
         "base.reduce_join", {"tables": numbered("j\n1\n", "k\n1\n", "l\n1\n")}, keys=["ME", "NH", "VT"], on="k"
     ).error
-    assert ('item "ME" (001.csv) has no column "k"' in error, "NH" in error, 'item "VT"' in error) == (
-        True,
-        False,
-        True,
-    )
+    assert 'item "ME" (001.csv) has no column "k"' in error
+    assert 'item "VT"' in error
+    assert "NH" not in error

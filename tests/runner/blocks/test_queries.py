@@ -1,3 +1,5 @@
+from datetime import date
+
 import polars as pl
 import pytest
 from hypothesis import given
@@ -153,6 +155,19 @@ def test_counts_and_small_integers_do_not_wrap_around(compute, sql, expected):
 def test_sql_that_may_be_meant_otherwise_is_announced(compute, doubtful, remedy, plain):
     assert [remedy in warning for warning in compute(doubtful).warnings] == [True]
     assert compute(plain).lines == []
+
+
+@pytest.mark.parametrize(
+    ("value", "sql", "expected"),
+    [
+        ("NA", "CAST(NULLIF(x, 'NA') AS DOUBLE)", None),
+        ("1,5", "CAST(REPLACE(x, ',', '.') AS DOUBLE)", 1.5),
+        ("$1,200", "CAST(REPLACE(REPLACE(x, '$', ''), ',', '') AS DOUBLE)", 1200),
+        ("1/31/2024", "DATE(x, '%m/%d/%Y')", date(2024, 1, 31)),
+    ],
+)
+def test_the_remedies_of_the_manual(compute, value, sql, expected):
+    assert compute(sql, f'x\n"{value}"\n').columns["z"] == [expected]
 
 
 def test_columns_named_like_keywords(compute):

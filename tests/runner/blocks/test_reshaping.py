@@ -31,6 +31,20 @@ def test_a_cell_with_several_values_keeps_the_first_and_says_so(run):
     assert outcome.warnings[0].startswith("dropped 2 rows")
 
 
+def test_a_column_without_values_is_filled_with_numbers(run):
+    assert run("base.pivot", {"table": "id,year,n\na,2020,\n"}, **WIDER, fill="0").table.rows() == [("a", 0.0)]
+
+
+def test_names_that_only_look_alike_are_shown(run):
+    assert '"Fall" and "fall"' in run("base.pivot", {"table": "id,year,n\na,Fall,1\nb,fall,2\n"}, **WIDER).warnings[0]
+
+
+def test_gathering_text_with_numbers_is_announced(run):
+    outcome = run("base.pivot", {"table": "id,n,note\na,1,x\n"}, direction="longer", id_columns="id")
+    assert outcome.columns["value"] == ["1", "x"]
+    assert 'because of "note"' in outcome.warnings[0]
+
+
 def test_longer(run):
     table = {"table": "id,x,y,z\na,1,0.5,\nb,2,,\n"}
     assert run("base.pivot", table, direction="longer", id_columns="id", fill="ignored").columns == {

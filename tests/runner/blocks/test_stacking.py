@@ -31,6 +31,22 @@ def test_types_widen(stack, first, second, expected):
     assert repr(stack(f"k,v\na,{first}\n", f"k,v\nb,{second}\n").columns["v"]) == repr(expected)
 
 
+def test_categories_stack_on_text(stack):
+    assert stack(pl.DataFrame({"k": ["a"]}, schema={"k": pl.Categorical}), "k\nb\n").columns == {"k": ["a", "b"]}
+
+
+def test_names_and_codes_that_only_look_alike_are_shown(stack):
+    assert '"Acres", "acres" were stacked as separate columns' in stack("Acres\n1\n", "acres\n2\n").warnings[0]
+    assert 'column "k" has both "01003" and "1003"' in stack("k\n01003\n", "k\n1003\n").warnings[0]
+    assert stack("N,n\n01,2\n", "N,n\n3,4\n").lines == []
+
+
+def test_a_block_that_needs_columns_says_why_an_empty_stack_has_none(run, stack):
+    empty = {"table": stack().table}
+    assert "a reduce over no items" in run("base.filter_rows", empty, expression="a > 1").error
+    assert run("base.parquet_to_csv", empty).files("result")["result.csv"].strip() == b""
+
+
 def test_a_clash_names_the_items_and_the_column(stack):
     assert 'column "v" is Int64 in item "ME" (001.csv) but String in item "NH"' in stack("v\n1\n", "v\nx\n").error
 

@@ -43,6 +43,13 @@ def test_a_column_without_values_can_be_summarised(run):
     ]
 
 
+def test_groups_that_only_look_alike_are_shown(run):
+    entries = [{"column": "v", "function": "sum"}]
+    outcome = run("base.group_by", {"table": "g,v\nME,1\nME ,2\n,3\n"}, group_columns="g", aggregations=entries)
+    assert outcome.table.rows() == [(None, 3), ("ME", 1), ("ME ", 2)]
+    assert 'the group column "g" has both "ME" and "ME "' in outcome.warnings[0]
+
+
 def test_a_sum_does_not_wrap_around(run):
     table = pl.DataFrame({"small": pl.Series([2**31 - 1] * 2, dtype=pl.Int32), "huge": [2**63 - 1] * 2})
     small, huge = (

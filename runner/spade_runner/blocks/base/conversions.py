@@ -14,7 +14,7 @@ def csv_to_parquet(call: Call) -> None:
 
 def parquet_to_csv(call: Call) -> None:
     delimiter, include_header = call.args.delimiter(), call.args.flag("include_header", True)
-    table = read_table(call)
+    table = read_table(call, needs_columns=False)
     if nested := [name for name, dtype in table.schema.items() if dtype.is_nested()]:
         raise BlockError(
             f"CSV cannot hold the lists or structs in {listed(nested)}; drop them with base.select_columns"

@@ -8,9 +8,8 @@ from fractions import Fraction
 
 from spade_runner.blocks.call import Call
 from spade_runner.blocks.errors import BlockError, quoted
+from spade_runner.limits import ITEMS_PER_EXPANSION
 from spade_runner.yaml_text import yaml_text
-
-_MOST_ITEMS = 1_000_000
 
 
 def map_files(call: Call) -> None:
@@ -36,8 +35,8 @@ def map_range(call: Call) -> None:
         raise BlockError("`start` equals `end`, which is left out, so the range is empty")
     if (count := math.ceil((end - start) / step)) <= 0:
         raise BlockError(f"a `step` of {bounds[2]} leads away from `end`; change its sign")
-    if count > _MOST_ITEMS:
-        raise BlockError(f"the range has more than {_MOST_ITEMS:,} items; take a larger `step`")
+    if count > ITEMS_PER_EXPANSION:
+        raise BlockError(f"the range has more than {ITEMS_PER_EXPANSION:,} items; take a larger `step`")
     number = int if start.denominator == end.denominator == step.denominator == 1 else float
     _expand_values(call, [number(start + index * step) for index in range(count)])
 

@@ -9,6 +9,7 @@ from polars._typing import JoinStrategy
 from spade_runner.blocks.call import Call
 from spade_runner.blocks.errors import BlockError, quoted
 from spade_runner.blocks.tables.files import Table, read_table, read_tables, write_table
+from spade_runner.blocks.tables.spellings import warn_of_lookalikes
 
 
 def join(call: Call) -> None:
@@ -19,8 +20,7 @@ def join(call: Call) -> None:
 
 def reduce_join(call: Call) -> None:
     keys, how = _arguments(call)
-    # An empty fan-out further in leaves a table without columns, which has nothing to add.
-    tables = [table for table in read_tables(call) if table.schema]
+    tables = read_tables(call)
     result, *others = _with_matching_keys(tables, keys) if tables else [pl.LazyFrame()]
     for other in others:
         # Step by step, since planning one query over hundreds of tables takes longer than running it.
@@ -64,25 +64,28 @@ def _with_matching_keys(tables: list[Table], keys: list[str]) -> list[pl.LazyFra
     if faults := [fault for table in tables if (fault := table.lacks(keys))]:
         raise BlockError(f"cannot join: {'; '.join(faults)}")
     conversions = [_key_conversion(tables, key) for key in keys]
-    return [
-        table.frame.with_columns(conversion[index] for conversion in conversions) for index, table in enumerate(tables)
-    ]
+    frames = [table.frame.with_columns(conversions) for table in tables]
+    for key in keys:
+        warn_of_lookalikes(pl.concat(frame.select(key) for frame in frames), f"the key {quoted(key)}")
+    return frames
 
 
-def _key_conversion(tables: list[Table], key: str) -> list[pl.Expr]:
-    """For each table, its key in a type that all of them share."""
+def _key_conversion(tables: list[Table], key: str) -> pl.Expr:
+    """The key in a type that all the tables share."""
     column = pl.col(key)
     if len({table.schema[key] for table in tables}) == 1:
-        return [column] * len(tables)
+        return column
     filled = [table for table in tables if not table.is_void(key)] or tables[:1]
     first = filled[0]
     if not (other := next((table for table in filled if table.schema[key] != first.schema[key]), None)):
-        return [column.cast(first.schema[key])] * len(tables)
+        return column.cast(first.schema[key])
+    if all(table.holds_text(key) for table in filled):
+        return column.cast(pl.String)
     texts = [table for table in filled if not table.schema[key].is_integer()]
     if not texts:
-        return [column.cast(pl.Int64)] * len(tables)
+        return column.cast(pl.Int64)
     if all(table.holds_codes(key) for table in texts) and (width := _code_width(texts, key)) is not None:
-        return [column.cast(pl.String).str.zfill(width)] * len(tables)
+        return column.cast(pl.String).str.zfill(width)
     raise BlockError(
         f"cannot join: the key {quoted(key)} is {first.schema[key]} in {first.label} but {other.schema[key]} in "
         f"{other.label}; give it one type in base.mutate, for example with CAST({quoted(key)} AS BIGINT)"

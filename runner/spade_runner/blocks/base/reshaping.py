@@ -4,8 +4,9 @@ import polars as pl
 
 from spade_runner.blocks.arguments import require_distinct
 from spade_runner.blocks.call import Call
-from spade_runner.blocks.errors import BlockError, counted, quoted, warn
-from spade_runner.blocks.tables.files import read_table, write_table
+from spade_runner.blocks.errors import BlockError, counted, listed, quoted, warn
+from spade_runner.blocks.tables.files import Table, read_table, write_table
+from spade_runner.blocks.tables.spellings import warn_of_lookalikes
 
 
 def pivot(call: Call) -> None:
@@ -22,6 +23,10 @@ def _wider(call: Call, ids: list[str]) -> pl.DataFrame:
     table = read_table(call)
     table.require(columns := [*ids, *names, *values])
     long = table.frame.select(list(dict.fromkeys(columns))).collect()
+    if fill:
+        long = long.cast(dict.fromkeys(_void_text(table, values), pl.Float64))
+    for key in (*ids, *names):
+        warn_of_lookalikes(long.lazy().select(key), f"column {quoted(key)}")
     if extra := long.height - long.n_unique([*ids, *names]):
         warn(
             f"dropped {counted(extra, 'row')} whose cell an earlier row had filled; "
@@ -52,8 +57,15 @@ def _longer(call: Call, ids: list[str]) -> pl.LazyFrame:
     table.require([*ids, *values])
     if not (values := values or [name for name in table.schema if name not in ids]):
         raise BlockError("every column is in `id_columns`, so none is left to gather")
-    # A column without values must not turn the numbers beside it into text.
-    void = [name for name in values if table.schema[name] == pl.String and table.is_void(name)]
+    void = _void_text(table, values)
+    texts = [name for name in values if table.holds_text(name) and name not in void]
+    if texts and any(table.schema[name].is_numeric() for name in values):
+        warn(f"`value` is text, its numbers too, because of {listed(texts)}; to keep numbers, gather only them")
     frame = table.frame if void == values else table.frame.with_columns(pl.lit(None).alias(name) for name in void)
     # The streaming engine would interleave the gathered columns.
     return frame.collect().unpivot(values, index=ids).lazy()
+
+
+def _void_text(table: Table, columns: list[str]) -> list[str]:
+    """Those that are text only for want of values, and must not turn the numbers beside them into text."""
+    return [name for name in columns if table.schema[name] == pl.String and table.is_void(name)]

@@ -1,22 +1,28 @@
 """base.reduce_stack."""
 
+from collections import Counter
 from itertools import zip_longest
 
 import polars as pl
 
 from spade_runner.blocks.call import Call
-from spade_runner.blocks.errors import BlockError, quoted
+from spade_runner.blocks.errors import BlockError, listed, quoted, warn
 from spade_runner.blocks.tables.files import Table, read_tables, write_table
+from spade_runner.blocks.tables.spellings import warn_of_lookalikes
 
 
 def reduce_stack(call: Call) -> None:
     strict = call.args.flag("strict", False)
-    # An empty fan-out further in leaves a table without columns, which even a strict stack accepts.
-    tables = [table for table in read_tables(call) if table.schema]
+    tables = read_tables(call)
     if strict:
         for table in tables[1:]:
             _require_same_columns(tables[0], table)
     names = dict.fromkeys(name for table in tables for name in table.schema)
+    spellings = Counter(name.casefold() for name in names)
+    if alike := [
+        name for name in names if spellings[name.casefold()] > 1 and any(name not in t.schema for t in tables)
+    ]:
+        warn(f"{listed(alike)} were stacked as separate columns; if they are one, name them alike in every table")
     schema = pl.Schema({name: _common_type([t for t in tables if name in t.schema], name) for name in names})
     write_table(call, pl.concat(_conformed(table, schema) for table in tables) if tables else pl.LazyFrame())
 
@@ -40,8 +46,12 @@ def _common_type(tables: list[Table], name: str) -> pl.DataType:
     if all(table.schema[name].is_numeric() for table in (first, *others)):
         empties = (pl.DataFrame(schema={name: table.schema[name]}) for table in (first, *differing))
         return pl.concat(empties, how="vertical_relaxed").schema[name]
+    if all(table.holds_text(name) for table in (first, *others)):
+        return pl.String()
     # County codes are text in Alabama's file, where they begin with a zero, and integers in Maine's.
     if all(table.schema[name].is_integer() or table.holds_codes(name) for table in (first, *others)):
+        codes = pl.concat(table.frame.select(pl.col(name).cast(pl.String)) for table in (first, *others))
+        warn_of_lookalikes(codes, f"column {quoted(name)}")
         return pl.String()
     other = next((t for t in differing if not (t.schema[name].is_numeric() and first.schema[name].is_numeric())), first)
     raise BlockError(

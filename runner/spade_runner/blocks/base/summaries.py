@@ -9,6 +9,7 @@ from spade_runner.blocks.arguments import as_number, require_distinct
 from spade_runner.blocks.call import Call
 from spade_runner.blocks.errors import BlockError, listed, quoted
 from spade_runner.blocks.tables.files import Table, read_table, write_table
+from spade_runner.blocks.tables.spellings import warn_of_lookalikes
 
 _FUNCTIONS: dict[str, Callable[[pl.Expr], pl.Expr]] = {
     "sum": pl.Expr.sum,
@@ -44,9 +45,12 @@ def _summarise(call: Call, keys: list[str]) -> None:
     # Left to itself, Polars adds floats in an order that varies from run to run, and with it the last digits of a sum.
     rows = table.frame.select(columns).collect().rechunk()
     if keys:
-        write_table(call, rows.sort(keys, maintain_order=True).group_by(keys, maintain_order=True).agg(summaries))
+        result = rows.sort(keys, maintain_order=True).group_by(keys, maintain_order=True).agg(summaries)
     else:
-        write_table(call, rows.select(summaries))
+        result = rows.select(summaries)
+    for key in keys:
+        warn_of_lookalikes(result.lazy().select(key), f"the group column {quoted(key)}")
+    write_table(call, result)
 
 
 def _summary(table: Table, entry: Mapping[str, object]) -> pl.Expr:
@@ -75,7 +79,7 @@ def _quantities(table: Table, name: str, function: str) -> pl.Expr:
         return pl.col(name).cast(pl.Float64)
     raise BlockError(
         f"cannot take the {function} of {quoted(name)}, which is text; convert it first in base.mutate, "
-        f"where TRY_CAST({quoted(name)} AS DOUBLE) makes null of whatever is not a number"
+        f"where TRY_CAST({quoted(name)} AS DOUBLE) makes null of whatever is not a plain number, even 1,200"
     )
 
 

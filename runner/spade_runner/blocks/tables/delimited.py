@@ -13,14 +13,14 @@ from pathlib import Path
 import polars as pl
 
 from spade_runner.blocks.errors import BlockError, counted, listed, quoted, warn
-from spade_runner.blocks.tables.kinds import BOOLEAN, FLOAT, TEXT, VOID, Kind, candidates, resembles_numbers
-from spade_runner.blocks.tables.layout import Layout, check_rows, doubts, read_layout
+from spade_runner.blocks.tables.doubts import doubt_of_column, doubts_of_file
+from spade_runner.blocks.tables.kinds import BOOLEAN, TEXT, VOID, Kind, candidates
+from spade_runner.blocks.tables.layout import Layout, check_rows, read_layout
 
 
 def scan_delimited(path: Path, label: str, delimiter: str, has_header: bool) -> pl.LazyFrame:
     layout = read_layout(path, label, delimiter, has_header)
-    samples = _samples(layout)
-    options = [candidates(sample) for sample in samples]
+    options = _options(layout)
     kinds = [fitting[0] for fitting in options]
     if not layout.is_padded and (blanks := _blanks_if_sound(layout, kinds)) is not None:
         frame = _scan(layout, kinds)
@@ -30,24 +30,24 @@ def scan_delimited(path: Path, label: str, delimiter: str, has_header: bool) -> 
         warn(f"skipped {counted(blanks, 'blank row')} of {label}")
         frame = frame.filter(~_is_blank(kinds))
     names = _names(layout, kinds)
-    for doubt in doubts(layout):
+    for doubt in doubts_of_file(layout):
         warn(doubt)
     for index, name in names.items():
-        if kinds[index] is TEXT and resembles_numbers(samples[index]):
-            _warn_of_text(frame, index, f"column {quoted(name)} of {label}")
+        if column_doubt := doubt_of_column(layout, index, kinds[index], frame.select(pl.nth(index))):
+            warn(f"column {quoted(name)} of {label} {column_doubt}")
     return frame.select(pl.nth(index).alias(name) for index, name in names.items())
 
 
 def glance_at_delimited(path: Path, delimiter: str) -> tuple[dict[str, pl.DataType], list[list[str]], int]:
     """Columns and first rows from the start of the file alone, and the number of rows."""
     layout = read_layout(path, path.name, delimiter, has_header=True)
-    dtypes = [candidates(sample)[0].dtype for sample in _samples(layout)]
+    dtypes = [fitting[0].dtype for fitting in _options(layout)]
     rows = _scan(layout, [TEXT] * layout.width).select(pl.len()).collect().item()
     return dict(zip(_distinct(layout.first.fields), dtypes, strict=True)), layout.sample, rows
 
 
-def _samples(layout: Layout) -> list[list[str]]:
-    return [[row[index].strip() for row in layout.sample] for index in range(layout.width)]
+def _options(layout: Layout) -> list[list[Kind]]:
+    return [candidates(layout.column_sample(index)) for index in range(layout.width)]
 
 
 def _blanks_if_sound(layout: Layout, kinds: Sequence[Kind]) -> int | None:
@@ -102,6 +102,9 @@ def _typed(column: pl.Expr, kind: Kind, layout: Layout) -> pl.Expr:
 
 
 def _scan(layout: Layout, kinds: Sequence[Kind]) -> pl.LazyFrame:
+    # Polars uses these names in its errors, whatever the columns are renamed to later.
+    header = layout.first.fields if layout.has_header else [""] * layout.width
+    names = _distinct([field.strip() or f"column_{number}" for number, field in enumerate(header, 1)])
     return pl.scan_csv(
         _source(layout),
         glob=False,
@@ -110,7 +113,7 @@ def _scan(layout: Layout, kinds: Sequence[Kind]) -> pl.LazyFrame:
         quote_char='"' if layout.uses_quotes else None,
         has_header=False,
         skip_rows=layout.skip,
-        schema={f"column_{index}": kind.dtype for index, kind in enumerate(kinds)},
+        schema={name: kind.dtype for name, kind in zip(names, kinds, strict=True)},
         raise_if_empty=False,
         # Only blank rows can still have the wrong number of fields.
         truncate_ragged_lines=True,
@@ -143,8 +146,6 @@ def _names(layout: Layout, kinds: Sequence[Kind]) -> dict[int, str]:
     names = _distinct(written)
     if renamed := [new for old, new in zip(written, names, strict=True) if old != new]:
         warn(f"{layout.label} repeats column names, so the later ones became {listed(renamed)}")
-    elif all(re.fullmatch("[-+0-9.]+", name) for name in names):
-        warn(f"the column names of {layout.label} are all numbers; if that row is data, set `has_header: false`")
     return dict(zip(header, names, strict=True))
 
 
@@ -157,12 +158,3 @@ def _distinct(names: Sequence[str]) -> list[str]:
             repeats[name] += 1
         distinct[candidate] = None
     return list(distinct)
-
-
-def _warn_of_text(frame: pl.LazyFrame, index: int, where: str) -> None:
-    is_plain = pl.first().str.contains(rf"^\s*(?:{FLOAT.pattern}|[0-9]*)\s*$")
-    if (culprits := frame.select(pl.nth(index)).filter(~is_plain).head(1).collect()).height:
-        warn(
-            f"{where} is text, not numbers, because of values such as {quoted(culprits.item())}; to compute with it, "
-            "write numbers like 1234.5 and leave missing ones empty, or convert it in base.mutate"
-        )

@@ -37,19 +37,28 @@ class Table:
         """Whether a column has no values. CSV types such a column as text for want of evidence."""
         return bool(self.frame.select(pl.col(column).is_null().all()).collect().item())
 
+    def holds_text(self, column: str) -> bool:
+        """R's factors and the categories of pandas are text too."""
+        return self.schema[column] in (pl.String, pl.Categorical, pl.Enum)
+
     def holds_codes(self, column: str) -> bool:
         """Whether a column is digits held as text, as it is when some of them begin with a zero."""
         digits = pl.col(column).str.contains("^[0-9]+$").all()
         return self.schema[column] == pl.String and bool(self.frame.select(digits).collect().item())
 
 
-def read_table(call: Call, port: str = "table") -> Table:
+def read_table(call: Call, port: str = "table", *, needs_columns: bool = True) -> Table:
     file = call.file(port)
-    return _open(file, "the table" if port == "table" else f"the {port} table", file.name)
+    table = _open(file, "the table" if port == "table" else f"the {port} table", file.name)
+    if needs_columns and not table.schema:
+        raise BlockError(f"{table.label} has no columns, as after a reduce over no items; see why the map found none")
+    return table
 
 
 def read_tables(call: Call) -> list[Table]:
-    return [_open(file, label := call.describe(file), label) for file in call.files("tables")]
+    """Leaves out tables without columns, which an empty fan-out further in gives."""
+    tables = (_open(file, label := call.describe(file), label) for file in call.files("tables"))
+    return [table for table in tables if table.schema]
 
 
 def write_table(call: Call, frame: pl.LazyFrame | pl.DataFrame) -> None:

@@ -18,7 +18,6 @@ _SAMPLE_ROWS = 100
 _USUAL_DELIMITERS = ",;\t|"
 _LONGEST_FIELD = 2**27
 _QUOTED = re.compile(r'"[^"]*"')
-_FOOTER = re.compile(r"\W*((?:grand )?totals?\b|sum\b|sources?:|notes?:)", re.IGNORECASE)
 
 
 class _Record(NamedTuple):
@@ -66,6 +65,9 @@ class Layout:
             all(n.startswith(" ") for n in names[1:]) or all(n.endswith(" ") for n in names[:-1])
         )
 
+    def column_sample(self, index: int) -> list[str]:
+        return [row[index].strip() for row in self.sample]
+
 
 def read_layout(path: Path, label: str, delimiter: str, has_header: bool) -> Layout:
     rows = ((index, record) for index, record in enumerate(_records(path, label, delimiter)) if not record.is_blank)
@@ -104,28 +106,6 @@ def check_rows(layout: Layout) -> Layout:
     return replace(layout, uses_quotes=uses_quotes)
 
 
-def doubts(layout: Layout) -> Iterator[str]:
-    """What may be meant otherwise than it was read, in a file that is sound."""
-    if layout.rival and (layout.rival in layout.first.text or (layout.width == 1 and len(layout.sample) > 1)):
-        yield (
-            f"{layout.label} was split at {quoted(layout.delimiter)}, though most rows hold {quoted(layout.rival)}; "
-            "if that is its delimiter, set `delimiter` in base.csv_to_parquet, and delete any title line"
-        )
-    if last := _footer(layout):
-        yield f"the last row of {layout.label}, {quoted(last)}, was read as data; if it is a total or a note, delete it"
-
-
-def _footer(layout: Layout) -> str | None:
-    """The last row, if it reads like a total or a note. It has as many fields as any other, so it may be data."""
-    with layout.path.open("rb") as file:
-        file.seek(max(0, layout.path.stat().st_size - 4096))
-        lines = [line for line in file.read().decode(errors="replace").splitlines() if re.search(r"\w", line)]
-    if len(lines) < 3 or not (label := _FOOTER.match(lines[-1])):
-        return None
-    is_a_category = sum(label[1] in line for line in lines[1:]) > 1
-    return None if is_a_category else lines[-1]
-
-
 def _records(path: Path, label: str, delimiter: str) -> Iterator[_Record]:
     csv.field_size_limit(_LONGEST_FIELD)
     pending: list[str] = []
@@ -147,7 +127,8 @@ def _records(path: Path, label: str, delimiter: str) -> Iterator[_Record]:
                 pending.clear()
         except UnicodeError as error:
             raise BlockError(
-                f'{label} is not UTF-8 text; save it as "CSV UTF-8", or convert it with iconv if you know its encoding'
+                f'{label} is not UTF-8 text; save it as "CSV UTF-8" if it is a workbook or in another encoding, and '
+                "unpack it if it is compressed"
             ) from error
         except csv.Error as error:
             # With the wrong delimiter, sound quotes look misplaced.

@@ -116,16 +116,17 @@ class _Respeller:
         return operand
 
     def _sum(self) -> str:
-        left = self._product()
-        while (operator := self._next.word) in ("+", "-"):
-            spelling = self._take()
-            right = self._product() if self._starts_operand() else ""
-            if operator == "+" and self._dtype(left) == self._dtype(right) == pl.String:
-                self.doubts.add("+ joins two texts; write || if that is meant, or CAST both AS DOUBLE to add them")
-            else:
-                left, right = self._numbers(left, right)
-            left = f"{left}{spelling}{right}"
-        return left
+        signs, terms = [""], [self._product()]
+        while self._next.word in ("+", "-"):
+            signs.append(self._take())
+            terms.append(self._product() if self._starts_operand() else "")
+        if len(terms) == 1:
+            return terms[0]
+        if "-" not in "".join(signs) and all(self._dtype(term) == pl.String for term in terms):
+            self.doubts.add("+ joins texts; write || if that is meant, or CAST them AS DOUBLE to add them")
+        else:
+            terms = self._numbers(*terms)
+        return "".join(sign + term for sign, term in zip(signs, terms, strict=True))
 
     def _product(self) -> str:
         left = self._operand()

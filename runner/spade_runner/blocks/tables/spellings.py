@@ -1,0 +1,28 @@
+"""Values that a person takes for the same, and a join or a group does not."""
+
+import polars as pl
+
+from spade_runner.blocks.errors import quoted, warn
+
+
+def warn_of_lookalikes(column: pl.LazyFrame, where: str) -> None:
+    """Warns of values in a frame of one column that differ only in case, outer spaces or leading zeros."""
+    if column.collect_schema().dtypes() != [pl.String] or _is_uniform(column):
+        return
+    plain = pl.first().str.strip_chars().str.to_lowercase().str.replace("^0+([0-9])", "$1").alias("plain")
+    spellings = column.select(pl.first().alias("written")).unique().with_columns(plain)
+    alike = spellings.filter(pl.col("plain").is_duplicated()).sort("plain", "written").head(2).collect()
+    if not alike.is_empty():
+        warn(
+            f"{where} has both {' and '.join(map(quoted, alike['written']))}; "
+            "if such values are one, spell them alike with TRIM, UPPER or CAST in base.mutate"
+        )
+
+
+def _is_uniform(column: pl.LazyFrame) -> bool:
+    """Rules lookalikes out for most ids and codes, at far less cost than finding the distinct values."""
+    value, length = pl.first(), pl.first().str.len_bytes()
+    is_trimmed = (value == value.str.strip_chars()).all()
+    has_one_case = (value == value.str.to_lowercase()).all() | (value == value.str.to_uppercase()).all()
+    is_padded_alike = ~value.str.starts_with("0").any() | (length.min() == length.max())
+    return bool(column.select(is_trimmed & has_one_case & is_padded_alike).collect().item())
