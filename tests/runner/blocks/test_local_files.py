@@ -79,7 +79,15 @@ def test_a_missing_driver_is_named(run, monkeypatch, uri, package):
 def test_read_collection(run, tree, uri, names):
     outcome = run("data.read_collection", uri=uri, max_items=0)
     assert outcome.files("files") == {name: f"in/{name}".encode() for name in names}
-    assert ["no file matches" in line for line in outcome.warnings] == [True] * (not names)
+    assert any("no file matches" in line for line in outcome.warnings) == (not names)
+
+
+def test_a_file_that_a_pattern_misses_only_by_case_is_named(run, tmp_path):
+    for name in ("a.csv", "b.CSV", "c.txt"):
+        (tmp_path / name).write_text("x")
+    outcome = run("data.read_collection", uri="*.csv")
+    assert outcome.files("files") == {"a.csv": b"x"}
+    assert outcome.warnings == ['left out "b.CSV", since "*.csv" minds case']
 
 
 def test_read_collection_refusals(run, tree):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from spade_runner.blocks.arguments import Arguments
 from spade_runner.blocks.call import Call
-from spade_runner.blocks.errors import BlockError, warn
+from spade_runner.blocks.errors import BlockError, listed, quoted, warn
 from spade_runner.blocks.storage import locate, locate_in_tree
 from spade_runner.blocks.storage.place import Entry, Place, TreePlace
 
@@ -24,11 +24,13 @@ def read(call: Call) -> None:
 
 def read_collection(call: Call) -> None:
     limit = call.args.number("max_items", 0)
-    place, files = _matching_files(call.args, call.base)
+    place, files, near_misses = _matching_files(call.args, call.base)
     if 0 < limit < len(files):
         raise BlockError(
             f"{len(files)} files match {place}, but `max_items` is {limit}; raise it, or set 0 for no limit"
         )
+    if near_misses:
+        warn(f"left out {listed(file.place.name for file in near_misses)}, since {quoted(place.name)} minds case")
     if not files:
         warn(f"no file matches {place}, so the collection is empty")
     folder = call.output("files")
@@ -48,7 +50,8 @@ def stat(call: Call) -> None:
 
 def fingerprint(name: str, args: Arguments, base: Path) -> str | None:
     if name == "data.read_collection":
-        _, files = _matching_files(args, base)
+        _, files, near_misses = _matching_files(args, base)
+        files += near_misses
     elif name == "data.list":
         files = _listed_files(args, base)
     else:
@@ -68,17 +71,21 @@ def _file_at(place: Place) -> Entry:
     return entry
 
 
-def _matching_files(args: Arguments, base: Path) -> tuple[Place, list[Entry]]:
+def _matching_files(args: Arguments, base: Path) -> tuple[Place, list[Entry], list[Entry]]:
+    """The files that match, and those that would if case did not matter."""
     if "**" in (uri := args.text("uri")):
         raise BlockError("`**` is not supported, since a collection comes from one folder; use `*` in the last segment")
     place = locate_in_tree(uri, base)
     with place.attempt("list"):
         if place.names_folder or "*" not in place.name:
-            return place, _files_under(place, recursive=False)
-        pieces = place.name.split("*")
-        pattern = re.compile(".*".join(map(re.escape, pieces)), re.DOTALL)
-        files = _walk(place.parent, pieces[0], recursive=False)
-        return place, _by_key(file for file in files if pattern.fullmatch(file.place.name))
+            return place, _files_under(place, recursive=False), []
+        siblings = _by_key(_walk(place.parent, "", recursive=False))
+    pattern = "(?s)" + ".*".join(map(re.escape, place.name.split("*")))
+    files, near_misses = list[Entry](), list[Entry]()
+    for file in siblings:
+        if re.fullmatch(pattern, file.place.name, re.IGNORECASE):
+            (files if re.fullmatch(pattern, file.place.name) else near_misses).append(file)
+    return place, files, near_misses
 
 
 def _listed_files(args: Arguments, base: Path) -> list[Entry]:

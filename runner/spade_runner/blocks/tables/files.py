@@ -73,6 +73,8 @@ def _open(file: Path, label: str, file_label: str) -> Table:
     extension = file.suffix.lower()
     if extension in DELIMITERS:
         return Table(scan_delimited(file, file_label, DELIMITERS[extension], has_header=True), label)
+    if file.name.startswith(".") and not extension:
+        raise BlockError(f"{file_label} is a hidden file, not a table; choose files with a pattern such as *.csv")
     if extension not in PARQUET:
         raise BlockError(
             f"cannot read {file_label} as a table: its extension is {quoted(file.suffix)}, not one of "
