@@ -8,7 +8,7 @@ import type { Server } from "./server";
 
 const ICONS = {
   idle: "type-hierarchy-sub",
-  running: "sync~spin",
+  running: "play",
   succeeded: "check",
   failed: "error",
   cancelled: "circle-slash",

@@ -2,7 +2,15 @@
 
 import { readdir, stat } from "node:fs/promises";
 import path from "node:path";
-import { commands, type QuickPickItem, type TextDocumentContentProvider, Uri, ViewColumn, window } from "vscode";
+import {
+  commands,
+  type QuickPickItem,
+  type TextDocumentContentProvider,
+  Uri,
+  ViewColumn,
+  window,
+  workspace,
+} from "vscode";
 import { notify } from "./notify";
 import type { Result, Run } from "./run";
 import { count, literal, tableSize, tableText } from "./text";
@@ -33,7 +41,7 @@ async function openResult({ path: location, table }: Result): Promise<void> {
     await openFileIn(location, "Which file?", "This result is empty.");
   } else if (table && /\.(parquet|pq)$/i.test(location)) {
     // The editor cannot show Parquet, but the runner has described it.
-    const query = `${tableSize(table)}\n\n${tableText(table)}\n\n${location}\n`;
+    const query = `${tableSize(table)}\n\n${tableText(table)}\n\n${workspace.asRelativePath(location)}\n`;
     await open(Uri.from({ scheme: PREVIEW_SCHEME, path: `${path.basename(location)} (preview)`, query }));
   } else {
     await open(Uri.file(location));

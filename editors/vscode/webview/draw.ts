@@ -6,8 +6,9 @@ import type { Block, Edge, Graph } from "../src/protocol";
 import { count } from "../src/text";
 import type { Layout, Measure, Point, Rectangle } from "./layout";
 
-const BLOCK = { height: 46, padding: 26, minWidth: 190, maxWidth: 380, statusWidth: 96, kindWidth: 56 };
+const BLOCK = { height: 46, padding: 26, minWidth: 190, maxWidth: 380, statusWidth: 126, kindWidth: 56 };
 const LABEL = { height: 16, padding: 8, maxWidth: 240 };
+const CAPTION = { height: 18, padding: 16 };
 
 const curve = line<Point>(
   ({ x }) => x,
@@ -27,6 +28,7 @@ export const measure: Measure = {
     width: Math.min(textWidth(edgeLabel(edge), "11px") + LABEL.padding, LABEL.maxWidth),
     height: LABEL.height,
   }),
+  caption: (map) => ({ width: textWidth(caption(map), "11px") + CAPTION.padding, height: CAPTION.height }),
 };
 
 export function draw(graph: Graph, layout: Layout, onJump: (key: string) => void): void {
@@ -36,20 +38,20 @@ export function draw(graph: Graph, layout: Layout, onJump: (key: string) => void
 }
 
 function drawBoxes({ blocks }: Graph, layout: Layout): void {
-  const ids = new Map(blocks.map(({ key, id }) => [key, id]));
   select("#boxes")
-    .selectAll<HTMLElement, unknown>(".box")
-    .data(layout.boxes)
-    .join((enter) =>
-      enter
-        .append("div")
-        .attr("class", "box")
-        .call((box) => box.append("span")),
-    )
-    .each(placeAt(([, rectangle]) => rectangle))
-    .select("span")
-    .attr("title", ([key]) => `These blocks run once for each item of ${ids.get(key)}`)
-    .text(([key]) => `each of ${ids.get(key)}`);
+    .selectAll<HTMLElement, unknown>("div")
+    .data(layout.boxes.values())
+    .join("div")
+    .attr("class", "box")
+    .each(placeAt((box) => box));
+  select("#captions")
+    .selectAll<HTMLElement, unknown>("span")
+    .data(blocks.filter(({ key }) => layout.boxes.has(key)))
+    .join("span")
+    .attr("class", "caption")
+    .attr("title", ({ id }) => `These blocks run once for each item of ${id}`)
+    .text(caption)
+    .each(placeAt(({ key }) => layout.boxes.get(key)?.caption));
 }
 
 function drawEdges({ edges }: Graph, layout: Layout): void {
@@ -101,6 +103,10 @@ function status({ problems, run }: Block): { state: string; text: string } {
 function tooltip({ id, name, problems, run }: Block): string {
   const faults = problems.map(({ severity, message }) => `${severity}: ${message}`);
   return [`${id} (${name})`, ...(run ? [run.text] : []), ...faults].join("\n");
+}
+
+function caption({ id }: Block): string {
+  return `per item of ${id}`;
 }
 
 function edgeLabel({ output, input }: Edge): string {

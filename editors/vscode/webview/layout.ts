@@ -19,19 +19,27 @@ export type Rectangle = Point & Size;
 export interface Layout extends Size {
   blocks: Map<string, Rectangle>;
   /** By the key of the map whose items they stand for, outer boxes first. */
-  boxes: Map<string, Rectangle>;
+  boxes: Map<string, Rectangle & { caption: Rectangle }>;
   /** In the order of the graph's edges. */
-  edges: { points: Point[]; label: Rectangle }[];
+  edges: Route[];
+}
+
+interface Route {
+  points: Point[];
+  label: Rectangle;
 }
 
 export interface Measure {
   block(block: Block): Size;
   label(edge: Edge): Size;
+  caption(map: Block): Size;
 }
+
+const CAPTION_INSET = 10;
 
 export function layOut(graph: Graph, measure: Measure): Layout {
   const dagre = new DagreGraph({ compound: true, multigraph: true });
-  dagre.setGraph({ rankdir: "TB", ranksep: 26, nodesep: 28, edgesep: 24, marginx: 16, marginy: 16 });
+  dagre.setGraph({ rankdir: "TB", ranksep: 38, nodesep: 28, edgesep: 24, marginx: 16, marginy: 16 });
   // The prefixes keep a map apart from its box, and users' ids from the names of dagre's own nodes.
   const blockNode = (key: string) => `block ${key}`;
   const boxNode = (key: string) => `box ${key}`;
@@ -54,12 +62,20 @@ export function layOut(graph: Graph, measure: Measure): Layout {
 
   placeWithDagre(dagre);
 
+  const routes = edges.map((name) => ({ points: dagre.edge(name).points, label: fromCentre(dagre.edge(name)) }));
+  const obstacles = routes.flatMap(footprint);
+  const boxes: Layout["boxes"] = new Map();
+  const outermostFirst = graph.blocks.toSorted((a, b) => a.context.length - b.context.length);
+  for (const map of outermostFirst.filter(({ key }) => maps.has(key))) {
+    const box = fromCentre(dagre.node(boxNode(map.key)));
+    boxes.set(map.key, { ...box, caption: freestCorner(box, measure.caption(map), obstacles) });
+  }
   return {
     width: dagre.graph().width,
     height: dagre.graph().height,
     blocks: new Map(graph.blocks.map(({ key }) => [key, fromCentre(dagre.node(blockNode(key)))])),
-    boxes: new Map([...maps].map((key) => [key, fromCentre(dagre.node(boxNode(key)))])),
-    edges: edges.map((name) => ({ points: dagre.edge(name).points, label: fromCentre(dagre.edge(name)) })),
+    boxes,
+    edges: routes,
   };
 }
 
@@ -70,4 +86,33 @@ export function shapeOf({ blocks, edges }: Graph): string {
 
 function fromCentre({ x, y, width, height }: Point & Size): Rectangle {
   return { x: x - width / 2, y: y - height / 2, width, height };
+}
+
+/** dagre leaves no room for a box's caption, so it sits on the border where it hides the least. */
+function freestCorner(box: Rectangle, size: Size, obstacles: Rectangle[]): Rectangle {
+  const [width, height] = [Math.min(size.width, box.width - 2 * CAPTION_INSET), size.height];
+  const corners = [box.y, box.y + box.height].flatMap((y) =>
+    [box.x + CAPTION_INSET, box.x + box.width - CAPTION_INSET - width].map((x) => ({
+      x,
+      y: y - height / 2,
+      width,
+      height,
+    })),
+  );
+  const hidden = (corner: Rectangle) => obstacles.filter((obstacle) => overlap(corner, obstacle)).length;
+  return corners.reduce((best, corner) => (hidden(corner) < hidden(best) ? corner : best));
+}
+
+/** The label, and a rectangle around each stretch of the line. */
+function footprint({ points, label }: Route): Rectangle[] {
+  const stretches = points.map((to, index) => {
+    const from = points[index - 1] ?? to;
+    const [width, height] = [Math.abs(to.x - from.x), Math.abs(to.y - from.y)];
+    return { x: Math.min(from.x, to.x), y: Math.min(from.y, to.y), width, height };
+  });
+  return [label, ...stretches];
+}
+
+function overlap(a: Rectangle, b: Rectangle): boolean {
+  return a.x <= b.x + b.width && b.x <= a.x + a.width && a.y <= b.y + b.height && b.y <= a.y + a.height;
 }

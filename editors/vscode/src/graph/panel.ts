@@ -116,6 +116,7 @@ function page(webview: Webview, assets: Uri): string {
           </marker>
           <g id="edges"></g>
         </svg>
+        <div id="captions"></div>
         <div id="labels"></div>
         <div id="blocks"></div>
       </div>

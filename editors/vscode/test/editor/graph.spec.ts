@@ -15,7 +15,7 @@ test("the nested example is drawn as boxes in boxes, in the colours of the theme
 
   const ids = readFileSync(path.join(example, "pipeline.spade.yaml"), "utf8").match(/(?<=- id: ")[^"]+/g);
   await expect(graph.locator(".block .id")).toHaveText(ids ?? []);
-  await expect(graph.locator(".box")).toHaveText(["each of @scenes", "each of @tiles"]);
+  await expect(graph.locator(".caption")).toHaveText(["per item of @scenes", "per item of @tiles"]);
   const [outer, inner] = await graph
     .locator(".box")
     .evaluateAll((boxes) => boxes.map((box) => box.getBoundingClientRect().toJSON()));
@@ -40,7 +40,7 @@ test("the graph jumps to blocks, follows edits, and shows markup as text", async
 
   await graph.locator(".block", { hasText: "@joined" }).click();
   await expect(workbench.page.locator('[id="status.editor.selection"]')).toContainText("Ln 10,");
-  await workbench.goTo(10, 11);
+  await workbench.goTo(10, 10);
   await workbench.page.keyboard.insertText("<img src=x>");
   await expect(graph.locator('.block[data-state="error"] .id')).toHaveText("<img src=x>@joined");
   await expect(graph.locator("img")).toHaveCount(0);

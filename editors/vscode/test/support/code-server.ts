@@ -21,6 +21,7 @@ const QUIET_SETTINGS = {
   "window.commandCenter": false,
   "window.title": "Spade",
   "workbench.colorTheme": "Dark Modern",
+  "workbench.editor.restoreViewState": false,
   "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",

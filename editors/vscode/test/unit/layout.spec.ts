@@ -2,7 +2,8 @@ import { expect, test } from "@playwright/test";
 import type { Block, Graph } from "../../src/protocol";
 import { layOut, type Rectangle, shapeOf } from "../../webview/layout";
 
-const measure = { block: () => ({ width: 200, height: 40 }), label: () => ({ width: 80, height: 16 }) };
+const text = () => ({ width: 80, height: 16 });
+const measure = { block: () => ({ width: 200, height: 40 }), label: text, caption: text };
 
 /** `contexts` gives each block's enclosing maps, and a wire is written `from>to`. */
 function graph(contexts: Record<string, string[]>, wires: string[]): Graph {
@@ -41,6 +42,12 @@ test("a box holds exactly the blocks that run inside its map", () => {
   expect(inside("M1")).toEqual(["M2", "X", "R2"]);
   expect(inside("M2")).toEqual(["X"]);
   expect(encloses(boxes.get("M1"), boxes.get("M2"))).toBe(true);
+});
+
+test("a box's caption moves to a border that no wire crosses", () => {
+  const wide = { ...measure, caption: () => ({ width: 200, height: 16 }) };
+  const box = layOut(graph({ M: [], X: ["M"] }, ["M>X"]), wide).boxes.get("M");
+  expect(box?.caption.y).toBe(box && box.y + box.height - 8);
 });
 
 test("cycles, loops, parallel edges and awkward ids all get a place", () => {
