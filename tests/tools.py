@@ -26,3 +26,10 @@ def missing(what):
 
 def require(program):
     return shutil.which(program) or missing(program)
+
+
+def write_manifest(collection, name, rest="inputs: {}\noutputs: {}\n"):
+    path = collection / "blocks" / f"{name.rpartition('.')[2]}.yaml"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"id: {name}\nversion: 1.0.0\n{rest}")
+    return path

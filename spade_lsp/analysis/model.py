@@ -52,6 +52,8 @@ class Obstacle(NamedTuple):
     reference: Reference
     inputs: tuple[str, ...] = ()
     outputs: tuple[str, ...] = ()
+    rival: Reference | None = None
+    """The later reference that displaced it."""
 
 
 @dataclass(slots=True)

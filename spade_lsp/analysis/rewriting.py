@@ -54,6 +54,11 @@ def pin(analysis: Analysis, block: Block, pins: Iterable[Pin]) -> list[Edit]:
     return [*edits, editor.append_items(listed, added)] if added else edits
 
 
+def unpinned(block: Block) -> list[Pin]:
+    """The wires that no `as` names."""
+    return [(wire.reference, wire.output, wire.input) for wire in block.wiring.wires.values() if wire.reason != "named"]
+
+
 def remove_reference(analysis: Analysis, block: Block, reference: Reference) -> list[Edit]:
     listed = value_at(block.fields, "inputs")
     # An alias elsewhere may need the anchor.

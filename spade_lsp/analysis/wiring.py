@@ -86,7 +86,7 @@ class _Wirer:
             self.wiring.doubtful.add(name)
         else:
             if earlier := self.wiring.wires.get(name):
-                self._obstruct(Obstacle("displaced", earlier.reference, (name,)), [])
+                self._obstruct(Obstacle("displaced", earlier.reference, (name,), rival=reference), [])
             self.wiring.wires[name] = Wire(name, reference, reference.output.text, "named")
 
     def _into_first(self, reference: Reference, output: str, free: list[str]) -> None:

@@ -21,7 +21,7 @@ _FORMATS = {"json": reports.as_json, "sarif": reports.as_sarif, "github": report
 
 def check(arguments: argparse.Namespace) -> int:
     _check_ignored(arguments.ignore)
-    library = library_of(arguments)
+    library = library_of(arguments, filter(os.path.isdir, arguments.paths))
     findings: list[reports.Finding] = []
     checked, fixed, status = 0, 0, 0
     for name in dict.fromkeys(_file_names(arguments.paths)):

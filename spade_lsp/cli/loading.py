@@ -1,7 +1,7 @@
 """Opens and analyses the files named on the command line."""
 
 import argparse
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,8 +17,8 @@ from spade_lsp.workspace.kinds import Kind, kind_of, looks_like_manifest
 from spade_lsp.workspace.library import Library
 
 
-def library_of(arguments: argparse.Namespace) -> Library:
-    return Library([absolute(folder) for folder in arguments.blocks])
+def library_of(arguments: argparse.Namespace, roots: Iterable[str] = ()) -> Library:
+    return Library(list(map(absolute, arguments.blocks)), list(map(absolute, roots)))
 
 
 @dataclass

@@ -7,7 +7,7 @@ from uuid import UUID
 from spade_lsp.analysis import ids
 from spade_lsp.analysis.diagnostics import Fix
 from spade_lsp.analysis.model import Analysis, Block
-from spade_lsp.analysis.rewriting import occurrences, pin, rename
+from spade_lsp.analysis.rewriting import occurrences, pin, rename, unpinned
 from spade_lsp.analysis.wording import code
 from spade_lsp.ide.subjects import Id, subject_at
 from spade_lsp.syntax.nodes import Scalar, Span
@@ -53,11 +53,10 @@ def make_explicit(analysis: Analysis, start: int, end: int) -> Iterator[Fix]:
     edits: list[Edit] = []
     count = 0
     for block in analysis.blocks_between(start, end):
-        wires = [wire for wire in block.wiring.wires.values() if wire.reason != "named"]
-        chosen = [wire for wire in wires if wire.reference.item.touches(start, end)]
+        chosen = [each for each in unpinned(block) if each[0].item.touches(start, end)]
         if chosen and not block.wiring.doubtful and not block.mapping.cut:
-            edits += pin(analysis, block, [(wire.reference, wire.output, wire.input) for wire in chosen])
-            count += len({wire.reference for wire in chosen})
+            edits += pin(analysis, block, chosen)
+            count += len({reference for reference, _, _ in chosen})
     if edits:
         title = "Make these references explicit" if count > 1 else "Make this reference explicit"
         yield Fix(title, list(dict.fromkeys(edits)))

@@ -106,7 +106,7 @@ class Parser:
         listing.local_end = listing.items[-1].end if listing.items else listing.local_start
         before = [pair for pair in _pairs(head) if pair.key.start < key_start]
         key = plain_scalar(self._key, key_start, whole_file)
-        root = Mapping(before[0].key.start - before[0].key.lead if before else key_start, whole_file)
+        root = Mapping(head.root.start if head.root and before else key_start, whole_file)
         root.pairs = [*before, Pair(key, listing), *_pairs(tail)]
         root.local_end = root.pairs[-1].value.end
         root.cut = not (head.complete and tail.complete)

@@ -168,6 +168,9 @@ class _Builder:
         style = event.style or ""
         if style in ("|", ">"):
             end = start + len(self._text[start:end].rstrip())
+        elif outer == end and self._siblings and self._text[end - 1] != ":" and self._awaits_block_value():
+            # libyaml puts the missing value of `? key` at whatever comes next, which may be in another entry.
+            outer = start = end = self._siblings[-1].local_end
         scalar = self._last_scalar = Scalar(start, end, self._piece, start - outer)
         scalar.text, scalar.style, scalar.tag = event.value, style, event.tag
         if self._masked:
@@ -176,6 +179,10 @@ class _Builder:
                 message = "YAML reserves `@`, so text that starts with it needs quotes"
                 self._piece.faults.append(Fault("unquoted", scalar, message))
         return scalar
+
+    def _awaits_block_value(self) -> bool:
+        parent = self._open[-1][0]
+        return isinstance(parent, Mapping) and not parent.flow and len(self._siblings) % 2 == 1
 
     def _begin(self, event: Any, kind: type[Collection]) -> None:
         outer, start = event.start_mark.index, event.end_mark.index

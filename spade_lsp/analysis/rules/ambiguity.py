@@ -5,8 +5,8 @@ from functools import partial
 
 from spade_lsp.analysis.assignments import assignments
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
-from spade_lsp.analysis.model import Analysis, Block, Obstacle, Wire
-from spade_lsp.analysis.rewriting import Pin, pin
+from spade_lsp.analysis.model import Analysis, Block, Obstacle, Reference, Wire
+from spade_lsp.analysis.rewriting import Pin, pin, unpinned
 from spade_lsp.analysis.wiring import fitting, named_output, outputs_of
 from spade_lsp.analysis.wording import code, joined, listing
 from spade_lsp.catalog.manifest import Manifest
@@ -44,7 +44,7 @@ def check(block: Block, manifest: Manifest) -> Iterator[Diagnostic]:
     for wire in block.wiring.wires.values():
         if wire.reason == "first-fit":
             message = (
-                f"{code(wire.reference.target.text)} goes to {code(wire.input)} only because of its place in the list; "
+                f"{_source(wire.reference, wire.output)} goes to {code(wire.input)} only by its place in the list; "
                 f"it also fits {listing(wire.alternatives)}, so say which with `as`"
             )
             fixer = partial(_pin_or_swap, block, manifest, wire)
@@ -61,7 +61,7 @@ def _ambiguous_match(block: Block, manifest: Manifest, contests: list[Obstacle])
 
     def fixes(analysis: Analysis) -> Iterator[Fix]:
         for pins in assignments(manifest, contests):
-            yield Fix(f"Wire {_describe(pins)}", pin(analysis, block, [*_unpinned(block), *pins]))
+            yield Fix(f"Wire {_describe(pins)}", pin(analysis, block, [*unpinned(block), *pins]))
 
     return AMBIGUOUS_MATCH.at(first.reference.target.node, message, fixes, related)
 
@@ -75,7 +75,7 @@ def _pick_output(block: Block, obstacle: Obstacle, analysis: Analysis) -> Iterat
 
 
 def _pin_or_swap(block: Block, manifest: Manifest, wire: Wire, analysis: Analysis) -> Iterator[Fix]:
-    pins = _unpinned(block)
+    pins = unpinned(block)
     yield Fix(f"Pin as now wired: {_describe(pins)}", pin(analysis, block, pins))
     for name in wire.alternatives:
         rival = block.wiring.wires.get(name)
@@ -90,13 +90,10 @@ def _could_take(manifest: Manifest, wire: Wire, name: str) -> bool:
     return name in fitting(manifest, output)
 
 
-def _unpinned(block: Block) -> list[Pin]:
-    return [(wire.reference, wire.output, wire.input) for wire in block.wiring.wires.values() if wire.reason != "named"]
-
-
 def _describe(pins: list[Pin]) -> str:
-    parts = []
-    for reference, output, name in pins:
-        which = f"{code(output)} of " if len(outputs_of(reference) or ()) > 1 else ""
-        parts.append(f"{which}{code(reference.target.text)} as {code(name)}")
-    return joined(parts)
+    return joined([f"{_source(reference, output)} as {code(name)}" for reference, output, name in pins])
+
+
+def _source(reference: Reference, output: str) -> str:
+    which = f"{code(output)} of " if len(outputs_of(reference) or ()) > 1 else ""
+    return which + code(reference.target.text)

@@ -91,7 +91,7 @@ def _check_undeclared(value: Node) -> Iterator[Diagnostic]:
     for node in walk(value):
         if not (isinstance(node, Scalar) and node.is_typed):
             continue
-        if isinstance(node.value, Timestamp) or _LEADING_ZERO.fullmatch(node.text):
+        if isinstance(node.value, Timestamp) or (_LEADING_ZERO.fullmatch(node.text) and node.value != node.text):
             yield _misread_text(node, node, safe=False)
 
 

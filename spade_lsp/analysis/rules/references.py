@@ -6,7 +6,7 @@ from itertools import islice
 
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis, Block, Obstacle, Reference
-from spade_lsp.analysis.rewriting import change_to, pin, remove_reference
+from spade_lsp.analysis.rewriting import change_to, pin, remove_reference, unpinned
 from spade_lsp.analysis.rules import ambiguity
 from spade_lsp.analysis.rules.block_types import declared
 from spade_lsp.analysis.wiring import fitting, named_output, outputs_of
@@ -99,8 +99,8 @@ def _explain(block: Block, manifest: Manifest, obstacle: Obstacle) -> Iterator[D
     elif obstacle.kind == "unused":
         message = f"{code(reference.target.text)} wires nothing: {_why_no_room(block, manifest, reference)}"
         yield UNUSED_REFERENCE.at(reference.target.node, message, remove)
-    elif obstacle.kind == "displaced":
-        yield from _wired_twice(block, manifest, obstacle)
+    elif obstacle.rival:
+        yield _wired_twice(block, manifest, obstacle.inputs[0], reference, obstacle.rival)
 
 
 def _wrong_input(block: Block, manifest: Manifest, reference: Reference) -> Iterator[Diagnostic]:
@@ -122,21 +122,23 @@ def _wrong_input(block: Block, manifest: Manifest, reference: Reference) -> Iter
     yield TYPE_MISMATCH.at(node, message + advice, fixer, declared(block, "inputs", name))
 
 
-def _wired_twice(block: Block, manifest: Manifest, obstacle: Obstacle) -> Iterator[Diagnostic]:
-    loser, name = obstacle.reference, obstacle.inputs[0]
-    winner = block.wiring.wires[name].reference
-    message = f"{code(name)} is wired twice: {code(winner.target.text)} replaces {code(loser.target.text)}"
+def _wired_twice(block: Block, manifest: Manifest, name: str, loser: Reference, winner: Reference) -> Diagnostic:
+    wiring = block.wiring
 
     def fixes(analysis: Analysis) -> Iterator[Fix]:
-        for reference in (winner, loser):
+        # Pinned, or they would move into the input that a fix frees.
+        bystanders = [each for each in unpinned(block) if not each[0].is_bare]
+        has_one_loser = sum(each.kind == "displaced" and each.inputs == (name,) for each in wiring.obstacles) == 1
+        for reference in (winner, loser) if has_one_loser else (winner,):
             for free in fitting(manifest, named_output(reference)):
-                if free not in block.wiring.wires and reference.output:
-                    edits = pin(analysis, block, [(reference, reference.output.text, free)])
+                if free not in wiring.wires and reference.output:
+                    edits = pin(analysis, block, [(reference, reference.output.text, free), *bystanders])
                     yield Fix(f"Wire {code(reference.target.text)} to {code(free)}", edits)
-        yield from _remove(block, loser, analysis)
+        yield from _remove(block, loser if has_one_loser and not bystanders else winner, analysis)
 
+    message = f"{code(name)} is wired twice: {code(winner.target.text)} replaces {code(loser.target.text)}"
     place = (winner.input or winner.target).node
-    yield INPUT_WIRED_TWICE.at(place, message, fixes, [Related(loser.target.node, "this reference is dropped")])
+    return INPUT_WIRED_TWICE.at(place, message, fixes, [Related(loser.target.node, "this reference is dropped")])
 
 
 def _brings(reference: Reference) -> str:

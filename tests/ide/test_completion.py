@@ -1,0 +1,203 @@
+import re
+
+import pytest
+import yaml
+
+from spade_lsp.analysis.analyzer import analyze_manifest
+from spade_lsp.catalog.block_type import BlockType
+from spade_lsp.ide.completion import MAX_ITEMS, complete
+from spade_lsp.syntax.source import Source
+from tests.sources import HEADER, TWO_TABLES, at_cursor, block, faults, join_of, pipeline
+
+FOLDERS = {"": [".git/", "data/", "notes.txt"], "data/": ["a, b.csv", "plots.csv"]}
+
+
+def items(text):
+    return complete(*at_cursor(text), lambda folder: FOLDERS.get(folder, []))[0]
+
+
+def labels(text, kind=None):
+    return [item.label for item in items(text) if kind in (None, item.kind)]
+
+
+def accept(text, label, as_snippet=False):
+    item = next(item for item in items(text) if item.label == label)
+    text, inserted = text.replace("$0", ""), item.text
+    if as_snippet:
+        # An editor fills in the blanks, and indents later lines like the cursor's.
+        margin = re.match(" *", text[: item.start].rpartition("\n")[2])[0]
+        inserted = re.sub(r"\$\{\d+:?([^}]*)\}", r"\1", item.snippet).replace("\n", "\n" + margin)
+    return text[: item.start] + inserted + text[item.end :]
+
+
+def smooth(inputs):
+    return pipeline(
+        f'{block("raw", "geo.image")}- id: "@s"\n  name: geo.smooth\n  inputs:{inputs}\n{block("z", "geo.image")}'
+    )
+
+
+@pytest.mark.parametrize(
+    ("typed", "result"),
+    [
+        ("\n    - $0", '\n    - "@raw"'),
+        ("\n    -$0", '\n    - "@raw"'),
+        ("\n    $0", '\n    - "@raw"'),
+        ("\n    - @$0", '\n    - "@raw"'),
+        ('\n    - "@ra$0"', '\n    - "@raw"'),
+        ('\n    - "@r$0ubbish"  # note', '\n    - "@raw"  # note'),
+        ('\n    - "@ra$0', '\n    - "@raw"'),
+        ("\n    - '@$0'", "\n    - '@raw'"),
+        (' ["@z", $0]', ' ["@z", "@raw"]'),
+        (' ["@r$0, "@z"]', ' ["@raw", "@z"]'),
+        (" [$0", ' ["@raw"'),
+        ("\n    - block: $0", '\n    - block: "@raw"'),
+        ("\n    - {block: @r$0, output: image}", '\n    - {block: "@raw", output: image}'),
+    ],
+)
+@pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["lf", "bom-crlf"])
+def test_an_id_gets_exactly_one_pair_of_quotes(typed, result, save):
+    assert accept(save(smooth(typed)), "@raw") == save(smooth(result))
+
+
+def test_no_id_is_offered_that_would_make_a_cycle():
+    text = smooth("\n    - $0") + "  " + block("t", "geo.smooth", '["@s"]') + "  " + block("u", "geo.smooth", '["@t"]')
+    assert labels(text, "id") == ["@raw", "@z"]
+
+
+def test_ids_that_fit_come_first():
+    text = pipeline(block("a", "geo.image") + block("m", "geo.train") + block("s", "geo.smooth", "[$0]"))
+    assert labels(text, "id") == ["@a", "@m"]
+
+
+def test_outputs_are_those_of_the_referenced_block():
+    assert labels(pipeline(block("b", "geo.bands") + '- inputs:\n    - block: "@b"\n      output: $0')) == [
+        "red",
+        "nir",
+    ]
+
+
+def test_as_offers_the_inputs_that_are_free_and_fit():
+    half_typed = '- block: "@plots"\n  output: file\n  as: $0'
+    assert labels(join_of(half_typed)) == ["left", "right"]
+    assert labels(join_of(half_typed + '\n- {block: "@counties", output: file, as: left}')) == ["right"]
+    assert labels(join_of(half_typed.replace("$0", "le$0ft") + '\n- "@counties"')) == ["left", "right"]
+    text = pipeline(block("m", "geo.train") + block("c", "geo.classify", '[{block: "@m", output: model, as: $0}]'))
+    assert labels(text) == ["model"]
+
+
+def test_a_whole_explicit_reference():
+    result = accept(join_of('- $0\n- "@counties"'), "@plots.file as left")
+    assert result == join_of('- block: "@plots"\n  output: file\n  as: left\n- "@counties"')
+
+
+@pytest.mark.parametrize("rest", ["", "\n", "\n\n  " + block("z", "geo.image")])
+@pytest.mark.parametrize(
+    ("column", "wanted"), [(0, "description"), (2, "base.join"), (4, "args"), (6, "@raw")], ids=str
+)
+def test_on_a_blank_line_the_column_decides(column, wanted, rest):
+    text = pipeline(block("raw", "geo.image") + '- id: "@s"\n  name: geo.ndvi\n  inputs:\n    - "@raw"\n')
+    offered = labels(f"{text}{' ' * column}$0{rest}")
+    assert {"description", "base.join", "args", "@raw"} & set(offered) == {wanted}
+
+
+LAYOUTS = {
+    "two": '  - id: "@a"\n    name: data.read\n    args:\n      uri: /a\n      format: CSV\n  - $0',
+    "four": '    - id: "@a"\n      name: data.read\n      args:\n          uri: /a\n          format: CSV\n    - $0',
+    "wide dash": '    -   id: "@a"\n        name: data.read\n        args:\n            uri: /a\n            format: x\n    -   $0',
+    "flush": '- id: "@a"\n  name: data.read\n  args:\n    uri: /a\n    format: CSV\n- $0',
+    "no dash yet": '  - {id: "@a", name: t.src_file}\n  $0',
+    "first": "  - $0",
+    "flow": '  [{id: "@a", name: t.src_file}, $0]',
+    "at the name": '  - id: "@a"\n    name: t.src_file\n  - id: "@join"\n    name: base.j$0',
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("rest", ["", "   \n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("as_snippet", [False, True])
+def test_the_join_snippet_fits_any_layout(layout, rest, newline, as_snippet):
+    result = accept((HEADER + LAYOUTS[layout] + rest).replace("\n", newline), "base.join", as_snippet)
+    entry = yaml.load(result, yaml.BaseLoader)["blocks"][-1]
+    assert (entry["id"], entry["name"], entry["args"]) == ("@join", "base.join", {"on": "", "how": "inner"})
+    assert [each["as"] for each in entry["inputs"]] == ["left", "right"]
+    assert result.count("\n") == result.count(newline)
+
+
+def test_a_snippet_is_wired_to_the_blocks_above():
+    assert faults(accept(pipeline(TWO_TABLES + "- $0"), "base.join")) == []
+    assert faults(accept(pipeline(block("a", "geo.image") + "- $0"), "geo.smooth")) == []
+
+
+def test_types_are_ranked_by_what_fits_the_previous_block():
+    ranked = labels(pipeline(block("a", "geo.image") + "- $0"), "type")
+    assert ranked.index("geo.smooth") < ranked.index("data.write") < ranked.index("base.filter_rows")
+    assert labels(pipeline("- $0"))[0] == "data.read"
+
+
+def test_keys_that_are_written_are_not_offered_again():
+    assert labels(pipeline('- id: "@a"\n  $0\n  name: geo.image\n')) == [
+        "inputs",
+        "args",
+        "version",
+        "secrets",
+        "outputs",
+    ]
+    assert labels(join_of('- block: "@plots"\n  $0')) == ["output", "as"]
+    assert accept(pipeline('- id: "@a"\n  inp$0'), "inputs") == pipeline('- id: "@a"\n  inputs:\n    - ').rstrip() + " "
+    assert accept(pipeline('- id: "@a"\n  nme$0: x\n'), "name") == pipeline('- id: "@a"\n  name: x\n')
+
+
+def test_args_and_their_values():
+    start = '- id: "@j"\n  name: base.join\n  args:\n    on: fips\n'
+    assert labels(pipeline(start + "    $0")) == ["how"]
+    assert labels(pipeline(start + "    how: $0")) == ["inner", "left", "right", "outer", "full"]
+    text = pipeline(block("c", "base.csv_to_parquet", args='{has_header: "$0"}'))
+    assert accept(text, "false") == text.replace('"$0"', "false")
+
+
+def test_local_paths():
+    def read(uri):
+        return pipeline(f'- id: "@a"\n  name: data.read\n  args:\n    uri: {uri}\n')
+
+    assert labels(read("$0")) == ["data/", "notes.txt"]
+    assert accept(read("data/pl$0"), "plots.csv") == read("data/plots.csv")
+    assert accept(read("data/$0"), "a, b.csv") == read('"data/a, b.csv"')
+    assert labels(read("s3://bucket/$0")) == []
+
+
+def test_an_empty_file_offers_a_skeleton():
+    assert faults(accept("$0", "pipeline", as_snippet=True)) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["- id: x  # $0", "- description: some wo$0", '- id: "@a"$0', "- args: |\n    $0\n    x"]
+)
+def test_nothing_is_offered_in_comments_and_prose(text):
+    assert labels(pipeline(block("a", "geo.image") + text)) == []
+
+
+def test_every_item_has_documentation():
+    offered = [item for text in (pipeline("- $0"), join_of("- $0"), "$0") for item in items(text)]
+    assert [item.label for item in offered if not item.documentation] == []
+
+
+def test_a_long_list_is_narrowed_by_what_is_typed():
+    many = "".join(block(f"b{number}", "geo.image") for number in range(300))
+    offered, has_more = complete(*at_cursor(pipeline(many + block("s", "geo.smooth", '["@$0"]'))), list)
+    assert (len(offered), has_more) == (MAX_ITEMS, True)
+    assert labels(pipeline(many + block("s", "geo.smooth", '["@b7$0"]')))[0] == "@b7"
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("id: a.b\nkind: $0", ["standard", "map", "reduce"]),
+        ("outputs:\n  x:\n    type: $0", ["file", "directory", "collection", "json", "expansion"]),
+        ("outputs:\n  x:\n    type: file\n    $0", ["format", "item_type", "description"]),
+        ("id: a.b\nversion: '1'\nkind: map\nnetwork: no\ndescription: x\n$0", ["entrypoint", "inputs", "outputs"]),
+    ],
+)
+def test_manifests(text, wanted):
+    analysis = analyze_manifest(BlockType(Source(text.replace("$0", "")), "workspace"))
+    assert [item.label for item in complete(analysis, text.index("$0"), list)[0]] == wanted

@@ -1,0 +1,76 @@
+"""Writes docs/rules.md from the rules and the examples in fixtures/rules. Run it with `make docs`."""
+
+import difflib
+import re
+
+from spade_lsp.analysis.fixing import fixes_for
+from spade_lsp.analysis.rules.index import RULES
+from spade_lsp.cli.excerpts import excerpt
+from spade_lsp.cli.loading import File
+from spade_lsp.syntax.source import apply_edits
+from spade_lsp.workspace.library import Library
+from tests.tools import FIXTURES, ROOT
+
+PAGE = ROOT / "docs" / "rules.md"
+
+OPENING = """\
+# Rules
+
+<!-- `make docs` writes this page from spade_lsp/analysis/rules and fixtures/rules. -->
+
+An **error** means that Spade would refuse the file, or wire it at random. A **warning** means that Spade accepts it and
+it is probably wrong. A **hint** needs no action.
+
+Silence a warning or a hint with `# spade: ignore[code]` on its line, with the `ignore` setting, or with
+`check --ignore CODE`. Errors cannot be silenced.
+
+Fix-all (`check --fix`, or `source.fixAll` in an editor) applies only the fixes that have one right answer, and never
+changes a wiring. An example shows the entries of `blocks`, with the first fix as a difference. The `geo` blocks are
+invented.
+"""
+CLOSING = """\
+## run-failed
+
+**Error**, in editors only. The block failed in the last run. The message has the item's key and the end of the log, and
+links to the whole log. It goes when you change the block or one before it, or run again.
+"""
+
+
+def example_of(code):
+    return File(str(FIXTURES / "rules" / f"{code}.yaml"), Library([FIXTURES / "collections"]))
+
+
+def entries(text):
+    return text.rpartition("blocks:\n")[2].splitlines()
+
+
+def section(rule):
+    analysis = example_of(rule.code).analysis
+    source, diagnostic = analysis.document.source, analysis.diagnostics[0]
+    fix = next(iter(fixes_for(analysis, diagnostic)), None)
+    lines = entries(source.text)
+    if fix:
+        lines = list(difflib.unified_diff(lines, entries(apply_edits(source.text, fix.edits)), n=100))[3:]
+    report = excerpt("", source, diagnostic._replace(related=())).partition("]: ")[2]
+    report = re.sub(r"(?m)^ +\d* \| ", "", report)
+    # Where manifests were looked for depends on the machine.
+    report = re.sub("looked in .* and the", "looked in … and the", report)
+    example = "\n".join(line if len(line) < 100 else f"{line[:60]}…" for line in lines)
+    return (
+        f"## {rule.code}\n\n**{rule.severity.capitalize()}.** {rule.documentation}\n\n"
+        f"```{'diff' if fix else 'yaml'}\n{example}\n```\n\n```text\n{report}```\n"
+    )
+
+
+def page():
+    lists = [
+        f"**{severity.capitalize()}s:** "
+        + ", ".join(f"[{code}](#{code})" for code, rule in RULES.items() if rule.severity == severity)
+        + "\n"
+        for severity in ("error", "warning", "hint")
+    ]
+    return "\n".join([OPENING, *lists, *map(section, RULES.values()), CLOSING])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
