@@ -6,8 +6,8 @@ return {
   root_markers = { ".git" },
   capabilities = { experimental = { spade = { runEvents = true, documentKind = true } } },
   handlers = {
-    ["spade/documentKind"] = function(_, params)
-      require("spade.decorations").on_document_kind(params)
+    ["spade/documentKind"] = function(_, params, context)
+      require("spade.decorations").on_document_kind(params, context.client_id)
     end,
     ["spade/runEvent"] = function(_, params)
       require("spade.run").on_event(params)

@@ -2,7 +2,7 @@
 local M = {}
 
 ---Generous, because a loaded machine must not fail a test. A passing one never waits this long.
-local PATIENCE_MS = 120000
+local PATIENCE_MS = tonumber(vim.env.SPADE_TEST_PATIENCE_MS) or 120000
 
 ---@type string[]
 M.notifications = {}
@@ -14,7 +14,7 @@ M.notifications = {}
 ---@return T
 function M.eventually(what, probe)
   local result
-  vim.wait(tonumber(vim.env.SPADE_TEST_PATIENCE_MS) or PATIENCE_MS, function()
+  vim.wait(PATIENCE_MS, function()
     result = probe()
     return result and true or false
   end, 25)
@@ -73,6 +73,45 @@ end
 ---@param keys string
 function M.type(keys)
   vim.api.nvim_feedkeys(vim.keycode(keys), "tx", false)
+end
+
+---Types `keys`, which end in Insert mode, and accepts the completion `label`. Returns all that were offered.
+---@param keys string
+---@param label string
+---@return string[]
+function M.complete(keys, label)
+  local offered = {}
+  vim.o.completeopt = "menuone,noselect"
+  -- The wait is itself a key, because Insert mode ends when the typed keys run out.
+  vim.keymap.set("i", "<F2>", function()
+    M.eventually("the menu", function()
+      return vim.fn.pumvisible() == 1
+    end)
+    for _, item in ipairs(vim.fn.complete_info({ "items" }).items) do
+      table.insert(offered, item.abbr)
+    end
+    vim.api.nvim_feedkeys(vim.keycode("<C-n>"):rep(vim.fn.index(offered, label) + 1), "in", false)
+  end, { buffer = true })
+  M.type(keys .. "<C-x><C-o><F2><C-y>")
+  M.type("<Esc>")
+  return offered
+end
+
+---Applies the first code action at the cursor whose title holds `part`.
+---@param part string
+function M.act(part)
+  vim.ui.select = function(choices, _, choose)
+    choose(vim.iter(choices):find(function(choice)
+      return choice.action.title:find(part, 1, true)
+    end))
+  end
+  vim.lsp.buf.code_action()
+end
+
+function M.await_no_diagnostics()
+  M.eventually("no diagnostics", function()
+    return #vim.diagnostic.get(0) == 0
+  end)
 end
 
 ---@param code string

@@ -7,6 +7,8 @@ assert(vim.fn.executable("spade-lsp") == 1, "spade-lsp is not on PATH")
 
 local editor = require("editor")
 vim.env.SPADE_DIR = vim.fn.tempname()
+vim.o.showmode = false
+vim.opt.shortmess:append("c")
 vim.notify = function(message)
   table.insert(editor.notifications, message)
 end

@@ -13,14 +13,9 @@ test("the ambiguous join is marked, fixed, run unsaved, and its table shown", fu
   editor.contains(diagnostic.message, "ambiguous type match")
 
   vim.fn.cursor(diagnostic.lnum + 1, diagnostic.col + 1)
-  vim.ui.select = function(choices, _, choose)
-    choose(choices[1])
-  end
-  vim.lsp.buf.code_action()
+  editor.act("@counties as left")
   editor.await_text("as: right")
-  editor.eventually("no diagnostics", function()
-    return #vim.diagnostic.get(0) == 0
-  end)
+  editor.await_no_diagnostics()
 
   vim.cmd.SpadeRun()
   editor.await_notification("join.spade.yaml done in")
@@ -43,16 +38,38 @@ end)
 test("an `as` completes to the input that is free", function()
   editor.open("pinned.spade.yaml")
   editor.go_to("right")
-  editor.type("D")
-  vim.wo[0][0].virtualedit = "onemore"
-  vim.fn.cursor(0, vim.fn.col("$"))
-  local client = vim.lsp.get_clients({ bufnr = 0 })[1]
-  local position = vim.lsp.util.make_position_params(0, client.offset_encoding)
-  local result = client:request_sync("textDocument/completion", position, 120000, 0).result
-  local items = result.items or result
-  editor.equal({ #items, items[1].label }, { 1, "right" })
-  vim.lsp.util.apply_text_edits({ items[1].textEdit }, vim.api.nvim_get_current_buf(), client.offset_encoding)
+  editor.equal(editor.complete("C", "right"), { "right" })
   editor.equal(vim.api.nvim_get_current_line(), "        as: right")
+end)
+
+test("a type completes to a whole block, whose wire gets a hint", function()
+  editor.open("pinned.spade.yaml")
+  editor.complete("Go<C-u>  - base.filter", "base.filter_rows")
+  editor.contains(
+    editor.text(),
+    '\n  - id: "@filter_rows"\n    name: base.filter_rows\n    inputs:\n      - "@joined"\n'
+  )
+  editor.equal(editor.hint_line("→ table"), 22)
+end)
+
+test("fix-all mends every fault that has one answer", function()
+  editor.open("untidy.spade.yaml")
+  editor.diagnostic("yaml-syntax")
+  editor.act("Fix all")
+  editor.await_no_diagnostics()
+  editor.contains(editor.text(), 'id: "@greet"')
+  editor.contains(editor.text(), 'inputs: ["@greet"]')
+end)
+
+test("a UUID becomes a short code, and the lockfile keeps it", function()
+  editor.open("uuids.spade.yaml")
+  editor.go_to("019cf4bc")
+  editor.act("short codes")
+  editor.await_text('id: "@greet"')
+  local lockfile = editor.eventually("the lockfile", function()
+    return vim.fn.glob("*.lock.yaml", false, true)[1]
+  end)
+  editor.contains(vim.fn.readblob(lockfile), "019cf4bc-1111-7000-8000-000000000001")
 end)
 
 test("renaming an id renames its references", function()
@@ -102,7 +119,7 @@ end)
 test("a pipeline with errors is refused, with the reason", function()
   editor.open("join.spade.yaml")
   vim.cmd.SpadeRun()
-  editor.await_notification("error")
+  editor.await_notification("Not started")
   editor.equal(vim.fn.isdirectory("results"), 0)
 end)
 

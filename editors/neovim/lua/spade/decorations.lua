@@ -1,4 +1,4 @@
----Turns on lenses and hints in pipelines, and leaves other YAML as the user configured it.
+---Turns on lenses, hints and snippets in our files, and leaves other YAML as the user configured it.
 local server = require("spade.server")
 
 local M = {}
@@ -10,12 +10,17 @@ local function wants_lenses(buffer)
 end
 
 ---@param params { uri: string, kind: "pipeline"|"manifest"|"other" }
-function M.on_document_kind(params)
+---@param client_id integer
+function M.on_document_kind(params, client_id)
   local buffer = server.buffer(params.uri)
   if not buffer then
     return
   end
   vim.b[buffer].spade_kind = params.kind
+  if params.kind ~= "other" then
+    -- Otherwise Neovim 0.11 inserts a snippet's label. A user's own call came earlier, on LspAttach, and stands.
+    vim.lsp.completion.enable(true, client_id, buffer)
+  end
   if params.kind == "pipeline" and require("spade").options.hints then
     vim.lsp.inlay_hint.enable(true, { bufnr = buffer })
   end

@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { test } from "../support/fixtures";
 
@@ -9,6 +10,33 @@ test("an `as` completes to the input that is free", async ({ workbench }) => {
   await expect(await workbench.suggestion("right")).toHaveCount(1);
   await workbench.page.keyboard.press("Enter");
   await expect(workbench.line(/as:\sright/)).toBeVisible();
+});
+
+test("a type completes to a whole block, whose wire gets a hint", async ({ workbench }) => {
+  await workbench.openPipeline("pinned.spade.yaml");
+  await workbench.goTo(20, 1);
+  await workbench.page.keyboard.type("  - filter");
+  await workbench.suggestion("base.filter_rows");
+  await workbench.page.keyboard.press("Enter");
+  await expect(workbench.line(/^\s{4}name:\sbase.filter_rows/)).toBeVisible();
+  await expect(workbench.line(/^\s{6}-\s"@joined".*→\stable/)).toBeVisible();
+});
+
+test("fix-all mends every fault that has one answer", async ({ workbench }) => {
+  await workbench.openPipeline("untidy.spade.yaml");
+  await expect(workbench.errors).toHaveCount(2);
+  await workbench.command("Fix All");
+  await expect(workbench.line(/inputs:\s\["@greet"/)).toBeVisible();
+  await expect(workbench.errors).toHaveCount(0);
+});
+
+test("a UUID becomes a short code, and the lockfile keeps it", async ({ shared, workbench }) => {
+  await workbench.openPipeline("uuids.spade.yaml");
+  await workbench.goTo(4, 12);
+  await workbench.summon(["Control+Period"], workbench.action("short codes"));
+  await workbench.page.keyboard.press("Enter");
+  await expect(workbench.line(/id:\s"@greet"/)).toBeVisible();
+  await expect.poll(() => readdirSync(shared.codeServer.workspace).join()).toMatch(/uuids.*\.lock\.yaml/);
 });
 
 test("renaming an id renames its references", async ({ workbench }) => {
@@ -37,7 +65,7 @@ test("an untitled document is checked", async ({ workbench }) => {
   await workbench.choose("(yaml)");
   await workbench.goTo(1, 1);
   await workbench.page.keyboard.insertText('{name: a, version: "1", blocks: [{id: "@a", name: data.reed, args: {}}]}');
-  await expect(workbench.editor.locator(".squiggly-error")).toHaveCount(1);
+  await expect(workbench.errors).toHaveCount(1);
   await expect(workbench.titleButton("Show Graph")).toBeVisible();
 });
 
@@ -53,9 +81,9 @@ test("a manifest that appears on disk, and a changed setting, reach the server",
   const { codeServer } = shared;
   codeServer.write("late.spade.yaml", 'name: late\nblocks:\n  - id: "@a"\n    name: trouble.late\n');
   await workbench.openPipeline("late.spade.yaml");
-  await expect(workbench.editor.locator(".squiggly-error")).toHaveCount(1);
+  await expect(workbench.errors).toHaveCount(1);
   codeServer.write("trouble/blocks/late.yaml", "id: trouble.late\nversion: 1.0.0\ninputs: {}\noutputs: {}\n");
-  await expect(workbench.editor.locator(".squiggly-error")).toHaveCount(0);
+  await expect(workbench.errors).toHaveCount(0);
 
   await expect(workbench.editor.locator(".squiggly-warning")).toHaveCount(1);
   codeServer.write(".vscode/settings.json", JSON.stringify({ "spade.ignore": ["missing-field"] }));

@@ -2,19 +2,19 @@ import { expect } from "@playwright/test";
 import { test } from "../support/fixtures";
 
 test("the ambiguous join is marked, fixed, run unsaved, and its table shown", async ({ workbench }) => {
-  const { page, editor } = workbench;
+  const { page } = workbench;
   await workbench.openPipeline("join.spade.yaml");
-  await expect(editor.locator(".squiggly-error").first()).toBeVisible();
+  await expect(workbench.errors.first()).toBeVisible();
   await workbench.titleButton("Run Pipeline").click();
-  await expect(workbench.toast(/error/)).toBeVisible();
+  await expect(workbench.toast("Not started")).toBeVisible();
   await workbench.command("Notifications: Clear All Notifications");
 
   await workbench.goTo(15, 12);
-  await workbench.summon(["Control+Period"], page.locator(".action-widget .monaco-list-row", { hasText: "left" }));
+  await workbench.summon(["Control+Period"], workbench.action("@counties as left"));
   await page.screenshot({ path: test.info().outputPath("quick-fix.png") });
   await page.keyboard.press("Enter");
   await expect(workbench.line(/as:\sright/)).toBeVisible();
-  await expect(editor.locator(".squiggly-error")).toHaveCount(0);
+  await expect(workbench.errors).toHaveCount(0);
 
   await workbench.titleButton("Run Pipeline").click();
   await expect(workbench.status).toContainText("done in");
@@ -81,5 +81,5 @@ test("a restart ends the run, and the new server takes over", async ({ workbench
   await expect(workbench.titleButton("Run Pipeline")).toBeVisible();
   await expect(workbench.status).not.toContainText("running");
   await workbench.openPipeline("join.spade.yaml");
-  await expect(workbench.editor.locator(".squiggly-error").first()).toBeVisible();
+  await expect(workbench.errors.first()).toBeVisible();
 });

@@ -16,7 +16,7 @@ test("a workspace's servers are used only once it is trusted", async ({ codeServ
   codeServer.write(".vscode/settings.json", JSON.stringify({ "spade.server.path": named }));
 
   const workbench = await launch("join.spade.yaml", { untrusted: true });
-  await expect(workbench.editor.locator(".squiggly-error").first()).toBeVisible();
+  await expect(workbench.errors.first()).toBeVisible();
   await expect(workbench.lens(/./)).toHaveText([/Show graph/]);
   await expect(workbench.titleButton("Show Graph")).toBeVisible();
   await expect(workbench.titleButton("Run Pipeline")).toBeHidden();

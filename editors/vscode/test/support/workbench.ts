@@ -14,6 +14,10 @@ export class Workbench {
     return this.page.locator(".editor-group-container.active .editor-instance > .monaco-editor");
   }
 
+  get errors(): Locator {
+    return this.editor.locator(".squiggly-error");
+  }
+
   get status(): Locator {
     return this.page.locator('[id="spade-lsp.spade-lsp.run"]');
   }
@@ -29,6 +33,10 @@ export class Workbench {
 
   lens(title: string | RegExp): Locator {
     return this.page.locator(".codelens-decoration a", { hasText: title });
+  }
+
+  action(title: string): Locator {
+    return this.page.locator(".action-widget .monaco-list-row", { hasText: title });
   }
 
   titleButton(title: string): Locator {
