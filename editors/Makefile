@@ -1,9 +1,9 @@
-# Needs npm and uv on PATH. `check` also needs stylua; `test` needs nvim, code-server, chromium and spade-lsp.
+# docs/editors.md lists the programs that each target needs.
 
 NPM := npm --prefix vscode
 PACKAGES := vscode/node_modules/.package-lock.json
 
-.PHONY: vsix check test test-neovim test-vscode
+.PHONY: vsix check test test-neovim test-vscode pictures
 
 vsix: $(PACKAGES)
 	rm -rf vscode/dist
@@ -21,6 +21,9 @@ test-neovim:
 
 test-vscode: vsix
 	$(NPM) test
+
+pictures: vsix
+	$(NPM) run pictures
 
 $(PACKAGES): vscode/package-lock.json
 	$(NPM) ci

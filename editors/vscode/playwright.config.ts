@@ -13,5 +13,6 @@ export default defineConfig({
   projects: [
     { name: "unit", testDir: "test/unit" },
     { name: "editor", testDir: "test/editor" },
+    { name: "pictures", testDir: "test/pictures" },
   ],
 });

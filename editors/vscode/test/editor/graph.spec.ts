@@ -22,12 +22,10 @@ test("the nested example is drawn as boxes in boxes, in the colours of the theme
   for (const side of ["left", "top"]) expect(inner[side]).toBeGreaterThan(outer[side]);
   for (const side of ["right", "bottom"]) expect(inner[side]).toBeLessThan(outer[side]);
   await expect(graph.locator(".edge.broadcast").first()).not.toHaveCSS("stroke-dasharray", "none");
-  await workbench.page.screenshot({ path: test.info().outputPath("dark.png") });
 
   const dark = await background(graph.locator(".block").first());
   shared.codeServer.write(".vscode/settings.json", JSON.stringify({ "workbench.colorTheme": "Light Modern" }));
   await expect.poll(() => background(graph.locator(".block").first())).not.toBe(dark);
-  await workbench.page.screenshot({ path: test.info().outputPath("light.png") });
   shared.codeServer.write(".vscode/settings.json", "{}");
   await expect.poll(() => background(graph.locator(".block").first())).toBe(dark);
 });
@@ -44,7 +42,6 @@ test("the graph jumps to blocks, follows edits, and shows markup as text", async
   await workbench.page.keyboard.insertText("<img src=x>");
   await expect(graph.locator('.block[data-state="error"] .id')).toHaveText("<img src=x>@joined");
   await expect(graph.locator("img")).toHaveCount(0);
-  await workbench.page.screenshot({ path: test.info().outputPath("fault.png") });
 });
 
 test("the graph follows the active pipeline and its run, and pans and zooms", async ({ workbench }) => {
@@ -56,7 +53,6 @@ test("the graph follows the active pipeline and its run, and pans and zooms", as
   await workbench.titleButton("Run Pipeline").click();
   const failed = graph.locator('.block[data-state="failed"]');
   await expect(failed).toContainText("@break");
-  await workbench.page.screenshot({ path: test.info().outputPath("run.png") });
   await workbench.command("Notifications: Clear All Notifications");
 
   const place = async () => (await failed.boundingBox()) ?? { x: 0, y: 0, width: 0 };

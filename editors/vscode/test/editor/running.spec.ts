@@ -11,7 +11,6 @@ test("the ambiguous join is marked, fixed, run unsaved, and its table shown", as
 
   await workbench.goTo(15, 12);
   await workbench.summon(["Control+Period"], workbench.action("@counties as left"));
-  await page.screenshot({ path: test.info().outputPath("quick-fix.png") });
   await page.keyboard.press("Enter");
   await expect(workbench.line(/as:\sright/)).toBeVisible();
   await expect(workbench.errors).toHaveCount(0);
@@ -21,13 +20,11 @@ test("the ambiguous join is marked, fixed, run unsaved, and its table shown", as
   await expect(workbench.line(/id:\s"@joined".*done\sin/)).toBeVisible();
   await workbench.goTo(12, 13);
   await workbench.hover("Southport");
-  await page.screenshot({ path: test.info().outputPath("hover.png") });
 
   await workbench.command("Spade: Open Results");
   await expect(workbench.line(/Cedar\s+Southport\s+31/)).toBeVisible();
   await workbench.command("Spade: Show Run Output");
   await expect(page.locator(".output-view")).toContainText("joined");
-  await page.screenshot({ path: test.info().outputPath("results.png") });
   await workbench.command("View: Toggle Panel Visibility");
 });
 
@@ -39,12 +36,10 @@ test("a failure lands on its block, and its words stay text", async ({ workbench
   await expect(toast.locator(".notification-list-item-message a")).toHaveCount(0);
   await expect(workbench.status).toContainText("failed");
   await expect(workbench.line(/id:\s"@break".*failed/)).toBeVisible();
-  await workbench.page.screenshot({ path: test.info().outputPath("failure.png") });
 
   await workbench.goTo(6, 13);
   const hover = await workbench.hover("run-failed");
   await expect(hover).toContainText("<b>now</b>");
-  await workbench.page.screenshot({ path: test.info().outputPath("failure-hover.png") });
   await workbench.command("Spade: Open Logs");
   await expect(workbench.editor).toContainText(/the\stile\sis\storn/);
 });

@@ -48,7 +48,6 @@ test("without a server it asks for Python, then installs the wheel that it carri
   const workbench = await launch("pinned.spade.yaml", { searchPath });
   await workbench.toast("server was not found").getByRole("button", { name: "Install" }).click();
   await expect(workbench.toast("Spade needs Python 3.11 or newer, and there is no Python on PATH")).toBeVisible();
-  await workbench.page.screenshot({ path: test.info().outputPath("no-python.png") });
 
   symlinkSync(
     path.join(path.dirname(realpathSync(which.sync("spade-lsp"))), "python"),
