@@ -40,6 +40,8 @@ def counted(number: int, noun: str) -> str:
 
 
 def duration(seconds: float) -> str:
+    if seconds < 0.1:
+        return f"{seconds * 1000:.0f} ms"
     if seconds < 60:
         return f"{seconds:.1f} s"
     hours, minutes = divmod(int(seconds // 60), 60)

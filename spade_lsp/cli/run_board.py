@@ -7,7 +7,8 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
-from spade_lsp.cli.run_wording import duration, plain
+from spade_lsp.analysis.wording import duration
+from spade_lsp.cli.run_wording import plain
 from spade_runner.events import Progress
 from spade_runner.plan import Plan
 

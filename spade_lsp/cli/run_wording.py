@@ -11,6 +11,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from spade_lsp.analysis.wording import counted, duration
+from spade_lsp.workspace import failures
 from spade_runner import events
 
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
@@ -24,41 +26,25 @@ def plain(text: str, style: str = "") -> Text:
     return Text(_CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text), style)
 
 
-def duration(seconds: float) -> str:
-    if seconds < 0.1:
-        return f"{seconds * 1000:.0f} ms"
-    if seconds < 60:
-        return f"{seconds:.1f} s"
-    hours, minutes = divmod(int(seconds // 60), 60)
-    return f"{hours} h {minutes:02} min" if hours else f"{minutes} min {int(seconds % 60):02} s"
-
-
 def notice(event: events.Notice) -> Text:
     return Text.assemble(("note: ", "yellow"), plain(f"{event.block}: " if event.block else ""), plain(event.message))
 
 
 def failure(event: events.Failure) -> Text:
-    culprit = f"@{event.invocation}" if event.invocation and str(event.block).startswith("@") else event.invocation
-    items = f" (item {' > '.join(event.keys)})" if event.keys else ""
-    subject = f"{culprit or event.block}{items} failed: " if event.block else ""
-    lines = [Text.assemble(("error: ", "bold red"), plain(subject, "bold"), plain(event.message))]
-    if event.exit_status and event.exit_status > 0 and f"status {event.exit_status}" not in event.message:
-        lines.append(Text(f"  exit status: {event.exit_status}"))
-    for stream, tail in (("stdout", event.stdout_tail), ("stderr", event.stderr_tail)):
-        if tail and tail != event.message:
-            lines.append(Text(f"  end of {stream}:"))
-            # A progress bar redraws its line after a carriage return.
-            last_drawn = (line.rstrip("\r").rpartition("\r")[2] for line in tail.split("\n"))
-            lines += [Text.assemble(("    | ", "dim"), plain(line)) for line in last_drawn]
+    lines = [Text.assemble(("error: ", "bold red"), plain(failures.subject(event), "bold"), plain(event.message))]
+    if status := failures.unsaid_status(event):
+        lines.append(Text(f"  exit status: {status}"))
+    for stream, tail in failures.log_tails(event).items():
+        lines += [Text(f"  end of {stream}:"), *(Text.assemble(("    | ", "dim"), plain(line)) for line in tail)]
     if event.logs:
         lines.append(plain(f"  logs: {_shown(event.logs)}"))
     return Text("\n").join(lines)
 
 
 def artifact(block: str, event: events.Artifact, is_first_of_many: bool) -> Text:
-    facts = [_counted(event.files, "file")] if event.files != 1 else []
+    facts = [counted(event.files, "file")] if event.files != 1 else []
     if event.table:
-        facts += [_counted(event.table.rows, "row"), _counted(len(event.table.columns), "column")]
+        facts += [counted(event.table.rows, "row"), counted(len(event.table.columns), "column")]
     facts.append(decimal(event.bytes))
     which = ", first item" if is_first_of_many else ""
     return Text.assemble(
@@ -83,22 +69,18 @@ def preview(table: events.Table, width: int) -> RenderableType:
     for row in zip(*columns, strict=True):
         grid.add_row(*row)
     left_out = {"row": table.rows - len(table.head), "column": len(table.columns) - len(columns)}
-    rest = " and ".join(_counted(count, f"more {noun}") for noun, count in left_out.items() if count > 0)
+    rest = " and ".join(counted(count, f"more {noun}") for noun, count in left_out.items() if count > 0)
     return Padding(Group(grid, Text(rest, "dim")) if rest else grid, (0, 0, 0, 2), expand=False)
 
 
 def ending(event: events.Finished, done: int, cached: int) -> Text:
     took = duration(event.seconds)
     if event.status == "succeeded":
-        work = _counted(done, "invocation") + (f", {cached:,} cached" if cached else "")
+        work = counted(done, "invocation") + (f", {cached:,} cached" if cached else "")
         where = plain(f" Results are in {_shown(event.out)}") if event.out and done else ""
         return Text.assemble(("Done", "bold green"), f" in {took} ({work}).", where)
     verdict = ("Failed", "bold red") if event.status == "failed" else ("Cancelled", "bold yellow")
     return Text.assemble(verdict, f" after {took}.", " The next run reuses what has finished." if done else "")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _shown(path: Path) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from spade_lsp.analysis.model import Block
-from spade_lsp.analysis.wording import escaped, visible
+from spade_lsp.analysis.wording import escaped, joined, visible
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.catalog.manifest import Input, Output
 
@@ -18,8 +18,13 @@ _CODE_SPAN = re.compile(r"`([^`]+)`")
 def literal(text: str) -> str:
     """A code span."""
     text = visible(text)
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    fence = _fence(text, 1)
     return f"`{text}`" if fence == "`" and text else f"{fence} {text} {fence}"
+
+
+def fenced(lines: str) -> str:
+    fence = _fence(lines, 3)
+    return f"{fence}text\n{lines}\n{fence}"
 
 
 def plain(text: str) -> str:
@@ -40,9 +45,9 @@ def port_traits(port: Input | Output) -> str:
     traits = [f"{port.type} of {port.item_type}" if port.item_type else port.type, port.format]
     if isinstance(port, Input):
         traits.append("optional" if port.optional else None)
-        traits.append(f"one of {' | '.join(port.choices)}" if port.choices else None)
+        traits.append(joined(list(port.choices), "or") if port.choices else None)
         traits.append(None if port.default is None else f"default {port.default or 'empty'}")
-    return ", ".join(filter(None, traits))
+    return ("; " if isinstance(port, Input) and port.choices else ", ").join(filter(None, traits))
 
 
 def describe_port(name: str, port: Input | Output) -> str:
@@ -76,6 +81,10 @@ def describe_block(block: Block) -> str:
         _frequency(block),
         _ports("Outputs", manifest.outputs) if manifest else "",
     )
+
+
+def _fence(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
 def _frequency(block: Block) -> str:

@@ -1,7 +1,10 @@
 """Words a run's events for an editor."""
 
+from rich.cells import cell_len, set_cell_size
+
 from spade_lsp.analysis.wording import counted, duration, escaped
-from spade_lsp.ide.describing import literal, paragraphs, plain
+from spade_lsp.ide.describing import fenced, literal, paragraphs, plain
+from spade_lsp.workspace import failures
 from spade_runner import events
 
 _TAIL_LINES = 8
@@ -20,15 +23,11 @@ def state(progress: events.Progress) -> str:
 
 def failure(event: events.Failure) -> str:
     """The cause first, since editors show one line until asked for more."""
-    item = f" on item {' > '.join(event.keys)}" if event.keys else ""
-    culprit = f"@{event.invocation}" if event.invocation and str(event.block).startswith("@") else event.invocation
-    subject = f"{culprit or event.block} failed{item}: " if event.block else ""
-    lines = [subject + event.message]
-    if event.exit_status and event.exit_status > 0 and f"status {event.exit_status}" not in event.message:
-        lines.append(f"exit status {event.exit_status}")
-    for stream, tail in (("stdout", event.stdout_tail), ("stderr", event.stderr_tail)):
-        if tail and tail != event.message:
-            lines += [f"end of {stream}:", *(f"  {line}" for line in tail.splitlines()[-_TAIL_LINES:])]
+    lines = [failures.subject(event) + event.message]
+    if status := failures.unsaid_status(event):
+        lines.append(f"exit status {status}")
+    for stream, tail in failures.log_tails(event).items():
+        lines += [f"end of {stream}:", *(f"  {line}" for line in tail[-_TAIL_LINES:])]
     return "\n".join(escaped(line.expandtabs(4)) for line in lines)
 
 
@@ -76,15 +75,18 @@ def _artifact(artifact: events.Artifact) -> str:
     if table is None or not table.columns:
         return heading
     shown, others = table.columns[:_COLUMNS_SHOWN], table.columns[_COLUMNS_SHOWN:_COLUMNS_LISTED]
-    rows = [
-        [_cell(name) for name, _ in shown],
-        ["---"] * len(shown),
-        [f"*{_cell(kind)}*" for _, kind in shown],
-        *([_cell(value) for value in row[:_COLUMNS_SHOWN]] for row in table.head),
-    ]
     more = f"More columns: {', '.join(literal(name) for name, _ in others)}" if others else ""
-    return paragraphs(heading, "\n".join(f"| {' | '.join(row)} |" for row in rows), more)
+    return paragraphs(heading, _grid(shown, table.head), more)
+
+
+def _grid(columns: list[tuple[str, str]], head: list[list[str]]) -> str:
+    """Aligned text, since some editors draw a Markdown table without gaps and others not at all."""
+    cells = [[_cell(text) for text in (*column, *(row[index] for row in head))] for index, column in enumerate(columns)]
+    for column in cells:
+        width = max(map(cell_len, column))
+        column[:] = [set_cell_size(text, width) for text in (*column[:2], "─" * width, *column[2:])]
+    return fenced("\n".join("  ".join(row).rstrip() for row in zip(*cells, strict=True)))
 
 
 def _cell(text: str) -> str:
-    return plain(text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 1] + "…")
+    return escaped(text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 1] + "…")

@@ -33,9 +33,14 @@ def _take_stdio() -> tuple[int, int]:
 
 
 def _log_only_faults() -> None:
-    """A refusal, such as of a rename, is an answer and needs no traceback."""
+    """Refusing a rename, or a malformed message, is an answer to the client and needs no traceback."""
+
+    def is_fault(record: logging.LogRecord) -> bool:
+        is_refusal = record.exc_info and isinstance(record.exc_info[1], JsonRpcException)
+        return not is_refusal and record.funcName != "structure_message"
+
     handler = logging.StreamHandler()
-    handler.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException)))
+    handler.addFilter(is_fault)
     logging.basicConfig(level=logging.ERROR, handlers=[handler])
 
 

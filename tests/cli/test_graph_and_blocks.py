@@ -58,7 +58,10 @@ def test_blocks_says_where_each_came_from(tmp_path):
 
 
 def test_blocks_describes_one(tmp_path):
-    assert "one of inner | left" in spade_lsp("blocks", "base.join", cwd=tmp_path).stdout
+    assert (
+        "string; inner, left, right, outer or full; default inner"
+        in spade_lsp("blocks", "base.join", cwd=tmp_path).stdout
+    )
     done = spade_lsp("blocks", "base.jion", cwd=tmp_path)
     assert (done.returncode, done.stderr) == (
         1,

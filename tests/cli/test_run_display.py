@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from spade_lsp.cli.run_wording import duration
+from spade_lsp.analysis.wording import duration
 from tests.cli.running import Pipeline
 from tests.runner.project import wait_for
 

@@ -103,7 +103,7 @@ def test_on_a_blank_line_the_column_decides(column, wanted, rest):
 LAYOUTS = {
     "two": '  - id: "@a"\n    name: data.read\n    args:\n      uri: /a\n      format: CSV\n  - $0',
     "four": '    - id: "@a"\n      name: data.read\n      args:\n          uri: /a\n          format: CSV\n    - $0',
-    "wide dash": '    -   id: "@a"\n        name: data.read\n        args:\n            uri: /a\n            format: x\n    -   $0',
+    "wide dash": '    -   id: "@a"\n        name: t.src_many\n        args:\n            limit: 1\n    -   $0',
     "flush": '- id: "@a"\n  name: data.read\n  args:\n    uri: /a\n    format: CSV\n- $0',
     "no dash yet": '  - {id: "@a", name: t.src_file}\n  $0',
     "first": "  - $0",

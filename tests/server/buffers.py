@@ -24,6 +24,6 @@ def edited(text, edits):
     spans = [
         (offset(text, edit["range"]["start"]), offset(text, edit["range"]["end"]), edit["newText"]) for edit in edits
     ]
-    for start, end, new in reversed(sorted(spans, key=lambda span: span[:2])):
+    for start, end, new in sorted(spans, key=lambda span: span[:2])[::-1]:
         text = text[:start] + new + text[end:]
     return text

@@ -70,8 +70,8 @@ class Client:
             assert message is not None, f"the server ended: {self.stderr()}"
             self.received.append(message)
             if "method" in message and "id" in message:
-                is_asked = message["method"] == "workspace/configuration"
-                self._send({"id": message["id"], "result": [self.configuration] if is_asked else None})
+                answers = {"workspace/configuration": [self.configuration], "window/showDocument": {"success": True}}
+                self._send({"id": message["id"], "result": answers.get(message["method"])})
             found = message if is_wanted(message) else None
         return found
 

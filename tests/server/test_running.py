@@ -14,7 +14,7 @@ from tests.tools import write_manifest
 SCRIPT = """#!/bin/sh
 case $1 in
   noisy) sleep 600 & while :; do echo 'Content-Length: 1'; echo noise >&2; sleep 0.001; done ;;
-  fail) grep -q NH inputs/item/* && { echo 'the tile is torn' >&2; exit 3; }; cp inputs/item/* outputs/out/ ;;
+  fail) grep -q NH inputs/item/* && { echo 'the tile is torn' >&2; exit 3; }; cp -rL inputs/item outputs/out ;;
 esac
 """
 NOISY = pipeline(block("noisy", "x.noisy"))
@@ -55,11 +55,8 @@ def start_noisy(client, uri):
     """The request, and the processes of the run once the block's own child is among them."""
 
     def processes():
-        try:
-            found = psutil.Process(client.process.pid).children(recursive=True)
-            return found if any(each.cmdline() == ["sleep", "600"] for each in found) else None
-        except psutil.Error:
-            return None
+        found = psutil.Process(client.process.pid).children(recursive=True)
+        return found if ["sleep", "600"] in map(command_of, found) else None
 
     client.open(uri, NOISY)
     request = client.command("spade.run", uri)
@@ -67,20 +64,20 @@ def start_noisy(client, uri):
     return request, eventually(processes)
 
 
-def have_ended(processes):
-    def is_alive(process):
-        try:
-            return process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
+def command_of(process):
+    try:
+        return process.cmdline()
+    except psutil.NoSuchProcess:
+        return []
 
-    return eventually(lambda: not any(map(is_alive, processes)))
+
+def have_ended(processes):
+    return eventually(lambda: not any(map(command_of, processes)))
 
 
 def states(client, uri):
-    return {
-        line: label.split()[0] for line, label in client.hints(uri) if not label.startswith(("→", "per", "gathers"))
-    }
+    hints = [(line, label.removeprefix("· ")) for line, label in client.hints(uri)]
+    return {line: label.split()[0] for line, label in hints if not label.startswith(("→", "per", "gathers"))}
 
 
 def lenses(client, uri):
@@ -92,7 +89,7 @@ def test_state_and_results_last_until_they_are_outdated(client, uri):
     assert run(client, uri)["status"] == "succeeded"
     assert states(client, uri) == {3: "done", 4: "done", 5: "done"}
     preview = client.ask("hover", uri, (4, 12))["contents"]["value"]
-    assert "1 row, 2 columns\n\n| n | name |\n| --- | --- |\n| *Int64* | *String* |\n| 2 | \\<b\\>\\|x |" in preview
+    assert "1 row, 2 columns\n\n```text\nn      name\nInt64  String\n─────  ──────\n2      <b>|x\n```" in preview
     client.change(uri, "# A comment changes nothing.\n", (0, 0))
     assert states(client, uri) == {4: "done", 5: "done", 6: "done"}
     client.change(uri, TABLE.replace("format: CSV", "format: TSV"))
@@ -117,7 +114,7 @@ def test_a_failure_is_a_diagnostic_on_its_block(client, uri):
     assert run(client, uri)["status"] == "failed"
     (found,) = client.diagnostics(uri)
     assert (found["code"], found["range"]["start"]["line"]) == ("run-failed", 4)
-    assert found["message"].startswith("@each.1 failed on item NH: ")
+    assert found["message"].startswith("@each.1 (item NH) failed: ")
     assert "the tile is torn" in found["message"]
     assert Path(urlsplit(found["relatedInformation"][0]["location"]["uri"]).path).read_text() == "the tile is torn\n"
     client.change(uri, FAILING.replace("NH", "VT"))
@@ -128,7 +125,7 @@ def test_a_failure_is_a_diagnostic_on_its_block(client, uri):
 def test_editing_goes_on_during_a_noisy_run_and_cancelling_ends_its_processes(client, uri, how):
     request, processes = start_noisy(client, uri)
     client.change(uri, NOISY + "zooom: 1\n")
-    assert (client.codes(uri), lenses(client, uri)) == (["unknown-key"], ["Cancel", "Show graph"])
+    assert (client.codes(uri), lenses(client, uri)) == (["unknown-key"], ["Cancel", "Show graph", "Cancel"])
     assert run(client, uri)["status"] == "refused"
     if how == "command":
         client.command("spade.cancel")

@@ -73,7 +73,8 @@ def test_answers_use_the_clients_own_uri(connect, uri):
 
 def test_a_stray_print_or_child_does_not_break_the_stream(connect, uri):
     noisy = (
-        "import os, sys; from spade_lsp.analysis import analyzer; from spade_lsp.cli import main; nest = analyzer.nest\n"
+        "import os, sys; from spade_lsp.analysis import analyzer; from spade_lsp.cli import main\n"
+        "nest = analyzer.nest\n"
         "analyzer.nest = lambda blocks: (print('stray', flush=True), os.system('echo child; cat'), nest(blocks))[2]\n"
         "sys.exit(main())"
     )

@@ -44,8 +44,7 @@ def find_command(collection: Collection, entry: str) -> Command:
     if collection.kind == "python":
         return _python_command(collection, entry)
     if collection.kind == "r":
-        script = folder / entry if entry.endswith((".R", ".r")) else folder / "R" / f"{entry}.R"
-        return Command("Rscript", [_existing(script)], str(folder), {})
+        return Command("Rscript", [_existing(folder / _r_script(entry))], str(folder), {})
     if (folder / "Cargo.toml").is_file():
         raise RunError(f"the collection is not built: run `cargo build --release` in {folder}")
     raise RunError(
@@ -53,12 +52,32 @@ def find_command(collection: Collection, entry: str) -> Command:
     )
 
 
+def entry_files(collection: Collection, entry: str) -> list[str]:
+    """The files of which one must exist for the entry to start. Empty where only starting it could tell."""
+    if collection.kind == "r":
+        return [_r_script(entry)]
+    if collection.kind != "python":
+        return []
+    if entry.endswith(".py"):
+        return [entry]
+    path = _module(collection, entry).split(".")
+    roots = ["src/", ""] if (collection.folder / "src").is_dir() else [""]
+    if "." in entry and not any((collection.folder / root / path[0]).exists() for root in roots):
+        return []  # It may be a module of a dependency.
+    return [root + "/".join(path) + ending for root in roots for ending in (".py", "/__main__.py")]
+
+
+def _r_script(entry: str) -> str:
+    return entry if entry.endswith((".R", ".r")) else f"R/{entry}.R"
+
+
+def _module(collection: Collection, entry: str) -> str:
+    return entry if "." in entry else f"{collection.name.replace('-', '_')}.{entry}"
+
+
 def _python_command(collection: Collection, entry: str) -> Command:
     folder = collection.folder
-    if entry.endswith(".py"):
-        arguments = [_existing(folder / entry)]
-    else:
-        arguments = ["-m", entry if "." in entry else f"{collection.name.replace('-', '_')}.{entry}"]
+    arguments = [_existing(folder / entry)] if entry.endswith(".py") else ["-m", _module(collection, entry)]
     variables = {
         "PYTHONPATH": os.pathsep.join([str(folder / "src"), str(folder)]),
         # Bytecode is matched to its source by the second, so it can hide a quick edit.

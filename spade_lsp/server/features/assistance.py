@@ -71,10 +71,11 @@ def inlay_hints(ls: Server, params: types.InlayHintParams) -> list[types.InlayHi
     if document.last_run:
         from spade_lsp.server import run_wording
 
+        hinted = {at for at, _ in labels}
         for block in analysis.blocks_between(start, end):
             at = document.source.line_end(block.entry.start)
             if start <= at <= end and (progress := document.last_run.progress(analysis, block)):
-                labels.append((at, run_wording.state(progress)))
+                labels.append((at, "· " * (at in hinted) + run_wording.state(progress)))
     labels.sort(key=lambda label: label[0])
     return [types.InlayHint(document.positions.position(at), label, padding_left=True) for at, label in labels]
 
@@ -88,7 +89,7 @@ def _completion_item(document: OpenDocument, item: Item, rank: int, snippets: bo
         detail=item.detail or None,
         documentation=_markdown(item.documentation) if item.documentation else None,
         sort_text=f"{rank:03}",
-        filter_text=item.filter_text if item.filter_text != item.label else None,
+        filter_text=item.filter_text or item.label,
         text_edit=types.TextEdit(document.positions.between(item.start, item.end), snippet or item.text),
         insert_text_format=types.InsertTextFormat.Snippet if snippet else None,
         insert_text_mode=mode if item.snippet else None,

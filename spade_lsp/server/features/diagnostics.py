@@ -50,7 +50,8 @@ def _failures(server: Server, document: OpenDocument, analysis: Analysis) -> Ite
     for block, failure in document.last_run.failures(analysis) if document.last_run else ():
         from spade_lsp.server import run_wording
 
-        logs = [failure.logs / name for name in ("stderr.log", "stdout.log")] if failure.logs else []
+        names = ["stderr.log", "stdout.log"] if failure.stdout_tail else ["stderr.log"]
+        logs = [failure.logs / name for name in names] if failure.logs else []
         yield types.Diagnostic(
             range=document.positions.range(block.head),
             message=run_wording.failure(failure),

@@ -30,14 +30,17 @@ def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens
         return types.CodeLens(place, types.Command(title, command, arguments=[uri, *more]))
 
     top = analysis.document.root.start if analysis.document.root else 0
-    show_graph = lens(top, "Show graph", SHOW_GRAPH)
+    show_graph, blocks = lens(top, "Show graph", SHOW_GRAPH), [block for block in analysis.blocks if block.id]
     if uri in ls.runs:
-        return [lens(top, "Cancel", _CANCEL), show_graph]
+        # Each block keeps a lens, or the lines would jump under the cursor when a run starts and ends.
+        return [
+            lens(top, "Cancel", _CANCEL),
+            show_graph,
+            *(lens(each.entry.start, "Cancel", _CANCEL) for each in blocks),
+        ]
     if not ls.is_trusted:
         return [show_graph]
-    until = [
-        lens(block.entry.start, "Run up to here", _RUN, {"until": block.label}) for block in analysis.blocks if block.id
-    ]
+    until = [lens(block.entry.start, "Run up to here", _RUN, {"until": block.label}) for block in blocks]
     return [lens(top, "Run", _RUN), show_graph, *until]
 
 
