@@ -2,17 +2,19 @@
 
 import { select } from "d3-selection";
 import { type D3ZoomEvent, zoom, zoomIdentity } from "d3-zoom";
-import type { Size } from "./layout";
+import type { Layout } from "./layout";
 
 const ZOOM_STEP = 1.3;
 const LARGEST_FIT = 1.15;
-/** Below this the text cannot be read, so a long pipeline opens at its top instead of whole. */
+/** Below this the text cannot be read, so a large pipeline opens at its top block instead of whole. */
 const SMALLEST_AUTOMATIC_FIT = 0.6;
+
+type Content = Pick<Layout, "width" | "height" | "blocks">;
 
 export class Viewport {
   private readonly element = select<HTMLElement, unknown>("#viewport");
   private readonly behaviour = zoom<HTMLElement, unknown>().scaleExtent([0.02, 4]).clickDistance(4);
-  private content: Size = { width: 1, height: 1 };
+  private content: Content = { width: 1, height: 1, blocks: new Map() };
   private moved = false;
 
   constructor() {
@@ -29,7 +31,7 @@ export class Viewport {
     window.addEventListener("resize", () => this.show(this.content, false));
   }
 
-  show(content: Size, isNewDocument: boolean): void {
+  show(content: Content, isNewDocument: boolean): void {
     this.content = content;
     if (isNewDocument) this.moved = false;
     if (!this.moved) this.fit(SMALLEST_AUTOMATIC_FIT);
@@ -42,9 +44,12 @@ export class Viewport {
 
   /** Returns the scale that it chose. */
   private fit(smallest: number): number {
-    const { width, height } = this.content;
+    const { width, height, blocks } = this.content;
     const scale = Math.max(smallest, Math.min(LARGEST_FIT, innerWidth / width, innerHeight / height));
-    const left = (innerWidth - width * scale) / 2;
+    const spare = innerWidth - width * scale;
+    const [first] = [...blocks.values()].sort((a, b) => a.y - b.y);
+    const onFirst = innerWidth / 2 - (first ? first.x + first.width / 2 : 0) * scale;
+    const left = spare >= 0 ? spare / 2 : Math.min(0, Math.max(spare, onFirst));
     const top = Math.max(0, (innerHeight - height * scale) / 2);
     this.element.call(this.behaviour.transform, zoomIdentity.translate(left, top).scale(scale));
     return scale;

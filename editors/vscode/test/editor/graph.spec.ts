@@ -68,3 +68,15 @@ test("the graph follows the active pipeline and its run, and pans and zooms", as
   await graph.getByRole("button", { name: "Fit" }).click();
   await expect.poll(place).toEqual(fitted);
 });
+
+test("a graph too large for its panel opens on its top block", async ({ shared, workbench }) => {
+  // Each block takes the one before and a source of its own, so the graph is a staircase with an empty top centre.
+  const steps = Array.from({ length: 30 }, (_, at) => [
+    { id: `@source${at}`, name: "trouble.greet" },
+    { id: `@step${at}`, name: "base.join", inputs: [at ? `@step${at - 1}` : "@source0", `@source${at}`] },
+  ]);
+  shared.codeServer.write("stairs.spade.yaml", JSON.stringify({ name: "stairs", blocks: steps.flat() }, null, 2));
+  await workbench.openPipeline("stairs.spade.yaml");
+  await workbench.titleButton("Show Graph").click();
+  await expect(workbench.webview.locator(".block", { hasText: "@source0" })).toBeInViewport();
+});

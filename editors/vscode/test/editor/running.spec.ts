@@ -44,6 +44,17 @@ test("a failure lands on its block, and its words stay text", async ({ workbench
   await expect(workbench.editor).toContainText(/the\stile\sis\storn/);
 });
 
+test("an edit clears the state that it outdates, and no other", async ({ workbench }) => {
+  await workbench.openPipeline("failing.spade.yaml");
+  await workbench.titleButton("Run Pipeline").click();
+  await expect(workbench.line(/"@break".*failed/)).toBeVisible();
+  await workbench.goTo(9, 1);
+  await workbench.page.keyboard.insertText("    args: { tries: 2 }");
+  await expect(workbench.line(/"@break".*failed/)).toBeHidden();
+  await expect(workbench.errors).toHaveCount(0);
+  await expect(workbench.line(/"@greet".*(done|cached)/)).toBeVisible();
+});
+
 test("a run up to the cursor stops short of the failure", async ({ workbench }) => {
   await workbench.openPipeline("failing.spade.yaml");
   await workbench.goTo(5, 5);
@@ -56,7 +67,7 @@ test("a slow run is cancelled from the title, the lens and the palette", async (
   await workbench.openPipeline("slow.spade.yaml");
   for (const cancel of [
     () => workbench.titleButton("Cancel Run").click(),
-    () => workbench.lens("Cancel").click(),
+    () => workbench.lens("Cancel").first().click(),
     () => workbench.command("Spade: Cancel Run"),
   ]) {
     await workbench.command("Spade: Run Pipeline");
@@ -64,7 +75,7 @@ test("a slow run is cancelled from the title, the lens and the palette", async (
     await expect(workbench.line(/@wait.*running/)).toBeVisible();
     await cancel();
     await expect(workbench.status).toContainText("cancelled");
-    await expect(workbench.lens("Cancel")).toBeHidden();
+    await expect(workbench.lens("Cancel")).toHaveCount(0);
   }
 });
 
