@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from spade_lsp.analysis.model import Block
 from spade_lsp.analysis.wording import escaped, joined, visible
@@ -27,10 +28,12 @@ def fenced(lines: str) -> str:
     return f"{fence}text\n{lines}\n{fence}"
 
 
+@lru_cache(1000)
 def plain(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", escaped(" ".join(text[:_LONGEST_PROSE].split())))
 
 
+@lru_cache(1000)
 def prose(text: str | None) -> str:
     """A description. Its code spans stay, since nothing inside one is markup."""
     parts = _CODE_SPAN.split(escaped(" ".join((text or "")[:_LONGEST_PROSE].split())))

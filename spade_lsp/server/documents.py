@@ -39,16 +39,16 @@ class OpenDocument:
         """None while it is out of date."""
         self.last_run: RunState | None = None
         self._encoding = encoding
-        self._set_text(text)
+        self._adopt(Source(text, str(self.path) if self.path else None))
 
     def apply(self, changes: Iterable[types.TextDocumentContentChangeEvent], version: int) -> None:
         self.version = version
         for change in changes:
             if isinstance(change, types.TextDocumentContentChangePartial):
                 start, end = sorted(self.offsets(change.range))
-                self._set_text(self.source.text[:start] + change.text + self.source.text[end:])
+                self._adopt(self.source.edited(Edit(start, end, change.text)))
             else:
-                self._set_text(change.text)
+                self._adopt(Source(change.text, self.source.path))
 
     def offsets(self, extent: types.Range) -> tuple[int, int]:
         return self.positions.offset(extent.start), self.positions.offset(extent.end)
@@ -58,7 +58,7 @@ class OpenDocument:
         converted = [types.TextEdit(self.positions.between(start, end), text) for start, end, text in ordered]
         return types.WorkspaceEdit(changes={self.uri: converted})
 
-    def _set_text(self, text: str) -> None:
-        self.source = Source(text, str(self.path) if self.path else None)
+    def _adopt(self, source: Source) -> None:
+        self.source: Source = source
         self.positions = Positions(self.source, self._encoding)
         self.analysis = None

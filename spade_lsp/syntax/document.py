@@ -53,7 +53,7 @@ class Parser:
         pieces = self._read(split, len(source.text) - len(text))
         if pieces is None:
             return _refusal(source, f"the file holds more than {MAX_NODES:,} values")
-        if not self._cuts_hold(source.text, pieces):
+        if not self._cuts_hold(pieces):
             return parse(source)
         root = self._assemble(pieces, pieces[0].offset + split.key_start)
         document = _link(source, root, pieces, {})
@@ -81,7 +81,7 @@ class Parser:
         tail.offset = offset
         return [*pieces, tail]
 
-    def _cuts_hold(self, text: str, pieces: list[Piece]) -> bool:
+    def _cuts_hold(self, pieces: list[Piece]) -> bool:
         head, tail = pieces[0], pieces[-1]
         if "%TAG" in head.text or tail.text.startswith(("---", "...", "%")):
             return False
@@ -91,11 +91,14 @@ class Parser:
             return False
         if tail.complete and tail.text and not _is_top_level_mapping(tail):
             return False
-        failed = next((piece for piece in pieces if not piece.complete), tail)
-        if failed is tail:
-            return True
-        # A quote or bracket may cross a cut. All before the failed piece is sound, so the question starts there.
-        return not Piece(("" if failed is head else f"{self._key}:\n") + text[failed.offset :]).complete
+        first = next((index for index, piece in enumerate(pieces) if not piece.complete), len(pieces) - 1)
+        # A quote or bracket may cross a cut, so read on from the first failure until a fault is certain.
+        attempt, count = pieces[first], 1
+        while (attempt.complete or attempt.ran_out) and first + count < len(pieces):
+            count *= 2
+            texts = (piece.text for piece in pieces[first : first + count])
+            attempt = Piece((f"{self._key}:\n" if first else "") + "".join(texts))
+        return attempt is tail or not attempt.complete
 
     def _assemble(self, pieces: list[Piece], key_start: int) -> Mapping:
         head, *entries, tail = pieces

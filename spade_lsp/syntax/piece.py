@@ -48,6 +48,7 @@ class Piece(Origin):
         "links",
         "merges",
         "needs_whole_file",
+        "ran_out",
         "root",
         "size",
         "text",
@@ -57,6 +58,8 @@ class Piece(Origin):
     size: int
     complete: bool
     """Whether it was read to its end, even if with faults."""
+    ran_out: bool
+    """Whether it failed at its very end, so that more text might have mended it."""
     faults: list[Fault]
     links: list[tuple[str, Node] | Alias]
     """Anchors and aliases, in order."""
@@ -89,7 +92,8 @@ class _Builder:
         self._siblings: list[Node] = []
         self._roots = self._siblings
         self._last_scalar: Scalar | None = None
-        piece.size, piece.complete, piece.ends_document, piece.extra = 0, False, False, None
+        piece.complete = piece.ran_out = piece.ends_document = False
+        piece.size, piece.extra = 0, None
         piece.faults, piece.links, piece.merges = [], [], []
 
     def build(self) -> str:
@@ -100,6 +104,7 @@ class _Builder:
         except MarkedYAMLError as error:
             if (masked := self._mask(error)) != self._text:
                 return masked
+            piece.ran_out = error.problem_mark.index >= len(self._text)
             piece.faults.append(explain(error, piece.text, piece, self._last_scalar))
         while self._open:
             self._close(None)

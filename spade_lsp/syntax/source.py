@@ -37,6 +37,17 @@ class Source:
         first = _LINE_END.search(self.text)
         return first.group() if first else "\n"
 
+    def edited(self, edit: Edit) -> "Source":
+        """A keystroke within a line only shifts the line table, which is quicker than finding the lines again."""
+        start, end, new = edit
+        result = Source(self.text[:start] + new + self.text[end:], self.path)
+        line = self.line_of(start) + 1
+        # A line end just before the edit could pair up with one just after it.
+        if not _LINE_END.search(self.text[start:end] + new) and not self.text.endswith("\r", 0, start):
+            shift = len(new) - (end - start)
+            result.line_starts = self.line_starts[:line] + [each + shift for each in self.line_starts[line:]]
+        return result
+
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset) - 1
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spade_lsp.syntax.limits import MAX_ENTRIES
 
-_NEXT_TOP_LEVEL = re.compile(r"\n(?=[^\s#-][^\n]*?:(?!\S)|---|\.\.\.)")
+_NEXT_TOP_LEVEL = re.compile(r"\n(?=[^\s#-][^\n]*?:(?!\S)|[?:](?!\S)|---|\.\.\.)")
 
 
 class Split(NamedTuple):

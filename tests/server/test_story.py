@@ -29,8 +29,8 @@ TEXT = pipeline("""
 
 @pytest_lsp.fixture(config=pytest_lsp.ClientServerConfig(server_command=[*SPADE_LSP, "serve", "--stdio"]))
 async def editor(lsp_client: pytest_lsp.LanguageClient):
-    for refresh in (types.WORKSPACE_CODE_LENS_REFRESH, types.WORKSPACE_INLAY_HINT_REFRESH):
-        lsp_client.feature(refresh)(lambda _: None)
+    for method in ("client/registerCapability", "workspace/codeLens/refresh", "workspace/inlayHint/refresh"):
+        lsp_client.feature(method)(lambda _: None)
     await lsp_client.initialize_session(types.InitializeParams(pytest_lsp.client_capabilities("visual-studio-code")))
     yield
     await lsp_client.shutdown_session()
