@@ -120,6 +120,11 @@ class Server(LanguageServer):
         opened = (document.uri for document in self.documents.values() if document.path == path)
         return next(opened, None) or from_fs_path(str(path)) or ""
 
+    def known_spelling(self, uri: str) -> str:
+        """A URI that a user's key binding put together may lack the editor's own escapes."""
+        path = None if uri in self.documents else path_of(uri)
+        return self.uri_of(path) if path else uri
+
     def tell(self, kind: types.MessageType, message: str) -> None:
         self.window_show_message(types.ShowMessageParams(kind, message))
 

@@ -168,6 +168,12 @@ def test_a_plain_client_gets_a_message_and_no_progress(connect, tmp_path):
     assert client.sent("window/showMessage")[0]["message"].endswith(f"Results are in {result['out']}")
 
 
+def test_an_unescaped_uri_still_means_the_buffer(client, tmp_path):
+    (path := tmp_path / "é b.yaml").write_text(NOISY.replace("x.noisy", "x.gone"))
+    client.open(path.as_uri(), TABLE)
+    assert run(client, f"file://{path}")["status"] == "succeeded"
+
+
 def test_an_untitled_buffer_runs_in_the_workspace_folder(client, tmp_path):
     assert run(client, client.open("untitled:Untitled-1", TABLE))["out"] == str(tmp_path / "results" / "untitled")
 

@@ -65,7 +65,7 @@ def graph(ls: Server, params: Any) -> dict[str, object] | None:
 
 async def show_graph(ls: Server, params: types.ExecuteCommandParams) -> None:
     uri = params.arguments[0] if params.arguments else None
-    document = ls.ours(uri) if isinstance(uri, str) else None
+    document = ls.ours(ls.known_spelling(uri)) if isinstance(uri, str) else None
     if document is None:
         raise JsonRpcInvalidParams(f"{SHOW_GRAPH} takes the URI of an open pipeline.")
     path = Path(_scratch().name, f"{document.name.stem[:100] or 'untitled'}.graph.txt")

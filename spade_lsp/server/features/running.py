@@ -49,7 +49,8 @@ async def run(ls: Server, params: types.ExecuteCommandParams) -> dict[str, str |
     from spade_lsp.server.runs import Run
     from spade_lsp.workspace.planning import Refusal
 
-    uri, until = _run_arguments(params)
+    given, until = _run_arguments(params)
+    uri = ls.known_spelling(given)
     try:
         document = ls.documents.get(uri) or _from_disk(ls, uri)
         if document.kind != "pipeline":
@@ -72,7 +73,7 @@ async def cancel(ls: Server, params: types.ExecuteCommandParams) -> None:
         case [None]:
             runs = list(ls.runs.values())
         case [str(uri)]:
-            runs = [ls.runs[uri]] if uri in ls.runs else []
+            runs = [each for known, each in ls.runs.items() if known == ls.known_spelling(uri)]
         case _:
             raise JsonRpcInvalidParams(f"{_CANCEL} takes a document's URI, or nothing.")
     for each in runs:
