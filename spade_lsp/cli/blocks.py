@@ -29,11 +29,17 @@ def blocks(arguments: argparse.Namespace) -> int:
     if not listed:
         print(f"error: no block type is named {code(name)}{suggestion(nearest(name, visible))}", file=sys.stderr)
         return 1
-    table = Table.grid(padding=(0, 2))
+    table = Table.grid(padding=(0, 2), expand=console.is_terminal)
+    for share in (None, None, 1):
+        table.add_column(no_wrap=True, ratio=share)
     for each in listed:
         manifest = each.manifest
         summary = (manifest.description or "").partition(". ")[0] if manifest else f"broken: {each.problems[0].message}"
-        table.add_row(_text(each.name, "bold"), _text(_origin(each), "dim"), _text(summary, "" if manifest else "red"))
+        table.add_row(
+            _text(each.name, "bold"),
+            _text(_origin(each), "dim"),
+            _text(summary.removesuffix("."), "" if manifest else "red"),
+        )
     _print(console, table)
     return 0
 
