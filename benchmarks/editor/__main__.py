@@ -5,8 +5,8 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.editor.editing import Setup, burst, edits, memory, requests
-from benchmarks.editor.servers import PEER_PROGRAMS, PEERS
+from benchmarks.editor.editing import burst, edits, memory, requests
+from benchmarks.editor.servers import PEER_PROGRAMS, PEERS, Setup
 from benchmarks.editor.starting import start
 
 SECTIONS = {section.__name__: section for section in (edits, burst, requests, start, memory)}

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
+
+Edit = Literal["valid", "unknown reference", "unclosed quote"]
+"""The last two are half-typed. An editor that closes quotes by itself gives the first of them."""
 
 
 @dataclass(frozen=True)
@@ -16,12 +20,17 @@ class Document:
     """What that line becomes in a valid edit, before the number."""
     reference_line: int
     open_quote: str
-    """What that line becomes in a half-typed edit, before the number."""
+    """What that line becomes in a half-typed edit, before the rest of a name."""
     hover_line: int
 
     @property
     def text(self) -> str:
         return "".join(f"{line}\n" for line in self.lines)
+
+    def edited_lines(self, edit: Edit, number: int) -> dict[int, str]:
+        if edit == "valid":
+            return {self.reference_line: self.lines[self.reference_line], self.value_line: f"{self.value}{number}"}
+        return {self.reference_line: f"{self.open_quote}x{number}" + ('"' if edit == "unknown reference" else "")}
 
     def write(self, folder: Path) -> Path:
         path = folder / self.name

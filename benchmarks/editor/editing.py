@@ -3,12 +3,15 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import get_args
 
 from benchmarks.editor.connection import Message
-from benchmarks.editor.servers import FLOOR, OURS, Server, Session, at
+from benchmarks.editor.documents import Edit
+from benchmarks.editor.servers import FLOOR, OURS, Server, Session, Setup, at
 from benchmarks.workloads import print_table
 
 _BURST = 20
@@ -17,21 +20,16 @@ _LONG_SESSION = 10_000
 _WARM_UP_SECONDS = 1
 _SAMPLE_SECONDS = 2
 _FEWEST_SAMPLES = 3
+_EDITS: tuple[Edit, ...] = get_args(Edit)
 
 Figures = dict[str, float | None]
-
-
-class Setup(NamedTuple):
-    folder: Path
-    peers: list[Server]
-    sizes: list[int]
 
 
 def edits(setup: Setup) -> None:
     def measure(session: Session) -> Figures:
         figures: Figures = {}
-        for label, half_typed in (("valid", False), ("half-typed", True)):
-            figures[label], figures[f"{label}, CPU time"] = _sample(session, _edit_to_diagnostics(session, half_typed))
+        for edit in _EDITS:
+            figures[edit], figures[f"{edit}, CPU time"] = _sample(session, partial(_edit_to_diagnostics, session, edit))
         return figures
 
     _compare("Edit to diagnostics, ms", setup, [*setup.peers, FLOOR], measure)
@@ -44,7 +42,7 @@ def burst(setup: Setup) -> None:
         def once() -> float:
             started = time.perf_counter()
             for left in reversed(range(_BURST)):
-                session.edit(half_typed=not left)
+                session.edit("valid" if left else "unclosed quote")
             session.connection.diagnostics(bool)
             return time.perf_counter() - started
 
@@ -73,19 +71,19 @@ def requests(setup: Setup) -> None:
 
 def memory(setup: Setup) -> None:
     def measure(session: Session) -> Figures:
-        for edit in range(10):
-            _edit_to_diagnostics(session, half_typed=edit % 2 == 1)()
+        for edit in islice(cycle(_EDITS), 10):
+            _edit_to_diagnostics(session, edit)
         return {"after 10 edits": session.megabytes()}
 
     _compare("Resident memory, MB", setup, [*setup.peers, FLOOR], measure)
     readings = {}
     with _session(OURS, 200, setup.folder) as session:
-        for edit in range(1, _LONG_SESSION + 1):
-            _edit_to_diagnostics(session, half_typed=edit % 4 == 0)()
-            if edit in (100, 1000, _LONG_SESSION // 2, _LONG_SESSION):
-                readings[edit] = session.megabytes()
-    rows = [[f"{edit:,}", f"{size:.1f}", f"{size / readings[100]:.2f}"] for edit, size in readings.items()]
-    print_table(["Edits at 200 blocks, a quarter of them half-typed", "Resident memory, MB", "Ratio"], rows)
+        for done, edit in enumerate(islice(cycle(_EDITS), _LONG_SESSION), 1):
+            _edit_to_diagnostics(session, edit)
+            if done in (100, 1000, _LONG_SESSION // 2, _LONG_SESSION):
+                readings[done] = session.megabytes()
+    rows = [[f"{done:,}", f"{size:.1f}", f"{size / readings[100]:.2f}"] for done, size in readings.items()]
+    print_table(["Edits at 200 blocks, two thirds of them half-typed", "Resident memory, MB", "Ratio"], rows)
 
 
 def _compare(title: str, setup: Setup, others: list[Server], measure: Callable[[Session], Figures]) -> None:
@@ -114,20 +112,17 @@ def _session(server: Server, size: int, folder: Path) -> Iterator[Session]:
         yield session
 
 
-def _edit_to_diagnostics(session: Session, half_typed: bool) -> Callable[[], float]:
-    def once() -> float:
-        started = time.perf_counter()
-        session.edit(half_typed)
-        session.connection.diagnostics()
-        return time.perf_counter() - started
-
-    return once
+def _edit_to_diagnostics(session: Session, edit: Edit) -> float:
+    started = time.perf_counter()
+    session.edit(edit)
+    session.connection.diagnostics()
+    return time.perf_counter() - started
 
 
 def _edit_to_answer(session: Session, feature: str, params: Message) -> float | None:
     def once() -> float:
         started = time.perf_counter()
-        session.edit(half_typed=feature == "completion")
+        session.edit("unclosed quote" if feature == "completion" else "valid")
         session.ask(feature, params)
         seconds = time.perf_counter() - started
         session.connection.diagnostics()

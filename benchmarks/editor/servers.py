@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from benchmarks.editor.connection import Connection, Message
-from benchmarks.editor.documents import Document, pipeline, workflow
+from benchmarks.editor.documents import Document, Edit, pipeline, workflow
 
 _HERE = Path(__file__).parent
 PEER_PROGRAMS = _HERE.parent / "peers" / "node_modules" / ".bin"
@@ -49,6 +49,12 @@ PEERS = [
 ]
 
 
+class Setup(NamedTuple):
+    folder: Path
+    peers: list[Server]
+    sizes: list[int]
+
+
 class Session:
     """Starts the server in `folder`, and opens the document."""
 
@@ -71,15 +77,10 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.connection.close()
 
-    def edit(self, half_typed: bool) -> None:
-        document, version = self.document, next(self._versions)
-        wanted = {document.reference_line: document.lines[document.reference_line]}
-        if half_typed:
-            wanted[document.reference_line] = f"{document.open_quote}{version}"
-        else:
-            wanted[document.value_line] = f"{document.value}{version}"
+    def edit(self, edit: Edit) -> None:
+        version = next(self._versions)
         changes: list[Message] = []
-        for line, text in wanted.items():
+        for line, text in self.document.edited_lines(edit, version).items():
             if text != self._lines[line]:
                 changes.append({"range": {"start": at(line, 0), "end": at(line, len(self._lines[line]))}, "text": text})
                 self._lines[line] = text

@@ -11,8 +11,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.editor.documents import Document, pipeline
-from benchmarks.editor.editing import Setup
-from benchmarks.editor.servers import FLOOR, OURS, Server, Session
+from benchmarks.editor.servers import FLOOR, OURS, Server, Session, Setup
 from benchmarks.workloads import print_table
 
 _ROUNDS = 9
