@@ -153,7 +153,7 @@ def test_a_scheduler_without_workers_and_one_that_dies(project, tmp_path):
 @pytest.mark.parametrize(
     ("address", "cause"),
     [
-        ("tcp://127.0.0.1:{}", "Connection refused"),
+        ("tcp://127.0.0.1:{}", "nothing answers there"),
         ("odd://127.0.0.1:{}", "unknown address"),
         ("127.0.0.1:x", "invalid"),
     ],

@@ -129,7 +129,10 @@ def _connect(address: str) -> Any:
 def _root_cause(error: BaseException) -> str:
     while error.__cause__:
         error = error.__cause__
-    return getattr(error, "strerror", None) or str(error) or "it does not answer"
+    # Dask keeps trying until its time is up, so it is chance whether its last attempt is refused or timed out.
+    if isinstance(error, ConnectionRefusedError | TimeoutError):
+        return "nothing answers there"
+    return getattr(error, "strerror", None) or str(error) or type(error).__name__
 
 
 def _verify(client: Any, folders: list[str]) -> None:
