@@ -72,7 +72,6 @@ export interface Edge {
 }
 
 export interface Graph {
-  name: string;
   outline: string;
   blocks: Block[];
   edges: Edge[];

@@ -62,6 +62,7 @@ function M.on_event(params)
   if event.event == "started" then
     log.append(("── %s ──"):format(name))
     quickfix.clear(uri)
+    failures[uri] = {} -- A server that died never finished its run.
   elseif event.event == "failure" then
     table.insert(failures[uri], event)
   elseif event.event == "finished" then

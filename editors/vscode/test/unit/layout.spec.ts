@@ -25,7 +25,7 @@ function graph(contexts: Record<string, string[]>, wires: string[]): Graph {
     const [from = "", to = ""] = wire.split(">");
     return { from, to, output: "out", input: "in", broadcast: false };
   });
-  return { name: "test", outline: "", blocks, edges };
+  return { outline: "", blocks, edges };
 }
 
 function encloses(outer?: Rectangle, inner?: Rectangle): boolean {
