@@ -45,6 +45,8 @@ class Rule:
     code: str
     severity: Severity
     documentation: str
+    has_safe_fixes: bool = False
+    """Fix-all asks no other rule for its fixes, some of which search the whole file."""
 
     def at(self, span: Span, message: str, fixer: Fixer | None = None, related: Sequence[Related] = ()) -> Diagnostic:
         return Diagnostic(self.code, self.severity, span, message, related, fixer)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix
 from spade_lsp.analysis.model import Analysis
 from spade_lsp.analysis.reporting import silence
-from spade_lsp.analysis.rules.syntax import LIMIT_EXCEEDED
-from spade_lsp.syntax.nodes import Scalar, walk
+from spade_lsp.analysis.rules.index import RULES
+from spade_lsp.analysis.rules.syntax import LIMIT_EXCEEDED, YAML_SYNTAX
 from spade_lsp.syntax.source import Edit, Source, apply_edits
 
 _MOST_PASSES = 100
@@ -14,17 +14,22 @@ _MOST_PASSES = 100
 
 def fixes_for(analysis: Analysis, diagnostic: Diagnostic) -> list[Fix]:
     """Best first."""
-    return [fix for fix in diagnostic.fixer(analysis) if fix.edits] if diagnostic.fixer else []
+    preserver, fixes = analysis.editor.preserver, []
+    for fix in diagnostic.fixer(analysis) if diagnostic.fixer else ():
+        if edits := preserver.harmless(fix.edits):
+            # What is right for one user of an anchor may be wrong for another, unless it only mends the YAML.
+            affects_others = diagnostic.code != YAML_SYNTAX.code and any(
+                preserver.is_shared(each.start) for each in edits
+            )
+            fixes.append(Fix(fix.title, edits, fix.safe and not affects_others))
+    return fixes
 
 
 def silencers_for(analysis: Analysis, diagnostic: Diagnostic) -> list[Fix]:
-    root = analysis.document.root
-    if diagnostic.severity == "error" or diagnostic.code == LIMIT_EXCEEDED.code or root is None:
+    if diagnostic.severity == "error" or diagnostic.code == LIMIT_EXCEEDED.code:
         return []
     fix = silence(diagnostic, analysis.document.source)
-    at = fix.edits[0].start
-    # In the middle of text that runs over several lines, a comment would become part of it.
-    return [] if any(isinstance(node, Scalar) and node.start < at < node.end for node in walk(root)) else [fix]
+    return [] if analysis.editor.preserver.splits_text(fix.edits[0].start) else [fix]
 
 
 def fix_all(analysis: Analysis, analyze: Callable[[Source], Analysis]) -> tuple[str, int]:
@@ -40,7 +45,8 @@ def fix_all(analysis: Analysis, analyze: Callable[[Source], Analysis]) -> tuple[
 
 
 def _compatible_safe_fixes(analysis: Analysis) -> list[list[Edit]]:
-    safe = [fix.edits for each in analysis.diagnostics for fix in fixes_for(analysis, each) if fix.safe]
+    promising = (each for each in analysis.diagnostics if RULES[each.code].has_safe_fixes)
+    safe = [fix.edits for each in promising for fix in fixes_for(analysis, each) if fix.safe]
     batch = []
     reached = -1
     for edits in sorted(safe, key=min):

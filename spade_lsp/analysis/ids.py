@@ -1,6 +1,7 @@
 """Block ids: short codes and UUIDs."""
 
 import re
+import unicodedata
 from collections.abc import Container
 
 NIL = "0" * 32
@@ -32,7 +33,9 @@ def key_of(text: str, bindings: dict[str, str]) -> str:
 
 def fresh_code(hint: str, taken: Container[str]) -> str:
     """A short code that resembles `hint` and is not taken."""
-    stem = re.sub(r"[^A-Za-z0-9_]+", "_", hint).strip("_")[:60] or "block"
+    letters = unicodedata.normalize("NFKD", hint.replace("ß", "ss"))
+    unaccented = "".join(each for each in letters if not unicodedata.combining(each))
+    stem = re.sub(r"[^A-Za-z0-9_]+", "_", unaccented).strip("_")[:60] or "block"
     code = stem = f"@_{stem}" if stem[0].isdigit() else f"@{stem}"
     number = 1
     while code in taken:

@@ -35,8 +35,8 @@ def rename(analysis: Analysis, key: str, name: str) -> list[Edit]:
 
 def pin(analysis: Analysis, block: Block, pins: Iterable[Pin]) -> list[Edit]:
     """Spells out output and input. Empty if any of the references cannot be edited where it stands."""
-    editor, listed = analysis.editor, value_at(block.fields, "inputs")
-    if not isinstance(listed, Sequence):
+    editor, listed = analysis.editor, _own_inputs(analysis, block)
+    if listed is None:
         return []
     edits: list[Edit] = []
     added: list[Data] = []
@@ -60,11 +60,29 @@ def unpinned(block: Block) -> list[Pin]:
 
 
 def remove_reference(analysis: Analysis, block: Block, reference: Reference) -> list[Edit]:
+    listed = _own_inputs(analysis, block)
+    return analysis.editor.remove_item(listed, reference.item) if listed else []
+
+
+def add_reference(analysis: Analysis, block: Block, reference: Data) -> list[Edit]:
+    return [] if _shares_wiring(analysis, block) else analysis.editor.extend(block.mapping, "inputs", [reference])
+
+
+def _own_inputs(analysis: Analysis, block: Block) -> Sequence | None:
     listed = value_at(block.fields, "inputs")
-    # An alias elsewhere may need the anchor.
-    if not isinstance(listed, Sequence) or reference.item.lead or reference.target.node.lead:
-        return []
-    return analysis.editor.remove_item(listed, reference.item)
+    return listed if isinstance(listed, Sequence) and not _shares_wiring(analysis, block) else None
+
+
+def _shares_wiring(analysis: Analysis, block: Block) -> bool:
+    """Whether an alias gives one of its references to a block that would take an edit differently."""
+    listed, preserver = value_at(block.fields, "inputs"), analysis.editor.preserver
+    return any(
+        (theirs.item is ours.item if ours.is_bare else theirs.item.resolved is ours.item.resolved)
+        and (other.manifest is not block.manifest or value_at(other.fields, "inputs") is not listed)
+        for ours in block.references
+        if preserver.is_shared(ours.item.start)
+        for other, theirs in analysis.mentions[ours.key]
+    )
 
 
 def starting_value(port: Input) -> Data:

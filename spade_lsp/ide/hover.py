@@ -48,7 +48,8 @@ def _effect(block: Block, reference: Reference) -> str:
     lines = [f"{_origin(wire)} goes to {literal(wire.input)}: {_why(wire)}." for wire in block.wiring.of(reference)]
     if block.context and block.is_broadcast(reference):
         lines.append(f"It is broadcast: every item of {literal(block.context[-1].label)} gets the same one.")
-    return " ".join(lines) or "This reference wires nothing."
+    is_in_doubt = block.manifest is None or block.wiring.doubtful
+    return " ".join(lines) or ("" if is_in_doubt else "This reference wires nothing.")
 
 
 def _sources(block: Block) -> str:

@@ -138,7 +138,7 @@ class Server(LanguageServer):
     def _kind_of(self, document: OpenDocument) -> Kind:
         path, text = document.path, document.source.text
         kind = kind_of(document.name, text)
-        if path and kind == "other" and not text.strip() and self.library.holds_manifests(path.parent):
+        if path and kind == "other" and not is_lockfile(path) and self.library.holds_manifests(path.parent):
             kind = "manifest"
         forced = self.settings.forced_kind(path, self.roots) if path else None
         if forced == "pipeline" and (kind == "manifest" or is_lockfile(document.name)):

@@ -6,14 +6,14 @@ from collections import abc
 from functools import cached_property
 
 from spade_lsp.syntax.document import Document
-from spade_lsp.syntax.nodes import Alias, Data, Mapping, Node, Pair, Scalar, Sequence, walk
+from spade_lsp.syntax.nodes import Alias, Data, Mapping, Node, Pair, Scalar, Sequence, children, walk
+from spade_lsp.syntax.preserving import Preserver
 from spade_lsp.syntax.scalars import typed_value
 from spade_lsp.syntax.source import Edit, skip
 
 _PLAIN = re.compile(r"(?:[\w/]|\.+/)(?:[\w ./-]*[\w./-])?")
 _GAP = re.compile(r"(?:\s|#.*)*")
 _BLANKS = re.compile(r"[ \t]*")
-_COMMENT = re.compile(r"(?<!\S)#.*")
 
 
 class Editor:
@@ -21,6 +21,7 @@ class Editor:
         self._source = document.source
         self._text = document.source.text
         self._root = document.root
+        self.preserver = Preserver(document)
 
     @cached_property
     def quote(self) -> str:
@@ -88,22 +89,27 @@ class Editor:
             return self._insert_after(mapping, previous, fields)
         if mapping.flow:
             text = ", ".join(self._flow_pairs(fields)) + (", " if mapping.pairs else "")
+            if self._lacks_braces(mapping):
+                return Edit(mapping.start, mapping.end, f"{{{text}{self._text[mapping.start : mapping.end]}}}")
             return Edit(mapping.start + 1, mapping.start + 1, text)
         indent = self._source.newline + " " * self._source.column(mapping.start)
         return Edit(mapping.start, mapping.start, "".join(line + indent for line in self.block_lines(fields)))
 
     def extend(self, mapping: Mapping, key: str, more: list[Data] | dict[str, Data]) -> list[Edit]:
-        """Adds to the list or mapping under `key`, creating it if need be. Empty if others share that value."""
+        """Adds to the list or mapping under `key`, creating it if need be. Empty if something else is there."""
         pair = _own_pairs(mapping).get(key)
         if pair is None:
             return [] if key in mapping.fields() else [self._append_fields(mapping, {key: more})]
         value = pair.value
-        if isinstance(value, Alias) or value.lead:
-            return []
+        if isinstance(value, Alias) and isinstance(value.resolved, Mapping) and isinstance(more, dict):
+            merged = f"{{<<: *{value.name}, {', '.join(self._flow_pairs(more))}}}"
+            return [Edit(value.start, value.end, merged)]
         if isinstance(value, Mapping) and value.pairs and isinstance(more, dict):
             return self.set_fields(value, more)
         if isinstance(value, Sequence) and value.items and isinstance(more, list):
             return [self.append_items(value, more)]
+        if value.lead or children(value) or not (value.is_null or isinstance(value, Mapping | Sequence)):
+            return []
         if mapping.flow or isinstance(value, Sequence):
             return [self.replace_value(pair, more)]
         lines = self._after_line(value.end, self._source.column(mapping.start), self._nested_lines(more))
@@ -144,10 +150,7 @@ class Editor:
         end = self._source.line_end(item.end)
         indent = self._source.newline + " " * self._source.column(dash)
         previous_end = self._source.line_end(self._source.line_start(dash) - 1)
-        scalars = [node for node in walk(item) if isinstance(node, Scalar)]
-        gaps = zip([dash, *(node.end for node in scalars)], [*(node.start for node in scalars), end], strict=True)
-        comments = [found.rstrip("\r") for gap in gaps for found in _COMMENT.findall(self._text, *gap)]
-        return [Edit(previous_end, end, "".join(indent + comment for comment in comments))]
+        return [Edit(previous_end, end, "".join(indent + comment for comment in self.preserver.comments(dash, end)))]
 
     def _remove_flow_item(self, sequence: Sequence, index: int) -> list[Edit]:
         item = sequence.items[index]
@@ -172,7 +175,14 @@ class Editor:
             return self._after_line(pair.value.end, self._source.column(mapping.start), self.block_lines(fields))
         end = pair.value.end if self._has_colon(pair) else pair.key.end
         gap = " " if self._text[end - 1] == ":" else ""
-        return Edit(end, end, gap + "".join(f", {written}" for written in self._flow_pairs(fields)))
+        text = gap + "".join(f", {written}" for written in self._flow_pairs(fields))
+        if self._lacks_braces(mapping):
+            return Edit(mapping.start, end, f"{{{self._text[mapping.start : end]}{text}}}")
+        return Edit(end, end, text)
+
+    def _lacks_braces(self, mapping: Mapping) -> bool:
+        """As in `[block: a]`, where a second pair would be a second item."""
+        return self._text[mapping.start] != "{"
 
     def _after_line(self, offset: int, column: int, lines: list[str]) -> Edit:
         end = self._source.line_end(offset)

@@ -10,6 +10,8 @@ from spade_lsp.syntax.source import skip
 _REST_OF_LINE = re.compile(r"[^\r\n]*[^\s]")
 _WORD = re.compile(r"\S+")
 _TABS = re.compile(r"\t+")
+# As pasted from a web page or a word processor, where YAML needs a space.
+_ODD_SPACE = re.compile(r"(?m)(?:^[ -]*|^[ -]*\w+:)([\xa0\u2000-\u200b\u202f\u3000])")
 _MISALIGNED = "this does not line up with the keys or dashes above it; check its indentation and quotes"
 _UNCLOSED_QUOTE = "this quote is never closed"
 
@@ -17,6 +19,8 @@ _UNCLOSED_QUOTE = "this quote is never closed"
 _AT_OPENING = {
     "while parsing a flow sequence": "this `[` is never closed, or a comma is missing inside it",
     "while parsing a flow mapping": "this `{` is never closed, or a comma is missing inside it",
+    "while scanning an alias": "`*` starts an alias, so text that starts with it needs quotes",
+    "while scanning an anchor": "`&` starts an anchor, so text that starts with it needs quotes",
     "while scanning a simple key": "a key needs a colon and a space after it",
 }
 _AT_PROBLEM = {
@@ -42,6 +46,10 @@ def explain(error: MarkedYAMLError, text: str, origin: Origin, last_scalar: Scal
     if text.startswith("\t", at):
         tabs = Span(at, skip(_TABS, text, at), origin)
         return Fault("tab", tabs, "YAML is indented with spaces, never tabs", Span(at, len(text), origin))
+    line_above = text.rfind("\n", 0, max(text.rfind("\n", 0, at), 0)) + 1
+    if odd := _ODD_SPACE.search(text, line_above, skip(_REST_OF_LINE, text, at)):
+        message = f"this looks like a space, but is U+{ord(odd[1]):04X}; type a plain space"
+        return Fault("syntax", Span(*odd.span(1), origin), message)
     if last_scalar and _ran_on_to(at, last_scalar, text):
         return fault(last_scalar.local_start, _REST_OF_LINE, _UNCLOSED_QUOTE)
     if problem in ("found unexpected end of stream", "found unexpected document indicator"):

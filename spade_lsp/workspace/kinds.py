@@ -7,14 +7,16 @@ from typing import Literal
 Kind = Literal["pipeline", "manifest", "other"]
 
 LOOKED_AT = 1_000_000
-_VALUE = r"""["']?[ \t]{0,80}:[ \t]{0,80}["']?"""
-_BLOCKS = re.compile(r"""(?m)(?:^\ufeff?|[{,"']\s{0,80})blocks["']?[ \t]{0,80}:""")
+_COLON = r"""["']?[ \t]{0,80}:"""
+_VALUE = rf"""{_COLON}[ \t]{{0,80}}["']?"""
+_LINE_START = r"(?<![^\r\n])\ufeff?"
+_BLOCKS = re.compile(rf"""(?:{_LINE_START}|[{{,"']\s{{0,80}})blocks{_COLON}""")
 _SHORT_CODE_ID = re.compile(rf"""\bid{_VALUE}@[\w-]{{0,200}}(?:["'\s,}}]|$)""")
 _UUID_ID = re.compile(rf"\bid{_VALUE}(?:urn:uuid:|\{{)?[0-9a-fA-F]{{8}}-?[0-9a-fA-F]{{4}}")
 _BLOCK_TYPE = re.compile(rf"\bname{_VALUE}[\w-]{{1,80}}\.\w")
 _INPUTS, _ARGS = (re.compile(rf"\b{key}{_VALUE}") for key in ("inputs", "args"))
-_MANIFEST_KEY = re.compile(r"""(?m)^\ufeff?["']?(id|version|kind|inputs|outputs|entrypoint)["']?[ \t]{0,80}:""")
-_DOTTED_ID = re.compile(rf"(?m)^\ufeff?id{_VALUE}[\w-]{{1,80}}\.\w")
+_MANIFEST_KEY = re.compile(rf"""{_LINE_START}["']?(id|version|kind|inputs|outputs|entrypoint){_COLON}""")
+_DOTTED_ID = re.compile(rf"{_LINE_START}id{_VALUE}[\w-]{{1,80}}\.\w")
 
 
 def is_yaml(name: str) -> bool:
@@ -43,7 +45,8 @@ def kind_of(path: PurePath | None, text: str) -> Kind:
 def looks_like_manifest(text: str) -> bool:
     keys = set(_MANIFEST_KEY.findall(text))
     has_ports = not keys.isdisjoint(("inputs", "outputs"))
-    return (has_ports and len(keys) > 2) or (_DOTTED_ID.search(text) is not None and len(keys) > 1)
+    is_just_begun = text.count(":") == 1
+    return (has_ports and len(keys) > 2) or (_DOTTED_ID.search(text) is not None and (len(keys) > 1 or is_just_begun))
 
 
 def _looks_like_pipeline(text: str) -> bool:

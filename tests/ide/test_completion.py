@@ -50,6 +50,8 @@ def smooth(inputs):
         (' ["@z", $0]', ' ["@z", "@raw"]'),
         (' ["@r$0, "@z"]', ' ["@raw", "@z"]'),
         (" [$0", ' ["@raw"'),
+        (' "@$0"', ' ["@raw"]'),
+        (" @r$0", ' ["@raw"]'),
         ("\n    - block: $0", '\n    - block: "@raw"'),
         ("\n    - {block: @r$0, output: image}", '\n    - {block: "@raw", output: image}'),
     ],

@@ -6,7 +6,7 @@ from spade_lsp.ide import navigation
 from spade_lsp.ide.describing import literal, prose
 from spade_lsp.ide.hints import hints
 from spade_lsp.ide.hover import hover
-from tests.sources import analyze, covered, pipeline
+from tests.sources import analyze, at_cursor, covered, join_of, pipeline
 
 TEXT = pipeline("""
     - id: "@scenes"
@@ -102,3 +102,13 @@ def test_mentions_symbols_and_folds():
         ("@model", "geo.train", "standard"),
     ]
     assert navigation.folds(analysis) == [(2, 19), (3, 4), (5, 6), (7, 10), (11, 17), (13, 17), (14, 16)]
+
+
+def test_hover_says_that_a_reference_wires_nothing_only_when_that_is_certain():
+    def says_so(inputs):
+        return "wires nothing" in hover(*at_cursor(join_of(inputs))).markdown
+
+    assert not says_so('- "@pl$0ots"\n- "@counties"')
+    assert says_so(
+        '- {block: "@plots", output: file, as: left}\n- {block: "@plots", output: file, as: right}\n- "@cou$0nties"'
+    )

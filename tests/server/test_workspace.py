@@ -132,3 +132,11 @@ def test_workspace_symbols_cover_closed_files_and_unsaved_text(client, tmp_path,
         "@tiles_open",
         "@tiles_closed",
     ]
+
+
+@pytest.mark.parametrize(("text", "has_neighbour"), [("id: x.b\n", False), ("", True), ("id: b\n", True)])
+def test_a_manifest_that_is_just_begun_gets_help(client, tmp_path, text, has_neighbour):
+    if has_neighbour:
+        write_manifest(tmp_path / "x", "x.a")
+    uri = client.open((tmp_path / "x" / "blocks" / "b.yaml").as_uri(), text)
+    assert "version" in [item["label"] for item in client.ask("completion", uri, (1, 0))["items"]]

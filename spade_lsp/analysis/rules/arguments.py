@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from spade_lsp.analysis import schema
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Rule
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.rewriting import change_to, starting_value, typed_choice
 from spade_lsp.analysis.rules.block_types import declared
+from spade_lsp.analysis.rules.structure import respelling
 from spade_lsp.analysis.wording import available, code, listing, nearest, suggestion
 from spade_lsp.catalog.manifest import Input, Manifest
 from spade_lsp.syntax.nodes import Alias, Data, Mapping, Node, Pair, Scalar, Sequence, to_data, value_at, walk
@@ -20,6 +22,7 @@ MISSING_ARG = Rule(
     "error",
     "Spade wants every text, number and boolean input as a key of `args`, even one with a default. Fix: insert all "
     "that are missing, with defaults where the manifest has them.",
+    has_safe_fixes=True,
 )
 UNKNOWN_ARG = Rule("unknown-arg", "warning", "The manifest declares no such arg. Fix: the nearest name.")
 MISREAD_VALUE = Rule(
@@ -27,12 +30,14 @@ MISREAD_VALUE = Rule(
     "warning",
     "Spade changes an unquoted value: the code `01003` becomes 515, the text `1.10` becomes 1.1, and a date becomes a "
     "timestamp. Fix: quote it, or drop a number's leading zeros.",
+    has_safe_fixes=True,
 )
 ARG_TYPE = Rule(
     "arg-type",
     "warning",
     'The value is not of the declared type, as `"false"` or `no` for a boolean, or null. Text that holds `${` is '
     "exempt. Fix: convert it.",
+    has_safe_fixes=True,
 )
 ARG_CHOICE = Rule("arg-choice", "warning", "The value is not among the manifest's `choices`. Fix: the nearest choice.")
 
@@ -69,7 +74,7 @@ def _check_names(block: Block, manifest: Manifest) -> Iterator[Diagnostic]:
     if missing and block.name:
         place = block.fields["args"].key if "args" in block.fields else block.name.node
         message = f"{code(block.type_name)} needs the arg{'s' * (len(missing) > 1)} {listing(missing)}"
-        fixer = partial(_supply, block, missing, unknown)
+        fixer = respelling("args", block.fields, schema.BLOCK) or partial(_supply, block, missing, unknown)
         yield MISSING_ARG.at(place, message, fixer, declared(block, "inputs", next(iter(missing))))
 
 
@@ -78,13 +83,9 @@ def _supply(block: Block, missing: dict[str, Input], unknown: dict[str, Node], a
         if len(missing) == 1 and (meant := nearest(name, missing)):
             yield Fix(f"Change {code(name)} to {code(meant[0])}", [analysis.editor.replace(key, meant[0])])
     values: dict[str, Data] = {name: starting_value(port) for name, port in missing.items()}
-    is_written_elsewhere = bool(unknown) or any(each.code == "unknown-key" for each in _beside(block, analysis))
+    is_written_elsewhere = bool(unknown) or not block.fields.keys() <= schema.BLOCK.keys()
     safe = not is_written_elsewhere and all(port.default is not None for port in missing.values())
     yield Fix(f"Add {listing(missing)}", analysis.editor.extend(block.mapping, "args", values), safe)
-
-
-def _beside(block: Block, analysis: Analysis) -> Iterator[Diagnostic]:
-    return (each for each in analysis.diagnostics if block.mapping.touches(each.span.start))
 
 
 def _check_undeclared(value: Node) -> Iterator[Diagnostic]:
@@ -119,7 +120,7 @@ def _check_type(takes: str, written: Node, node: Scalar, port: Input) -> Diagnos
     if port.type == "string":
         if type(value) is str:
             return None
-        if _as_spade_reads(node) != node.text and not isinstance(value, bool):
+        if _is_misread(node):
             return _misread_text(written, node, safe=True)
         message = f"{takes}, but without quotes {code(node.text)} is {_kind_of(node)}"
         return ARG_TYPE.at(written, message, partial(_convert, written, node.text, True))
@@ -143,6 +144,10 @@ def _misread_text(written: Node, node: Scalar, safe: bool) -> Diagnostic:
     return MISREAD_VALUE.at(written, message, partial(_convert, written, node.text, safe))
 
 
+def _is_misread(node: Scalar) -> bool:
+    return _as_spade_reads(node) != node.text and not isinstance(node.value, bool)
+
+
 def _as_spade_reads(node: Scalar) -> str:
     return "a timestamp" if isinstance(node.value, Timestamp) else str(node.value).removesuffix(".0")
 
@@ -161,8 +166,7 @@ def _convert(written: Node, value: Data, safe: bool, analysis: Analysis) -> Iter
     is_tagged = isinstance(written, Scalar) and written.tag is not None
     if not is_tagged:
         title = "Put it in quotes" if isinstance(value, str) else f"Change to {code(spelled)}"
-        # Others may share an anchored value, and want it as it is.
-        yield Fix(title, [Edit(written.start, written.end, spelled)], safe and not written.lead)
+        yield Fix(title, [Edit(written.start, written.end, spelled)], safe)
 
 
 def _fill(pair: Pair, port: Input, analysis: Analysis) -> Iterator[Fix]:
@@ -171,14 +175,24 @@ def _fill(pair: Pair, port: Input, analysis: Analysis) -> Iterator[Fix]:
 
 
 def _flatten(pair: Pair, analysis: Analysis) -> Iterator[Fix]:
-    if any(node.lead for node in walk(pair.value)):
+    if pair.value.lead:
         return
     editor, texts = analysis.editor, to_data(pair.value, typed=False)
     yield Fix(
-        "Write it as JSON text", [editor.replace_value(pair, json.dumps(to_data(pair.value), ensure_ascii=False))]
+        "Write it as JSON text", [editor.replace_value(pair, json.dumps(_as_meant(pair.value), ensure_ascii=False))]
     )
     if isinstance(texts, list) and all(isinstance(text, str) for text in texts):
         yield Fix("Join it with commas", [editor.replace_value(pair, ",".join(map(str, texts)))])
+
+
+def _as_meant(node: Node) -> Data:
+    """Plain values, in which what Spade would misread stays text."""
+    node = node.resolved
+    if isinstance(node, Mapping):
+        return {name: _as_meant(pair.value) for name, pair in node.fields().items()}
+    if isinstance(node, Sequence):
+        return list(map(_as_meant, node.items))
+    return to_data(node, typed=not (isinstance(node, Scalar) and _is_misread(node)))
 
 
 def _choose(written: Node, node: Scalar, port: Input, analysis: Analysis) -> Iterator[Fix]:

@@ -9,6 +9,7 @@ from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis, Block, Word
 from spade_lsp.analysis.reading import literal_ids, word_at
 from spade_lsp.analysis.rewriting import change_to, rename
+from spade_lsp.analysis.rules.syntax import lost_dashes
 from spade_lsp.analysis.wording import code, nearest, suggestion
 from spade_lsp.syntax.nodes import Mapping, Node, Sequence, Span, fields_of
 
@@ -51,7 +52,11 @@ def check(analysis: Analysis, repeated: list[Block], unresolved: list[Block]) ->
 
 def ids_in_unread_text(analysis: Analysis) -> set[str]:
     """The keys of blocks that a syntax fault kept from being read."""
-    written = (text for piece in analysis.document.unread for text in _ID_IN_TEXT.findall(piece.text))
+    document = analysis.document
+    unread = [piece.text for piece in document.unread] + [
+        document.source.line_text(key.start) for key in lost_dashes(document)
+    ]
+    written = (text for each in unread for text in _ID_IN_TEXT.findall(each))
     return set(map(analysis.key_of, written)) - analysis.by_key.keys()
 
 
@@ -100,7 +105,8 @@ def _check_references(analysis: Analysis, blocks: list[Block]) -> Iterator[Diagn
     known = analysis.by_key.keys() | ids_in_unread_text(analysis)
     lost = [(block, each.target) for block in blocks for each in block.references if each.key not in known]
     for count, (block, word) in enumerate(lost):
-        if block.mapping.cut:
+        # Where an id only lacks its `@`, the fault is the id's.
+        if block.mapping.cut or (word.text.startswith("@") and word.text[1:] in known):
             continue
         # Each suggestion looks at every id, which for every reference of a long file would be quadratic.
         advice = suggestion(_nearest_ids(block, word, analysis)) if count < _MOST_SUGGESTIONS else ""
@@ -116,10 +122,9 @@ def _nearest_ids(block: Block, word: Word, analysis: Analysis) -> list[str]:
 
 
 def _redirect(block: Block, word: Word, analysis: Analysis) -> Iterator[Fix]:
-    usable = [
-        other.label for other in analysis.usable_sources(block.key, block.entry.start) if ids.is_valid(other.label)
-    ]
-    yield from change_to(word.node, nearest(word.text, usable))(analysis)
+    usable = {other.label for other in analysis.usable_sources(block.key, block.entry.start)}
+    meant = [name for name in _nearest_ids(block, word, analysis) if name in usable and ids.is_valid(name)]
+    yield from change_to(word.node, meant)(analysis)
 
 
 def _check_borrowed_codes(analysis: Analysis) -> Iterator[Diagnostic]:

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
+from spade_lsp.analysis import schema
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis, Block, Obstacle, Reference
-from spade_lsp.analysis.rewriting import change_to, pin, remove_reference, unpinned
+from spade_lsp.analysis.rewriting import add_reference, change_to, pin, remove_reference, unpinned
 from spade_lsp.analysis.rules import ambiguity
 from spade_lsp.analysis.rules.block_types import declared
+from spade_lsp.analysis.rules.structure import respelling
 from spade_lsp.analysis.wiring import fitting, named_output, outputs_of
 from spade_lsp.analysis.wording import available, code, joined, listing, nearest
 from spade_lsp.catalog.manifest import Input, Manifest, Output
@@ -76,7 +78,8 @@ def _unknown_output(reference: Reference, outputs: dict[str, Output]) -> Iterato
         yield UNKNOWN_OUTPUT.at(reference.output.node, message, change_to(reference.output.node, names), related)
     elif written is None or written.value.is_null:
         message = f"`output` must say what to take from {source}; {available('output', outputs)}"
-        yield UNKNOWN_OUTPUT.at(reference.target.node, message, partial(_add_output, reference), related)
+        fixer = respelling("output", fields_of(reference.item), schema.REFERENCE) or partial(_add_output, reference)
+        yield UNKNOWN_OUTPUT.at(reference.target.node, message, fixer, related)
 
 
 def _add_output(reference: Reference, analysis: Analysis) -> Iterator[Fix]:
@@ -183,7 +186,8 @@ def _missing_input(block: Block, name: str, port: Input, unused: list[Reference]
             reasons.append(f"; {code(reference.target.text)} gives {gives}")
     message = f"nothing is wired to the input {code(name)} ({port.type}) of {code(block.type_name)}{''.join(reasons)}"
     place = block.fields["inputs"].key if "inputs" in block.fields else (block.name.node if block.name else block.head)
-    return MISSING_INPUT.at(place, message, partial(_wire_source, block, name, port), declared(block, "inputs", name))
+    fixer = respelling("inputs", block.fields, schema.BLOCK) or partial(_wire_source, block, name, port)
+    return MISSING_INPUT.at(place, message, fixer, declared(block, "inputs", name))
 
 
 def _wire_source(block: Block, name: str, port: Input, analysis: Analysis) -> Iterator[Fix]:
@@ -196,7 +200,7 @@ def _wire_source(block: Block, name: str, port: Input, analysis: Analysis) -> It
     offers.sort(key=lambda offer: (offer[2].clashes_with(port), offer[0].key in analysis.mentions))
     for source, output_name, _ in islice(offers, _MOST_SOURCES):
         reference: Data = {"block": source.label, "output": output_name, "as": name}
-        edits = analysis.editor.extend(block.mapping, "inputs", [reference])
+        edits = add_reference(analysis, block, reference)
         yield Fix(f"Wire {code(output_name)} of {code(source.label)} to {code(name)}", edits)
 
 

@@ -31,6 +31,7 @@ INVALID_STRUCTURE = Rule(
     "error",
     "A value has the wrong shape: `inputs` is not a list, `args` is not a mapping, a reference has no `block`, or the "
     "file is empty. Fix: wrap it in a list.",
+    has_safe_fixes=True,
 )
 UNKNOWN_KEY = Rule(
     "unknown-key",
@@ -80,9 +81,8 @@ def check_pipeline(document: Document) -> Iterator[Diagnostic]:
         return
     if "blocks" in fields and fields["blocks"].value.is_null:
         yield INVALID_STRUCTURE.at(fields["blocks"].key, "`blocks` must be a list, but has no value")
-    misspelt = {meant for name in fields.keys() - schema.PIPELINE for meant in _meant(name, schema.PIPELINE, fields)}
     for name in ("name", "version", "blocks"):
-        if name not in fields and name not in misspelt:
+        if name not in fields and not respelling(name, fields, schema.PIPELINE):
             place = root.pairs[0].key if root.pairs else root
             yield MISSING_FIELD.at(place, f"the pipeline has no `{name}`", partial(_insert_field, root, name))
 
@@ -96,7 +96,8 @@ def check_stray_entry(entry: Node) -> Iterator[Diagnostic]:
 
 def check_block(block: Block) -> Iterator[Diagnostic]:
     yield from _check_fields(block.mapping, schema.BLOCK)
-    if "id" not in block.fields or block.fields["id"].value.is_null:
+    lacks_id = "id" not in block.fields or block.fields["id"].value.is_null
+    if lacks_id and not respelling("id", block.fields, schema.BLOCK):
         message = "this block has no `id`, so nothing can refer to it"
         yield MISSING_FIELD.at(block.head, message, partial(_insert_id, block))
     for item in listed_inputs(block.fields):
@@ -114,6 +115,12 @@ def unknown_keys(fields: dict[str, Pair], known: schema.Keys) -> Iterator[Diagno
             meant = _meant(name, known, fields)
             advice = suggestion(meant) or f"; the keys here are {listing(known)}"
             yield UNKNOWN_KEY.at(key, f"Spade ignores the key {code(name)}{advice}", change_to(key, meant))
+
+
+def respelling(wanted: str, fields: dict[str, Pair], known: schema.Keys) -> Fixer | None:
+    """If the key is there but misspelt, the fix is to mend it, and not to add another beside it."""
+    slips = (key for name, (key, _) in fields.items() if name not in known and wanted in _meant(name, known, fields))
+    return next((change_to(key, [wanted]) for key in slips), None)
 
 
 def _meant(name: str, known: schema.Keys, present: dict[str, Pair]) -> list[str]:
@@ -174,7 +181,8 @@ def _reshape(name: str, pair: Pair, analysis: Analysis) -> Iterator[Fix]:
         yield Fix("Change to an empty mapping", [Edit(value.start, value.end, "{}")], safe=True)
     is_reference = isinstance(value.resolved, Scalar) or scalar_at(fields_of(value), "block") is not None
     if (name == "inputs" and is_reference) or (name == "blocks" and scalar_at(fields_of(value), "name")):
-        yield Fix("Wrap it in a list", analysis.editor.wrap_in_list(value), safe=True)
+        is_certain = not isinstance(value.resolved, Scalar) or ids.is_valid(value.resolved.text)
+        yield Fix("Wrap it in a list", analysis.editor.wrap_in_list(value), safe=is_certain)
 
 
 def _insert_field(root: Mapping, name: str, analysis: Analysis) -> Iterator[Fix]:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
+from spade_lsp.analysis import schema
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis
 from spade_lsp.syntax.document import Document
-from spade_lsp.syntax.nodes import Fault, Scalar, walk
+from spade_lsp.syntax.nodes import Fault, Node, Scalar, Span, children, fields_of, items_of, walk
 from spade_lsp.syntax.piece import Piece
 from spade_lsp.syntax.source import Edit, apply_edits
 
@@ -15,7 +17,8 @@ YAML_SYNTAX = Rule(
     "yaml-syntax",
     "error",
     "The text is not YAML, repeats a key, or has an undefined or recursive alias. The other blocks are still checked. "
-    "Fixes: quote an `@`; turn tabs into spaces.",
+    "Fixes: quote an `@`; turn tabs into spaces; add a forgotten `-`.",
+    has_safe_fixes=True,
 )
 LIMIT_EXCEEDED = Rule(
     "limit-exceeded",
@@ -25,15 +28,24 @@ LIMIT_EXCEEDED = Rule(
 EXTRA_DOCUMENT = Rule("extra-document", "warning", "Spade reads the first YAML document of a file, and no other.")
 
 _INDENTING = re.compile(r"(?m)^[ \t]*(?:-[ \t]+)*")
+_OPENS_LINES = re.compile(r"(?m)[:-][ \t]+[|>][-+\d]{0,2}(?:\s|$)")
+_DASH = re.compile(" *- +")
+_ONE_WORD = re.compile(r"@[\w-]+")
+_MOST_LOST_DASHES = 20
 _TAB_WIDTHS = (2, 4, 8, 3, 6, 1)
 
 
 def check(document: Document) -> Iterator[Diagnostic]:
+    dashless = lost_dashes(document)
     for fault in document.faults:
         if fault.kind == "limit":
             yield LIMIT_EXCEEDED.at(fault.span, fault.message)
+        elif fault.span in dashless and fault.other:
+            message = f"{fault.message}; a new list item needs a `-` before it"
+            yield YAML_SYNTAX.at(fault.span, message, partial(_add_dash, fault.span, fault.other))
         elif fault.kind == "repeated-key" and fault.other:
-            yield YAML_SYNTAX.at(fault.span, fault.message, related=[Related(fault.other, "first written here")])
+            if not any(fault.other.start < key.start < fault.span.start for key in dashless):
+                yield YAML_SYNTAX.at(fault.span, fault.message, related=[Related(fault.other, "first written here")])
         else:
             fixer = {"unquoted": _quote, "tab": _untab}.get(fault.kind)
             yield YAML_SYNTAX.at(fault.span, fault.message, partial(fixer, fault) if fixer else None)
@@ -41,9 +53,27 @@ def check(document: Document) -> Iterator[Diagnostic]:
         yield EXTRA_DOCUMENT.at(extra, "Spade ignores everything after this `---`")
 
 
+def lost_dashes(document: Document) -> list[Span]:
+    """The keys that start a block or a reference, which for want of a dash repeats the keys of the one before."""
+    source = document.source
+    repeats = (fault.span for fault in document.faults if fault.kind == "repeated-key")
+    openers = (key for key in repeats if isinstance(key, Scalar) and key.text in ("id", "block"))
+    found = (key for key in openers if source.column(key.start) == source.indentation(key.start) >= 2)
+    return list(islice(found, _MOST_LOST_DASHES))
+
+
+def _add_dash(key: Span, first: Span, analysis: Analysis) -> Iterator[Fix]:
+    source = analysis.document.source
+    if dash := _DASH.fullmatch(source.text, source.line_start(first.start), first.start):
+        yield Fix("Start a new item here", [Edit(source.line_start(key.start), key.start, dash[0])])
+
+
 def _quote(fault: Fault, analysis: Analysis) -> Iterator[Fix]:
-    if isinstance(fault.span, Scalar):
-        yield Fix("Put it in quotes", [analysis.editor.replace(fault.span, fault.span.text)], safe=True)
+    """Several lines, or more than a word, are more likely a list or a mapping that is not finished."""
+    scalar = fault.span
+    if isinstance(scalar, Scalar) and scalar.end <= analysis.document.source.line_end(scalar.start):
+        is_one_word = _ONE_WORD.fullmatch(scalar.text) is not None
+        yield Fix("Put it in quotes", [analysis.editor.replace(scalar, scalar.text)], safe=is_one_word)
 
 
 def _untab(fault: Fault, analysis: Analysis) -> Iterator[Fix]:
@@ -58,10 +88,20 @@ def _untab(fault: Fault, analysis: Analysis) -> Iterator[Fix]:
         edits = [Edit(*indent.span(), indent[0].expandtabs(width)) for indent in indents]
         result = Piece(apply_edits(piece.text, edits))
         if result.complete and result.root:
-            nodes = list(walk(result.root))
-            shape = tuple(node.text if isinstance(node, Scalar) else type(node) for node in nodes)
-            readings.setdefault(shape, (sum(node.is_null for node in nodes), width, edits))
-    # A key left without a value has most likely lost its lines to the level above.
+            shape = tuple(_form(node) for node in walk(result.root))
+            readings.setdefault(shape, (_oddities(result.root), width, edits))
+    # In a `|` or `>` scalar, a tab may be data.
+    is_certain = len(readings) == 1 and not _OPENS_LINES.search(piece.text)
     for _, width, edits in sorted(readings.values(), key=lambda reading: reading[0]):
         moved = [Edit(start + piece.offset, end + piece.offset, text) for start, end, text in edits]
-        yield Fix(f"Replace tabs with spaces, {width} to a tab", moved, safe=len(readings) == 1)
+        yield Fix(f"Replace tabs with spaces, {width} to a tab", moved, safe=is_certain)
+
+
+def _form(node: Node) -> object:
+    return node.text if isinstance(node, Scalar) else (type(node), len(children(node)))
+
+
+def _oddities(root: Node) -> int:
+    """A key without a value, or one that a block cannot have, shows that lines went to the level above."""
+    strays = sum(key not in schema.BLOCK for entry in items_of(root) for key in fields_of(entry))
+    return strays + sum(node.is_null for node in walk(root))

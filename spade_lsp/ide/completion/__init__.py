@@ -33,6 +33,8 @@ def _items(slot: Slot, list_folder: FolderLister) -> Iterator[Item]:
             return block_types.names(slot)
         case ("blocks", int(), "id"), False:
             return references.own_ids(slot)
+        case ("blocks", int(), "inputs"), False if slot.follows_key:
+            return references.whole_lists(slot)
         case ("blocks", int(), "inputs", int()), False:
             return references.list_items(slot)
         case ("blocks", int(), "inputs", int(), str(key)), False:

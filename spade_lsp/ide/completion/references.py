@@ -44,6 +44,15 @@ def list_items(slot: Slot) -> Iterator[Item]:
     yield from bare
 
 
+def whole_lists(slot: Slot) -> Iterator[Item]:
+    """For an id that is begun right after `inputs:`, where a list belongs."""
+    token = slot.token
+    for source in _ranked_sources(slot) if token.quote or token.typed else ():
+        text = slot.analysis.editor.spell([source.label])
+        item = _id_item(slot, source)
+        yield item._replace(start=token.start, end=token.end, text=text, filter_text=token.quote + source.label)
+
+
 def fields(slot: Slot, key: str) -> Iterator[Item]:
     written = fields_of(slot.parent)
     target, output, named = (word_at(written, each) for each in ("block", "output", "as"))

@@ -56,6 +56,12 @@ class Slot:
         return isinstance(self.parent, Mapping | Sequence) and self.parent.flow
 
     @property
+    def follows_key(self) -> bool:
+        """Whether the token is on its key's line."""
+        source = self.analysis.document.source
+        return source.text[source.line_start(self.token.start) : self.token.start].rstrip().endswith(":")
+
+    @property
     def written_keys(self) -> set[str]:
         """Those beside the marker."""
         written = set(fields_of(self.parent)) - {MARK}
