@@ -85,6 +85,23 @@ def test_each_fix_gives_yaml_without_that_diagnostic_there(batch):
     assert offered > 100
 
 
+def comments(analysis):
+    return sorted(analysis.editor.preserver.comments(0, len(analysis.document.source.text)))
+
+
+@batches
+def test_no_fix_loses_a_comment(batch):
+    kept = 0
+    for source in sources(batch):
+        text = "".join(f"{line}  # {number}\n" for number, line in enumerate(source.splitlines()))
+        analysis = analyze(text)
+        for diagnostic in analysis.diagnostics if not analysis.document.faults else ():
+            for fix in fixes_for(analysis, diagnostic):
+                assert comments(analyze(apply_edits(text, fix.edits))) == comments(analysis), (fix.title, text)
+                kept += len(comments(analysis))
+    assert kept > 1000
+
+
 @batches
 def test_fix_all_is_idempotent_and_keeps_the_wiring(batch):
     for text in sources(batch):
