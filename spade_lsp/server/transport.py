@@ -48,17 +48,38 @@ async def _serve(server: Server, incoming: int) -> None:
     # pygls's own reader yields after each message. This one hands over all that has arrived, so that a burst of edits
     # is checked once.
     reader = asyncio.StreamReader()
-    threading.Thread(target=_pump, args=(incoming, reader, asyncio.get_running_loop()), daemon=True).start()
+    _feed(reader, incoming, asyncio.get_running_loop())
     with suppress(asyncio.IncompleteReadError):
         await run_async(threading.Event(), reader, server.protocol, error_handler=server.report_server_error)
 
 
-def _pump(incoming: int, reader: asyncio.StreamReader, loop: asyncio.AbstractEventLoop) -> None:
-    with suppress(RuntimeError):  # The loop has ended.
-        with suppress(OSError):
-            while data := os.read(incoming, 2**20):
+def _feed(reader: asyncio.StreamReader, incoming: int, loop: asyncio.AbstractEventLoop) -> None:
+    """A thread adds a fifth to the time of a keystroke, so it serves only where the loop cannot watch the input."""
+
+    def when_ready() -> None:
+        if data := _read(incoming):
+            reader.feed_data(data)
+        else:
+            loop.remove_reader(incoming)
+            reader.feed_eof()
+
+    def in_thread() -> None:
+        with suppress(RuntimeError):  # The loop has ended.
+            while data := _read(incoming):
                 loop.call_soon_threadsafe(reader.feed_data, data)
-        loop.call_soon_threadsafe(reader.feed_eof)
+            loop.call_soon_threadsafe(reader.feed_eof)
+
+    try:
+        loop.add_reader(incoming, when_ready)
+    except (NotImplementedError, PermissionError):  # On Windows, or from a file.
+        threading.Thread(target=in_thread, daemon=True).start()
+
+
+def _read(incoming: int) -> bytes:
+    try:
+        return os.read(incoming, 2**16)
+    except OSError:
+        return b""
 
 
 class _Writer:

@@ -1,5 +1,6 @@
 """Keeping the editor's text, and the stream, whatever arrives."""
 
+import json
 import random
 import sys
 
@@ -9,6 +10,7 @@ from tests.mutations import random_edit, seed_texts
 from tests.server.buffers import CODECS, covered, position
 from tests.server.client import EVERYTHING, at
 from tests.sources import COLLECTIONS, analyze, block, pipeline
+from tests.tools import spade_lsp
 
 WIDE = pipeline('- id: "@a"\n  name: data.stat\n  args: {uri: "/Größe🌲🌲", zooom: 14}\n')
 
@@ -87,6 +89,14 @@ def test_a_stray_print_or_child_does_not_break_the_stream(connect, uri):
 def test_a_malformed_request_gets_an_error_and_the_server_goes_on(client, uri):
     assert client.refusal("textDocument/hover", textDocument=3) == "Invalid Params"
     assert client.ask("hover", uri, (0, 0)) is None
+
+
+def test_input_that_the_event_loop_cannot_watch_is_read_too(tmp_path):
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"capabilities": {}}})
+    (tmp_path / "messages").write_bytes(f"Content-Length: {len(request)}\r\n\r\n{request}".encode())
+    with (tmp_path / "messages").open() as messages:
+        done = spade_lsp("serve", stdin=messages)
+    assert (done.returncode, done.stderr, '"completionProvider"' in done.stdout) == (0, "", True)
 
 
 def test_the_server_ends_when_its_input_does(client):
