@@ -45,6 +45,7 @@ test("the graph", async ({ codeServer, launch }) => {
     text.replaceAll(/^( *#.*| *args: \{\}| *inputs: \[\]|description:.*|)\n/gm, ""),
   );
   const workbench = await launch("scenes.spade.yaml", { settings });
+  await workbench.page.setViewportSize({ width: 1480, height: 800 });
   await workbench.command("View: Close Primary Side Bar");
   await workbench.lens("Show graph").click();
   // The first run also installs the blocks' libraries, which would show in its times.
