@@ -100,6 +100,34 @@ def test_an_edited_file_that_args_name(project, tmp_path, monkeypatch, spelling)
     assert project.run().ran == []
 
 
+def test_an_edited_sidecar_of_a_file_that_args_name(project, tmp_path):
+    (tmp_path / "roads[1].shp").touch()
+    project.add("read", f"result < '{tmp_path}/roads[1].dbf'", args={"path": str(tmp_path / "roads[1].shp")})
+    for text in ("old", "new"):
+        (tmp_path / "roads[1].dbf").write_text(text)
+        project.run()
+        assert project.result("read") == text
+    (tmp_path / "roads[1].txt").touch()
+    assert project.run().ran == []
+
+
+@pytest.mark.parametrize("name", ["blocks/helper.sh", ".env"])
+def test_any_file_of_a_collection_is_code(project, name):
+    project.add("say", f"result < {project.collection / name}")
+    for text in ("old", "new"):
+        (project.collection / name).write_text(text)
+        project.run()
+        assert project.result("say") == text
+
+
+def test_other_manifests_and_litter_are_not_code(project):
+    project.add("say", "echo | result")
+    project.run()
+    for name in ("blocks/other.yaml", ".say.sh.swp", ".DS_Store"):
+        (project.collection / name).touch()
+    assert project.run().ran == []
+
+
 def test_edited_source_or_parameters(project):
     for script, word, expected in [("param w", "a", "a\n"), ("param w", "b", "b\n"), ("echo c", "b", "c\n")]:
         project.add("say", f"{script} | result", args={"w": word})

@@ -11,9 +11,7 @@ from ruamel.yaml import YAML
 
 from spade_runner.blocks.arguments import Arguments
 from spade_runner.blocks.errors import BlockError, listed, quoted, warn
-
-# What GIS programs keep beside a file: `roads.dbf` beside `roads.shp`, or `dem.tif.aux.xml` beside `dem.tif`.
-_SIDECAR = re.compile(r"\.(aux|aux\.xml|cpg|dbf|hdr|jgw|msk|ovr|pgw|prj|qix|qmd|sbn|sbx|shx|tfw|wld|xml)", re.I)
+from spade_runner.sidecars import sidecar_ending
 
 
 class Call:
@@ -75,11 +73,3 @@ class Call:
     def _document(self, name: str) -> dict[str, Any]:
         path = self.folder / name
         return (path.exists() and YAML(typ="safe").load(path.read_bytes())) or {}
-
-
-def sidecar_ending(file: Path, main: Path) -> str | None:
-    """What follows the stem of `main` in the name of `file`, if `file` is a sidecar of it."""
-    if _SIDECAR.fullmatch(main.suffix) or not file.name.startswith(main.stem):
-        return None
-    ending = file.name.removeprefix(main.stem)
-    return ending if _SIDECAR.fullmatch(ending.removeprefix(main.suffix)) else None

@@ -1,5 +1,6 @@
 """Digests of what a result depends on besides its inputs: the block's code, and the sources that its args name."""
 
+import glob
 import importlib.util
 import os
 import re
@@ -12,8 +13,11 @@ from urllib.parse import unquote, urlsplit
 
 from spade_runner import __version__, files
 from spade_runner.recipes.commands import BUNDLED, Collection
+from spade_runner.sidecars import sidecar_ending
 
 _NOT_CODE = {"__pycache__", "node_modules", "target", "renv", "venv"}
+# What editors, file managers, shells and runs leave in a folder.
+_LITTER = re.compile(r"\.(#.*|_.*|.*\.sw[a-p]|DS_Store|RData|Rhistory|coverage|nfs.*|spade.*)|.*\.lock\.yaml.*")
 _LARGEST_READ = 2**22
 _MOST_FILES = 200_000
 _REMOTE = re.compile(r"(?i)(https?|s3|gs|gcs|az|azblob)://")
@@ -28,7 +32,7 @@ class Sources(NamedTuple):
 def code_digest(collection: Collection, not_code: list[str]) -> str:
     """Covers the whole collection, since any file in it may be imported or read. Manifests count block by block."""
     folder = collection.folder
-    skipped = {*not_code, str(folder / "blocks")} if collection.name != "blocks" else set(not_code)
+    skipped = {*not_code, *(str(path) for ending in ("yaml", "yml") for path in folder.glob(f"blocks/*.{ending}"))}
     paths = [*_code_files(str(folder), skipped), *([str(collection.executable)] if collection.executable else [])]
     packages = sorted(path.name for path in folder.glob(".venv/lib/*/site-packages/*.dist-info"))
     interpreter = sys.version if collection.kind == "python" and not collection.has_environment else None
@@ -58,7 +62,7 @@ def bundled_sources(name: str, args: dict[str, Any], base: Path) -> Sources:
 
 
 def named_sources(paths: list[str], urls: list[str], base: Path) -> Sources:
-    parts = [_tree_digest(path) for path in paths]
+    parts = [_tree_digest(each) for path in paths for each in (path, *_sidecars(path))]
     parts += [bundled_sources("data.read", {"uri": url}, base).digest for url in urls]
     absent = [path for path in paths if not os.path.lexists(path)]
     return Sources(None if None in parts else files.digest_of(parts), absent)
@@ -79,7 +83,7 @@ def _code_files(top: str, skipped: set[str]) -> Iterator[str]:
         )
         for name in sorted(names):
             path = f"{folder}/{name}"
-            if not (name.startswith(".") or name.endswith(".lock.yaml") or path in skipped) and os.path.isfile(path):
+            if not (_LITTER.fullmatch(name) or path in skipped) and os.path.isfile(path):
                 yield path
 
 
@@ -106,6 +110,13 @@ def _tree_digest(top: str) -> str | None:
         if len(stamps) + len(pending) > _MOST_FILES:
             return None
     return files.digest_of(stamps)
+
+
+def _sidecars(path: str) -> list[str]:
+    """Whatever opens `roads.shp` reads `roads.dbf` too."""
+    main = Path(path)
+    siblings = main.parent.glob(f"{glob.escape(main.stem)}.*") if os.path.isfile(path) else []
+    return sorted(str(file) for file in siblings if sidecar_ending(file, main))
 
 
 def _is_pattern(path: str) -> bool:

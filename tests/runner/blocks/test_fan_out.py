@@ -11,6 +11,11 @@ def test_map_files_points_at_its_inputs_in_byte_order(run):
     assert outcome.items[0]["path"] == "./inputs/source/.env"
 
 
+def test_map_files_names_sidecars_that_it_parts_from_their_files(run):
+    files = dict.fromkeys(["a.shp", "a.dbf", "b.tif", "b.tif.aux.xml", "c.xml", "c.dbf"], "")
+    assert 'their own: "a.dbf", "b.tif.aux.xml";' in run("base.map_files", {"source": files}).warnings[0]
+
+
 def test_map_list(run):
     assert contents(run("base.map_list", values='["ME", 3, 1.0, true, null, "ME", "é\\n😀"]')) == [
         ("ME", '{"value":"ME"}'),

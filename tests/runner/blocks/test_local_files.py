@@ -181,6 +181,18 @@ def test_sidecars_travel_with_their_file(run, tmp_path):
     }
 
 
+def test_a_shapefile_read_alone_is_announced(run, tmp_path):
+    (tmp_path / "roads.shp").touch()
+    assert "without its .dbf" in run("data.read", uri="roads.shp").warnings[0]
+
+
+def test_write_collection_names_what_a_longer_one_left(run, tmp_path):
+    (tmp_path / "notes.txt").touch()
+    assert run("data.write_collection", {"files": {"001.csv": "a", "002.csv": "b"}}, uri=".").lines == []
+    assert 'also holds "002.csv",' in run("data.write_collection", {"files": {"001.csv": "a"}}, uri=".").warnings[0]
+    assert (tmp_path / "002.csv").exists()
+
+
 def test_write_collection_finds_every_clash_first(run, tmp_path):
     (tmp_path / "b").write_text("old")
     files = {"files": {"a": "1", "b": "2"}}

@@ -7,13 +7,20 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from spade_runner.blocks.call import Call
-from spade_runner.blocks.errors import BlockError, quoted
+from spade_runner.blocks.errors import BlockError, listed, quoted, warn
 from spade_runner.limits import ITEMS_PER_EXPANSION
+from spade_runner.sidecars import sidecars_among
 from spade_runner.yaml_text import yaml_text
 
 
 def map_files(call: Call) -> None:
-    _write_expansion(call, ((f"./inputs/source/{file.name}", file.stem) for file in call.files("source")))
+    files = call.files("source")
+    if sidecars := sidecars_among(files):
+        warn(
+            f"sidecars became items of their own: {listed(file.name for file in sidecars)}; "
+            "leave them out with a pattern such as *.tif, or zip each with its file"
+        )
+    _write_expansion(call, ((f"./inputs/source/{file.name}", file.stem) for file in files))
 
 
 def map_list(call: Call) -> None:

@@ -2,16 +2,19 @@
 
 import hashlib
 import re
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from io import BufferedIOBase
 from pathlib import Path, PurePosixPath
 
-from spade_runner.blocks.call import Call, sidecar_ending
-from spade_runner.blocks.errors import BlockError
+from spade_runner.blocks.call import Call
+from spade_runner.blocks.errors import BlockError, listed, warn
 from spade_runner.blocks.storage import locate_in_tree
 from spade_runner.blocks.storage.place import TreePlace
+from spade_runner.sidecars import sidecar_ending
+
+_NUMBERED = re.compile(r"[0-9]{3,}(?![0-9])")
 
 
 def write(call: Call) -> None:
@@ -34,6 +37,7 @@ def write_collection(call: Call) -> None:
     folder = locate_in_tree(call.args.text("uri"), call.base)
     copies = [_Copy(file, folder.child(file.name)) for file in call.files("files")]
     _save(call, folder, copies)
+    _warn_of_leftovers(folder, {copy.source.name for copy in copies})
     call.write_json("receipts", [copy.receipt(copy.destination.uri) for copy in copies])
 
 
@@ -85,6 +89,16 @@ def _save(call: Call, folder: TreePlace, copies: list[_Copy]) -> None:
                 # Another writer came in between, which is fine if it wrote the same.
                 if copy.is_needed(overwrite):
                     raise
+
+
+def _warn_of_leftovers(folder: TreePlace, written: set[str]) -> None:
+    """The last files of an earlier, longer fan-out would pass for part of this one."""
+    if not all(map(_NUMBERED.match, written)):
+        return
+    with suppress(OSError):  # A bucket may allow writing and nothing else.
+        present = {entry.place.name for entry in folder.entries() if not entry.is_folder}
+        if leftovers := sorted(filter(_NUMBERED.match, present - written)):
+            warn(f"{folder} also holds {listed(leftovers)}, which this run did not write; delete any that are outdated")
 
 
 def _sidecar_name(destination: str, main: Path, ending: str) -> str:

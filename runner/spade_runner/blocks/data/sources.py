@@ -20,6 +20,8 @@ def read(call: Call) -> None:
     name = "data.bin" if place.names_folder or place.name in ("", ".", "..") else place.name
     with place.attempt("read"):
         place.download(call.output("file") / name)
+    if name.lower().endswith(".shp"):
+        warn(f"{name} was read without its .dbf, .shx and .prj; zip them together, or save it as a GeoPackage")
 
 
 def read_collection(call: Call) -> None:
