@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -38,6 +39,19 @@ def test_a_secret_reaches_no_file_or_event(project, monkeypatch):
     failure = project.fail(sandbox=True)
     assert (failure.stdout_tail, failure.stderr_tail) == ('{"db": "***"}', "is ***")
     assert not any(b"hunter" in data for data in tree(project.folder).values())
+
+
+@pytest.mark.parametrize("secret", ["hunter\\2", "hunter'2\n", "hunter\"é'"])
+def test_a_secret_is_masked_however_it_is_quoted(project, monkeypatch, secret):
+    monkeypatch.setenv("SPADE_SECRET_DB", secret)
+    (project.collection / "leak.py").write_text(
+        "import json, os\n"
+        "raw = os.environ['SPADE_SECRETS']\n"
+        "value = json.loads(raw)['db']\n"
+        "print([raw], [value], [value + '\"'], json.dumps(raw), json.dumps(value, ensure_ascii=False))\n"
+    )
+    project.add("leaky", f"{sys.executable} {project.collection}/leak.py; exit 1", fields={"secrets": {"db": "db"}})
+    assert project.fail().stdout_tail.count("***") == 5
 
 
 @pytest.mark.parametrize("backend", ["keychain.Keychain", "keyring.backends.fail.Keyring"])

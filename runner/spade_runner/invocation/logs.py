@@ -70,9 +70,22 @@ def _path(folder: str, stream: str) -> str:
     return f"{folder}/logs/{stream}.log"
 
 
+def _spellings(secret: str) -> set[str]:
+    """As it is, and as it shows in `SPADE_SECRETS`, a traceback or a dump of the environment, quoted once or twice."""
+    spellings = {secret}
+    for _ in range(2):
+        spellings |= {
+            quoted[1:-1]
+            for text in spellings
+            # Whether repr escapes an apostrophe depends on the text around it.
+            for quoted in (json.dumps(text), json.dumps(text, ensure_ascii=False), repr(text), repr(f'"{text}')[1:])
+        }
+    return spellings
+
+
 @contextmanager
 def _masked(log: int, secrets: Collection[str]) -> Iterator[int]:
-    spellings = {os.fsencode(text) for secret in secrets if secret for text in (secret, json.dumps(secret)[1:-1])}
+    spellings = {os.fsencode(text) for secret in secrets if secret for text in _spellings(secret)}
     longest_first = sorted(spellings, key=len, reverse=True)
     pattern = re.compile(b"|".join(map(re.escape, longest_first)))
     read_end, write_end = os.pipe()
