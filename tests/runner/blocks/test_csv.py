@@ -1,5 +1,6 @@
 import csv
 import io
+from datetime import date
 
 import polars as pl
 import pytest
@@ -133,6 +134,11 @@ def test_types_come_from_the_whole_file(convert, usual, last, expected, rows):
         ("k,v\n" + "a,1\n" * 300 + "b,NaN\n", "holds NaN"),
         ("k,v\na,1/31/2024\nb,\n", 'dates such as "1/31/2024"'),
         ("k,v\na,31.01.2024 08:00\n", "do not compare or sort by time"),
+        ("k,v\na,NA\nb,1/31/2024\n", 'dates such as "1/31/2024"'),
+        ("k,v\n" + "a,\n" * 300 + "b,9\nc,NA\n", 'such as "NA"'),
+        ("k,v\n" + "a,\n" * 300 + "b,1/31/2024\n", "has dates"),
+        ("k,v\na,125\nb,1E5\n", '"1E5" became 100000.0'),
+        ("k,v\na,0.5\nb,12345678901234567\n", "if it is a code"),
     ],
     ids=lambda value: repr(value[-30:]),
 )
@@ -142,9 +148,30 @@ def test_a_doubtful_reading_is_announced(convert, content, warning):
     assert [warning in line for line in outcome.warnings] == [True]
 
 
+@pytest.mark.parametrize(
+    "written",
+    [
+        "1/31/24",
+        "31/1/2024",
+        "2024/1/31",
+        "2024-1-31",
+        "31.01.2024",
+        "31-Jan-24",
+        "1/31/24 10:30",
+        "1/31/2024 1:30:05 PM",
+    ],
+)
+def test_the_format_offered_for_a_date_reads_it(run, convert, written):
+    table = f"x\n{written}\n"
+    remedy = convert(table).warnings[0].rpartition("such as ")[2]
+    outcome = run("base.mutate", {"table": table}, expressions=[{"name": "x", "expr": remedy}])
+    assert outcome.columns == {"x": [date(2024, 1, 31)]}
+
+
 def test_codes_dates_and_categories_raise_no_doubt(convert):
     assert convert("sex,n\nTotal,3\nMale,1\nTotal,5\n").lines == []
     assert convert("zip,day\n" + "90210,2024-01-31\n" * 300 + "04101,2024-01-31\n").lines == []
+    assert convert("version,parcel,size\n1.2.10,4410-12-07,1E+05\n").lines == []
     assert convert("country,2023,2024\nChad,1,2\n").lines == []
     assert convert("k,damage\n" + "a,none\n" * 300 + "b,wind\n").lines == []
 

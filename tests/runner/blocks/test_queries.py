@@ -137,7 +137,18 @@ def test_arithmetic_on_codes_and_on_columns_without_values(compute, sql, expecte
 
 @pytest.mark.parametrize(
     ("sql", "expected"),
-    [("few - many", -1), ("-few", -1), ("(few - many) / 2", -1), ("big * big", 4 * 10**12), ("tiny * 100", 300)],
+    [
+        ("few - many", -1),
+        ("-few", -1),
+        ("(few - many) / 2", -1),
+        ("big * big", 4 * 10**12),
+        ("tiny * 100", 300),
+        ("100000 * 100000", 10**10),
+        ("2000000000 + 2000000000", 4 * 10**9),
+        ("POW(10, tiny * 4)", 10**12),
+        ("POW(2, 90)", 2**90),
+        ("POWER(many, -1)", 0.5),
+    ],
 )
 def test_counts_and_small_integers_do_not_wrap_around(compute, sql, expected):
     schema = {"few": pl.UInt32, "many": pl.UInt32, "big": pl.Int32, "tiny": pl.Int8}

@@ -23,6 +23,7 @@ def test_columns_come_in_order_of_first_appearance(stack):
     [
         ("1", "2.5", [1.0, 2.5]),
         ("23001", "01003", ["23001", "01003"]),
+        ("6023", "01003", ["06023", "01003"]),
         ("", "2", [None, 2]),
         ("true", "", [True, None]),
     ],
@@ -31,13 +32,18 @@ def test_types_widen(stack, first, second, expected):
     assert repr(stack(f"k,v\na,{first}\n", f"k,v\nb,{second}\n").columns["v"]) == repr(expected)
 
 
+def test_long_integers_among_fractions_are_announced(stack):
+    assert "over 15 digits were rounded" in stack(f"v\n{2**53 + 1}\n", "v\n0.5\n").warnings[0]
+    assert stack(f"v\n{2**53}\n", "v\n0.5\n").lines == []
+
+
 def test_categories_stack_on_text(stack):
     assert stack(pl.DataFrame({"k": ["a"]}, schema={"k": pl.Categorical}), "k\nb\n").columns == {"k": ["a", "b"]}
 
 
 def test_names_and_codes_that_only_look_alike_are_shown(stack):
     assert '"Acres", "acres" were stacked as separate columns' in stack("Acres\n1\n", "acres\n2\n").warnings[0]
-    assert 'column "k" has both "01003" and "1003"' in stack("k\n01003\n", "k\n1003\n").warnings[0]
+    assert 'column "k" has both "01003" and "1003"' in stack("k\n01003\n07\n", "k\n1003\n").warnings[0]
     assert stack("N,n\n01,2\n", "N,n\n3,4\n").lines == []
 
 

@@ -9,7 +9,7 @@ from polars._typing import JoinStrategy
 from spade_runner.blocks.call import Call
 from spade_runner.blocks.errors import BlockError, quoted
 from spade_runner.blocks.tables.files import Table, read_table, read_tables, write_table
-from spade_runner.blocks.tables.spellings import warn_of_lookalikes
+from spade_runner.blocks.tables.spellings import code_width, warn_of_lookalikes
 
 
 def join(call: Call) -> None:
@@ -84,23 +84,10 @@ def _key_conversion(tables: list[Table], key: str) -> pl.Expr:
     texts = [table for table in filled if not table.schema[key].is_integer()]
     if not texts:
         return column.cast(pl.Int64)
-    if all(table.holds_codes(key) for table in texts) and (width := _code_width(texts, key)) is not None:
+    codes = (table.frame.select(key) for table in texts)
+    if all(table.holds_codes(key) for table in texts) and (width := code_width(pl.concat(codes))) is not None:
         return column.cast(pl.String).str.zfill(width)
     raise BlockError(
         f"cannot join: the key {quoted(key)} is {first.schema[key]} in {first.label} but {other.schema[key]} in "
         f"{other.label}; give it one type in base.mutate, for example with CAST({quoted(key)} AS BIGINT)"
     )
-
-
-def _code_width(tables: list[Table], key: str) -> int | None:
-    """How many digits an integer must be padded to, to be spelled like these codes. None if no one width does."""
-    codes = pl.concat(table.frame.select(key) for table in tables)
-    length = pl.col(key).str.len_bytes()
-    shortest, longest_zero_led = (
-        codes.select(shortest=length.min(), zero_led=length.filter(pl.col(key).str.contains("^0.")).max())
-        .collect()
-        .row(0)
-    )
-    if longest_zero_led is None:
-        return 0
-    return int(shortest) if shortest == longest_zero_led else None

@@ -8,7 +8,9 @@ import polars as pl
 from spade_runner.blocks.call import Call
 from spade_runner.blocks.errors import BlockError, listed, quoted, warn
 from spade_runner.blocks.tables.files import Table, read_tables, write_table
-from spade_runner.blocks.tables.spellings import warn_of_lookalikes
+from spade_runner.blocks.tables.spellings import code_width, warn_of_lookalikes
+
+_LARGEST_EXACT_FLOAT = 2**53
 
 
 def reduce_stack(call: Call) -> None:
@@ -24,6 +26,12 @@ def reduce_stack(call: Call) -> None:
     ]:
         warn(f"{listed(alike)} were stacked as separate columns; if they are one, name them alike in every table")
     schema = pl.Schema({name: _common_type([t for t in tables if name in t.schema], name) for name in names})
+    for name, dtype in schema.items():
+        integers = [t for t in tables if name in t.schema and t.schema[name].is_integer()]
+        if integers and dtype == pl.String:
+            tables = _with_integers_as_codes(tables, name)
+        elif integers and dtype.is_float():
+            _warn_of_rounding(integers, name)
     write_table(call, pl.concat(_conformed(table, schema) for table in tables) if tables else pl.LazyFrame())
 
 
@@ -50,14 +58,26 @@ def _common_type(tables: list[Table], name: str) -> pl.DataType:
         return pl.String()
     # County codes are text in Alabama's file, where they begin with a zero, and integers in Maine's.
     if all(table.schema[name].is_integer() or table.holds_codes(name) for table in (first, *others)):
-        codes = pl.concat(table.frame.select(pl.col(name).cast(pl.String)) for table in (first, *others))
-        warn_of_lookalikes(codes, f"column {quoted(name)}")
         return pl.String()
     other = next((t for t in differing if not (t.schema[name].is_numeric() and first.schema[name].is_numeric())), first)
     raise BlockError(
         f"cannot stack: column {quoted(name)} is {first.schema[name]} in {first.label} but {other.schema[name]} in "
         f"{other.label}; mend the odd values, or give it one type with CAST or TRY_CAST in base.mutate"
     )
+
+
+def _with_integers_as_codes(tables: list[Table], name: str) -> list[Table]:
+    codes = [table.frame.select(name) for table in tables if table.schema.get(name) == pl.String]
+    as_code = pl.col(name).cast(pl.String).str.zfill((codes and code_width(pl.concat(codes))) or 0)
+    tables = [Table(t.frame.with_columns(as_code), t.label) if name in t.schema else t for t in tables]
+    warn_of_lookalikes(pl.concat(t.frame.select(name) for t in tables if name in t.schema), f"column {quoted(name)}")
+    return tables
+
+
+def _warn_of_rounding(tables: list[Table], name: str) -> None:
+    is_too_long = (pl.col(name).cast(pl.Int128).abs() > _LARGEST_EXACT_FLOAT).any()
+    if pl.concat(table.frame.select(is_too_long) for table in tables).collect().to_series().any():
+        warn(f"column {quoted(name)} has fractions in some tables, so its integers of over 15 digits were rounded")
 
 
 def _conformed(table: Table, schema: pl.Schema) -> pl.LazyFrame:

@@ -16,7 +16,7 @@ from spade_runner.blocks.errors import BlockError
 from spade_runner.blocks.storage.place import PARTIAL, Entry, TreePlace
 
 _SYNONYMS = {"gcs": "gs", "az": "azblob", "googledrive": "gdrive"}
-_PACKAGES = {"s3": "spade-lsp[s3]", "gs": "gcsfs", "azblob": "adlfs", "sftp": "paramiko", "webdav": "webdav4"}
+_PACKAGES = {"s3": "s3fs", "gs": "gcsfs", "azblob": "adlfs", "sftp": "paramiko", "webdav": "webdav4"}
 # These have no folders to make, and show an object only once all of it has arrived.
 _OBJECT_STORES = {"s3", "gs", "azblob"}
 # From a driver's option to the variable that Spade reads it from.

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from spade_runner.blocks.errors import quoted
+from spade_runner.blocks.tables.dates import date_format
 from spade_runner.blocks.tables.kinds import FLOAT, FLOAT_OR_NAN, TEXT, Kind
 from spade_runner.blocks.tables.layout import Layout
 
@@ -16,9 +17,8 @@ _CODE = re.compile(r"0[0-9][0-9.]*|[0-9]{19,}")
 _MISSING = re.compile(r"(?i)#?n/?a|null|none|nan|-+|\.+|\?")
 _NUMBER_FOR_PEOPLE = re.compile(r"[-+\u2212(]?[$€£]?(?:[0-9]{1,3}(?:[,.'\s][0-9]{3})+|[0-9]+)(?:[.,][0-9]+)?\s?[%)€-]?")
 _GROUPED_BY_POINT = re.compile(r"-?(?:0|[1-9][0-9]{0,2}(?:\.[0-9]{3})?)")
-_DATE_FOR_PEOPLE = re.compile(
-    r"[0-9]{1,2}([-/. ])(?:[0-9]{1,2}|[A-Za-z]{3})\1[0-9]{4}\b.*|[0-9]{1,2}/[0-9]{1,2}/[0-9]{2}"
-)
+_CODE_AS_FLOAT = re.compile(r"[0-9]+E[0-9]+|[0-9]{17,}")
+_SAMPLE_VALUES = 100
 
 
 def doubts_of_file(layout: Layout) -> Iterator[str]:
@@ -40,17 +40,21 @@ def doubt_of_column(layout: Layout, index: int, kind: Kind, column: pl.LazyFrame
     values = [value for value in layout.column_sample(index) if value]
     if kind is FLOAT_OR_NAN:
         return "holds NaN, which compares above every number and spoils sums; leave missing values empty"
+    if kind is FLOAT and (code := next(filter(_CODE_AS_FLOAT.fullmatch, values), None)):
+        return f"was read as numbers, so that {quoted(code)} became {float(code)}; if it is a code, put a letter first"
     if kind is FLOAT and layout.delimiter == ";" and all(map(_GROUPED_BY_POINT.fullmatch, values)):
         example = next((value for value in values if "." in value), None)
         return example and f"was read with a decimal point in {example}; if that sets off thousands, delete the points"
     if kind is not TEXT:
         return None
-    if values and all(map(_DATE_FOR_PEOPLE.fullmatch, values)):
+    values = values or _first_values(column)
+    present = [value for value in values if not _MISSING.fullmatch(value)]
+    if written := date_format(present):
         return (
-            f"has dates such as {quoted(values[0])}, which are text and so do not compare or sort by time; "
-            "convert them in base.mutate, with a format such as DATE(x, '%m/%d/%Y')"
+            f"has dates such as {quoted(present[0])}, which are text and so do not compare or sort by time; "
+            f"convert them in base.mutate, with a format such as DATE(x, '{written}')"
         )
-    if _resembles_numbers(values) and (culprit := _text_among_numbers(column, values)):
+    if values and _resembles_numbers(present) and (culprit := _text_among_numbers(column, values)):
         return (
             f"is text, not numbers, because of values such as {quoted(culprit)}; write numbers like 1234.5 and leave "
             "missing ones empty, or convert it in base.mutate with REPLACE and TRY_CAST"
@@ -79,11 +83,15 @@ def _footer(layout: Layout) -> str | None:
     return None if is_a_category else lines[-1]
 
 
-def _resembles_numbers(values: list[str]) -> bool:
+def _first_values(column: pl.LazyFrame) -> list[str]:
+    trimmed = column.select(pl.first().str.strip_chars())
+    return trimmed.filter(pl.first() != "").head(_SAMPLE_VALUES).collect().to_series().to_list()
+
+
+def _resembles_numbers(present: list[str]) -> bool:
     """Whether a person could take a column that begins so for quantities, whatever keeps it from being typed so."""
-    present = [value for value in values if not _MISSING.fullmatch(value)]
     numbers = sum(1 for value in present if _NUMBER_FOR_PEOPLE.fullmatch(value))
-    return bool(values) and 2 * numbers >= len(present) and not any(map(_CODE.fullmatch, present))
+    return 2 * numbers >= len(present) and not any(map(_CODE.fullmatch, present))
 
 
 def _text_among_numbers(column: pl.LazyFrame, sample: list[str]) -> str | None:

@@ -19,6 +19,19 @@ def warn_of_lookalikes(column: pl.LazyFrame, where: str) -> None:
         )
 
 
+def code_width(codes: pl.LazyFrame) -> int | None:
+    """How many digits an integer must be padded to, to be spelled like these codes. None if no one width does."""
+    length = pl.first().str.len_bytes()
+    shortest, longest_zero_led = (
+        codes.select(shortest=length.min(), zero_led=length.filter(pl.first().str.contains("^0.")).max())
+        .collect()
+        .row(0)
+    )
+    if longest_zero_led is None:
+        return 0
+    return int(shortest) if shortest == longest_zero_led else None
+
+
 def _is_uniform(column: pl.LazyFrame) -> bool:
     """Rules lookalikes out for most ids and codes, at far less cost than finding the distinct values."""
     value, length = pl.first(), pl.first().str.len_bytes()

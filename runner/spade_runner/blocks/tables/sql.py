@@ -161,6 +161,8 @@ class _Respeller:
             function in ("COALESCE", "IFNULL") and any(self._dtype(argument).is_numeric() for argument in arguments)
         ):
             arguments = self._numbers(*arguments)
+        if function in ("POW", "POWER") and self._dtype(arguments[0]).is_integer():
+            arguments[0] = f"CAST({arguments[0]} AS DOUBLE) "  # In integers, POW(2, 90) is 0.
         call = f"{name}{opening}{','.join(arguments)}{closing}"
         if function == "ROUND":
             return self._rounded(call, *arguments[:2])
@@ -176,6 +178,8 @@ class _Respeller:
         dtypes = [self._dtype(operand) for operand in operands]
         if not all(dtype.is_numeric() or dtype == pl.String for dtype in dtypes):
             return list(operands)
+        if len(operands) > 1 and all(map(_INTEGER_LITERAL.fullmatch, operands)):
+            return [f"CAST({operands[0]} AS BIGINT) ", *operands[1:]]  # Literals alone are reckoned in 32 bits.
         return list(map(self._number, operands, dtypes))
 
     def _number(self, operand: str, dtype: pl.DataType) -> str:
