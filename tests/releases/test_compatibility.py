@@ -1,0 +1,81 @@
+"""What a release stored still opens, and what it printed keeps every field."""
+
+import json
+
+import pytest
+import yaml
+
+from tests.releases.recording import RELEASES, capture_output, new_project, restore_state, run_events
+from tests.runner.project import tree
+
+# Wording, times, sizes that depend on Polars, and positions in a list of rules that grows.
+MAY_DIFFER = {"message", "text", "outline", "seconds", "bytes", "version", "ruleIndex"}
+OWN_INVOCATIONS = {"rows", "shout.0", "shout.1", "all", "who"}
+
+
+@pytest.fixture(params=sorted(path.parent.name for path in RELEASES.glob("*/state.json")))
+def release(request):
+    return RELEASES / request.param
+
+
+@pytest.fixture
+def project(release, tmp_path):
+    """As the release left it."""
+    folder = new_project(tmp_path)
+    restore_state(folder, json.loads((release / "state.json").read_text()))
+    return folder
+
+
+def invocations(project, name, state):
+    status, events = run_events(project, name)
+    assert status == 0, events
+    return {event["name"] for event in events if event["event"] == "invocation" and event["state"] == state}
+
+
+def losses(old, new, path=""):
+    """Where `new` lacks what `old` has, or has it otherwise. It may have more fields."""
+    if type(old) is not type(new):
+        return [f"{path}: {old!r} became {new!r}"]
+    if isinstance(old, dict):
+        gone = [f"{path}/{key} is gone" for key in old if key not in new]
+        return gone + [loss for key in old if key in new for loss in losses(old[key], new[key], f"{path}/{key}")]
+    if isinstance(old, list) and len(old) == len(new):
+        return [loss for index, each in enumerate(old) for loss in losses(each, new[index], f"{path}/{index}")]
+    return [] if old == new or path.rpartition("/")[2] in MAY_DIFFER else [f"{path}: {old!r} became {new!r}"]
+
+
+def test_the_cache_of_a_users_own_blocks_is_reused(project):
+    assert invocations(project, "survey", "cached") >= OWN_INVOCATIONS
+    assert (project / "results/survey/all/out/all.txt").read_text() == "01003,BALDWIN,4\n23001,ANDROSCOGGIN,9\n"
+
+
+def test_the_lockfile_keeps_its_bindings(project):
+    stored = (lockfile := project / "survey.spade.lock.yaml").read_text()
+    (project / "kit/notes.txt").write_text("A changed collection runs again.")
+    assert "who" in invocations(project, "survey", "done")
+    seen = yaml.safe_load((project / "results/survey/who/out/invocation.yaml").read_text())
+    assert (seen["invocation_id"], lockfile.read_text()) == (yaml.safe_load(stored)["bindings"]["@who"], stored)
+
+
+def test_stored_results_are_replaced_and_the_users_edits_kept(project):
+    results = project / "results/survey"
+    (project / "counties.csv").write_text("fips,name,plots\n01003,Baldwin,4\n50001,Addison,7\n")
+    (results / "who/out/invocation.yaml").write_text("mine")
+    assert invocations(project, "survey", "cached") & {"shout.0", "shout.1"} == {"shout.0"}
+    assert tree(results / "all") == {"out/all.txt": b"01003,BALDWIN,4\n50001,ADDISON,7\n"}
+    assert [tree(folder) for folder in results.glob("*.kept-*")] == [{"out/invocation.yaml": b"mine"}]
+
+
+def test_output_keeps_every_field(release, tmp_path):
+    assert losses(json.loads((release / "output.json").read_text()), capture_output(new_project(tmp_path))) == []
+
+
+def test_a_loss_is_noticed():
+    old = {"events": [{"keys": ["a"], "rows": 1, "message": "old", "out": None}]}
+    assert losses(old, {"events": [old["events"][0] | {"message": "new", "more": 1}]}) == []
+    assert losses(old, {"events": [{"keys": [], "rows": 2, "message": None}]}) == [
+        "/events/0/out is gone",
+        "/events/0/keys: ['a'] became []",
+        "/events/0/rows: 1 became 2",
+        "/events/0/message: 'old' became None",
+    ]
