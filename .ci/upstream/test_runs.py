@@ -12,7 +12,7 @@ import polars as pl
 import pytest
 import yaml
 
-from spade_runner.blocks import NAMES
+from spade_blocks.registry import BLOCKS
 
 UPSTREAM = Path(__file__).resolve().parents[3] / "shared" / "upstream"
 DATA = UPSTREAM / "data"
@@ -20,7 +20,7 @@ DATA = UPSTREAM / "data"
 
 def runnable():
     blocks = {path: yaml.safe_load(path.read_bytes())["blocks"] for path in sorted(UPSTREAM.glob("pipelines/*.yaml"))}
-    return [path for path in blocks if all(block["name"] in NAMES for block in blocks[path])]
+    return [path for path in blocks if all(block["name"] in BLOCKS for block in blocks[path])]
 
 
 def test_twelve_pipelines_need_only_bundled_blocks():

@@ -11,7 +11,8 @@ from pydantic import ValidationError
 
 from spade_runner import events
 from spade_runner.plan import Plan
-from spade_runner.run import EXIT_STATUS, cancelled_by_signals, run_plan
+from spade_runner.run import EXIT_STATUS, run_plan
+from spade_runner.system.signals import cancelled_by_signals
 
 
 def main() -> int:

@@ -1,10 +1,18 @@
-"""Faults that the user can mend, and their wording."""
+"""Tells faults that the user can mend from bugs of ours, and words both."""
 
 import os
 
 
 class RunError(Exception):
-    """Its text is the whole message."""
+    """A fault that the user can mend. Its text is the whole message."""
+
+
+class InternalError(Exception):
+    """A bug of ours, as text, so that it can pass from a worker to the runner with its traceback."""
+
+    def __init__(self, message: str, traceback: str) -> None:
+        super().__init__(message, traceback)
+        self.message, self.traceback = message, traceback
 
 
 def describe(error: BaseException) -> str:
@@ -13,9 +21,25 @@ def describe(error: BaseException) -> str:
     if isinstance(error, OSError):
         cause = error.strerror or str(error)
         return f"{cause}: {os.fsdecode(error.filename)}" if isinstance(error.filename, str | bytes) else cause
-    return f"internal error: {type(error).__name__}: {error}"
+    if isinstance(error, MemoryError):
+        return "the machine ran out of memory"
+    if isinstance(error, InternalError):
+        return error.message
+    summary = ": ".join([type(error).__name__, *str(error).splitlines()[:1]])
+    return f"internal error in spade-lsp, not a fault of your pipeline ({summary})"
+
+
+def traceback_of(error: BaseException) -> str:
+    """Empty unless the error is a bug of ours."""
+    if isinstance(error, RunError | OSError | MemoryError):
+        return ""
+    if isinstance(error, InternalError):
+        return error.traceback
+    import traceback  # Each worker imports this module, and almost none needs that one.
+
+    return "".join(traceback.format_exception(error))
 
 
 def encodable(text: str) -> str:
-    """File names and YAML escapes can hold surrogates, which UTF-8 cannot."""
+    """StoredFile names and YAML escapes can hold surrogates, which UTF-8 cannot."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -5,6 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+BlockState = Literal["waiting", "running", "done", "cached", "failed", "stopped"]
+EndStatus = Literal["succeeded", "failed", "cancelled"]
+
 
 class _Model(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
@@ -37,7 +40,7 @@ class Progress(_Model):
 
     event: Literal["progress"] = "progress"
     block: str
-    state: Literal["waiting", "running", "done", "cached", "failed", "stopped"]
+    state: BlockState
     total: int = 0
     """Invocations known so far; it grows as maps expand."""
     done: int = 0
@@ -47,7 +50,7 @@ class Progress(_Model):
     seconds: float = 0.0
 
 
-class Table(_Model):
+class TablePreview(_Model):
     columns: list[tuple[str, str]]
     """Names and types."""
     rows: int
@@ -62,7 +65,7 @@ class Artifact(_Model):
     """The file if there is exactly one, else the folder."""
     files: int
     bytes: int
-    table: Table | None = None
+    table: TablePreview | None = None
 
 
 class Outputs(_Model):
@@ -78,7 +81,7 @@ class Failure(_Model):
     message: str
     """The cause, in one line."""
     block: str | None = None
-    """None when no block is to blame."""
+    """None when no block caused it."""
     invocation: str | None = None
     keys: list[str] = []
     exit_status: int | None = None
@@ -90,7 +93,7 @@ class Failure(_Model):
 
 class Finished(_Model):
     event: Literal["finished"] = "finished"
-    status: Literal["succeeded", "failed", "cancelled"]
+    status: EndStatus
     seconds: float
     out: Path | None = None
 

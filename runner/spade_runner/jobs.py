@@ -3,13 +3,15 @@
 These are plain tuples with paths as text: a worker starts without pydantic, and a fan-out makes them by the thousand.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-FOLDER = ""
+from spade_runner.errors import describe, traceback_of
+
+EMPTY_FOLDER = ""
 """The digest of an empty folder, which is listed so that it is not lost."""
 
 
-class File(NamedTuple):
+class StoredFile(NamedTuple):
     name: str
     """Relative to the output, input or item that holds it."""
     path: str
@@ -18,19 +20,20 @@ class File(NamedTuple):
     mtime_ns: int
 
 
-class Item(NamedTuple):
+class MapItem(NamedTuple):
     key: str
-    files: list[File]
+    files: list[StoredFile]
     is_directory: bool
 
 
 class Result(NamedTuple):
     folder: str
-    outputs: dict[str, list[File]]
-    items: dict[str, list[Item]]
+    outputs: dict[str, list[StoredFile]]
+    items: dict[str, list[MapItem]]
     """For each expansion of a map. They are equally long."""
     warnings: list[str]
-    printed: bool
+    has_logs: bool
+    """Whether the block printed anything."""
 
     @property
     def keys(self) -> list[str]:
@@ -45,7 +48,7 @@ class Command(NamedTuple):
     variables: dict[str, str]
 
 
-class Recipe(NamedTuple):
+class JobTemplate(NamedTuple):
     """What all invocations of one block share."""
 
     name: str
@@ -68,9 +71,9 @@ class Recipe(NamedTuple):
 
 class Job(NamedTuple):
     name: str
-    recipe: Recipe
-    inputs: dict[str, list[File]]
-    descriptions: dict[str, str]
+    template: JobTemplate
+    inputs: dict[str, list[StoredFile]]
+    metadata_files: dict[str, str]
     """The text of `invocation.yaml` and, for a reduce, of `reduction.yaml`."""
     store: str
     run_folder: str
@@ -81,15 +84,22 @@ class Done(NamedTuple):
     result: Result
     seconds: float
     reusable: bool
-    read_descriptions: bool
+    read_metadata: bool
+    """Whether the block may have read one of `metadata_files`."""
     unconfined: bool
-    """Whether a sandbox was wanted and not to be had."""
+    """Whether a sandbox was asked for and could not start."""
 
 
 class Failed(NamedTuple):
     message: str
     folder: str | None = None
     exit_status: int | None = None
+    traceback: str = ""
+    """Set if the cause is a bug of ours."""
+
+    @classmethod
+    def from_error(cls, error: BaseException, folder: str | None = None) -> Self:
+        return cls(describe(error), folder, traceback=traceback_of(error))
 
 
 Outcome = Done | Failed

@@ -10,12 +10,12 @@ class _Model(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="constants", defer_build=True)
 
 
-class Output(_Model):
+class PlannedOutput(_Model):
     type: str
     format: str | None = None
 
 
-class Input(_Model):
+class PlannedInput(_Model):
     """A wired input: its own declared type, and the output that feeds it."""
 
     type: str
@@ -23,7 +23,7 @@ class Input(_Model):
     output: str
 
 
-class Block(_Model):
+class PlannedBlock(_Model):
     id: str
     """As the pipeline spells it: `@tiles`, or a UUID."""
     uuid: str
@@ -36,10 +36,12 @@ class Block(_Model):
     """`<collection>/blocks/<block>.yaml`, which locates the collection too."""
     entrypoint: str | None = None
     args: dict[str, JsonValue] = {}
+    relative_paths: list[str] = []
+    """The args that are declared as paths and hold a relative one."""
     secrets: dict[str, str] = {}
     """From the name that the block asks for to the stored name. Never a value."""
-    inputs: dict[str, Input] = {}
-    outputs: dict[str, Output] = {}
+    inputs: dict[str, PlannedInput] = {}
+    outputs: dict[str, PlannedOutput] = {}
     depends_on: list[str] = []
     """Every referenced block, whether or not it feeds an input."""
     context: list[str] = []
@@ -55,6 +57,7 @@ class Options(_Model):
     scheduler: str | None = None
     preview_all: bool = False
     """Describe the outputs of every block, and not only the results."""
+    debug: bool = False
 
 
 class Plan(_Model):
@@ -64,6 +67,6 @@ class Plan(_Model):
     folder: Path
     """Holds `.spade/`, and anchors relative paths in `args`."""
     out: Path
-    blocks: list[Block]
+    blocks: list[PlannedBlock]
     """Each after the blocks that it depends on."""
     options: Options = Options()

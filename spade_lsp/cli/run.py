@@ -9,7 +9,8 @@ from functools import partial
 from spade_lsp.cli.preparing import prepare_plan
 from spade_lsp.cli.run_display import Display
 from spade_runner import events
-from spade_runner.run import EXIT_STATUS, cancelled_by_signals, run_plan
+from spade_runner.run import EXIT_STATUS, run_plan
+from spade_runner.system.signals import cancelled_by_signals
 
 
 def run(arguments: argparse.Namespace) -> int:

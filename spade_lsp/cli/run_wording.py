@@ -52,7 +52,7 @@ def artifact(block: str, event: events.Artifact, is_first_of_many: bool) -> Text
     )
 
 
-def preview(table: events.Table, width: int) -> RenderableType:
+def preview(table: events.TablePreview, width: int) -> RenderableType:
     """As many whole columns as fit, since squeezing all of them in would leave none readable."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1), border_style="dim")
     columns: list[list[Text]] = []

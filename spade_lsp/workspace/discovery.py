@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-import spade_runner
+import spade_blocks
 from spade_lsp.workspace.disk import list_folder, opening_of, stamp
 from spade_lsp.workspace.kinds import Kind, is_yaml, kind_of
 from spade_lsp.workspace.walking import Folder, walk
@@ -14,7 +14,7 @@ from spade_lsp.workspace.walking import Folder, walk
 MAX_FOLDERS = 20_000
 MAX_DEPTH = 8
 
-BUNDLED = Path(spade_runner.__file__).parent / "blocks"
+BUNDLED = Path(spade_blocks.__file__).parent
 
 
 class Search:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from spade_lsp.catalog.block_type import BlockType
 from spade_runner.errors import RunError
-from spade_runner.recipes.commands import entry_files, find_collection
+from spade_runner.preparation.commands import entry_files, find_collection
 
 
 def missing_entry(block_type: BlockType) -> str | None:

@@ -85,12 +85,12 @@ def _bind_codes(analysis: Analysis, path: Path | None) -> dict[str, str]:
         raise Refusal(str(error)) from None
 
 
-def _planned(block: Block, uuid: str) -> plan.Block:
+def _planned(block: Block, uuid: str) -> plan.PlannedBlock:
     manifest = block.manifest
     assert manifest
     assert block.type
     secrets = fields_of(value_at(block.fields, "secrets"))
-    return plan.Block(
+    return plan.PlannedBlock(
         id=plan_id(block),
         uuid=uuid,
         name=block.type_name,
@@ -102,11 +102,15 @@ def _planned(block: Block, uuid: str) -> plan.Block:
         args={name: _argument(pair.value, manifest.parameters.get(name)) for name, pair in block.args.items()},
         secrets={name: stored.text for name in secrets if (stored := word_at(secrets, name))},
         inputs={
-            name: plan.Input(type=manifest.inputs[name].type, block=plan_id(wire.reference.source), output=wire.output)
+            name: plan.PlannedInput(
+                type=manifest.inputs[name].type, block=plan_id(wire.reference.source), output=wire.output
+            )
             for name, wire in block.wiring.wires.items()
             if wire.reference.source
         },
-        outputs={name: plan.Output(type=port.type, format=port.format) for name, port in manifest.outputs.items()},
+        outputs={
+            name: plan.PlannedOutput(type=port.type, format=port.format) for name, port in manifest.outputs.items()
+        },
         depends_on=list(dict.fromkeys(plan_id(each.source) for each in block.references if each.source)),
         context=[plan_id(opener) for opener in block.context or ()],
         closes=plan_id(block.closes) if block.closes else None,

@@ -10,6 +10,8 @@ from tests.runner.project import tree
 
 # Wording, times, sizes that depend on Polars, and positions in a list of rules that grows.
 MAY_DIFFER = {"message", "text", "outline", "seconds", "bytes", "version", "ruleIndex"}
+# A wrong result may be corrected. This preview counted a blank row.
+CORRECTED = {"5dfabc9": ["/server/survey/spade/runEvent/outputs @read/event/artifacts/0/table/rows: 3 became 2"]}
 OWN_INVOCATIONS = {"rows", "shout.0", "shout.1", "all", "who"}
 
 
@@ -67,7 +69,15 @@ def test_stored_results_are_replaced_and_the_users_edits_kept(project):
 
 
 def test_output_keeps_every_field(release, tmp_path):
-    assert losses(json.loads((release / "output.json").read_text()), capture_output(new_project(tmp_path))) == []
+    released = json.loads((release / "output.json").read_text())
+    assert losses(released, capture_output(new_project(tmp_path))) == CORRECTED.get(release.name, [])
+
+
+def test_a_stored_preview_with_wrong_types_is_not_reused(project):
+    _, events = run_events(project, "codes")
+    assert [event["state"] for event in events if event["event"] == "invocation"] == ["cached"]
+    [[artifact]] = [event["artifacts"] for event in events if event["event"] == "outputs"]
+    assert artifact["table"]["columns"] == [["fips", "String"]]
 
 
 def test_a_loss_is_noticed():

@@ -11,9 +11,8 @@ from pathlib import Path
 import psutil
 import yaml
 
-from spade_runner import events
-from spade_runner.plan import Block, Input, Options, Output, Plan
-from spade_runner.recipes.commands import BUNDLED
+from spade_runner import bundled, events
+from spade_runner.plan import Options, Plan, PlannedBlock, PlannedInput, PlannedOutput
 from spade_runner.run import run_plan
 
 PRELUDE = r"""#!/bin/sh
@@ -55,7 +54,7 @@ class Project:
         wires = {}
         for port, source in inputs.items():
             block, _, output = source.partition(".")
-            wires[port] = Input(
+            wires[port] = PlannedInput(
                 type="file", block=f"@{block}", output=output or next(iter(self.blocks[f"@{block}"].outputs))
             )
         depends_on = [*dict.fromkeys([*(wire.block for wire in wires.values()), *(f"@{other}" for other in after)])]
@@ -72,12 +71,12 @@ class Project:
             "manifest": self.collection / "blocks" / f"{name}.yaml",
             "args": args or {},
             "inputs": wires,
-            "outputs": {port: Output(type=declared) for port, declared in outputs.items()},
+            "outputs": {port: PlannedOutput(type=declared) for port, declared in outputs.items()},
             "depends_on": depends_on,
             "context": offer[:-1] if closes else offer,
             "closes": closes,
         }
-        self.blocks[f"@{name}"] = Block(**block | (fields or {}))
+        self.blocks[f"@{name}"] = PlannedBlock(**block | (fields or {}))
 
     def map(self, name, script, **more):
         self.add(name, script, kind="map", **more)
@@ -87,7 +86,7 @@ class Project:
 
     def bundled(self, name, block_type, args=None, **inputs):
         collection, _, stem = block_type.partition(".")
-        path = BUNDLED / collection / "blocks" / f"{stem}.yaml"
+        path = bundled.FOLDER / collection / "blocks" / f"{stem}.yaml"
         manifest = yaml.safe_load(path.read_text())
         outputs = {port: declared["type"] for port, declared in manifest["outputs"].items()}
         fields = {"name": block_type, "manifest": path}

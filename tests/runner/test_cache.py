@@ -40,7 +40,7 @@ def test_a_changed_item_reruns_only_itself_and_what_gathers_it(project, tmp_path
 
 
 def test_a_new_item_leaves_neighbours_that_cannot_have_noticed(project, tmp_path):
-    if not staging.records_reads(str(tmp_path)):
+    if not staging.records_access_times(str(tmp_path)):
         missing("a file system that records access times")
     map_over(project, folder_of(tmp_path / "in", b="2", c="3"))
     project.run()

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from spade_runner import events, limits
-from spade_runner.scheduler import Scheduler
+from spade_runner.scheduling.scheduler import Scheduler
 from tests.runner.project import Report
 
 

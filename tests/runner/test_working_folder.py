@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from spade_runner.dataflow import gather
-from spade_runner.jobs import File, Item
-from spade_runner.yaml_text import yaml_text
+from spade_blocks.conventions.yaml_text import yaml_text
+from spade_runner.jobs import MapItem, StoredFile
+from spade_runner.scheduling.dataflow import gather
 from tests.runner.project import tree
 
 TEXT = st.text(max_size=12) | st.sampled_from(["on", "No", "y", "~", "01003", "1e3", "2024-01-01", "<<", "12:30", "="])
@@ -96,12 +96,12 @@ def test_a_linked_output_becomes_a_copy(project, tmp_path, link):
     ],
 )
 def test_gathered_names(names, gathered):
-    item = Item("key", [File(name, "", "digest", 0, 0) for name in names.split()], False)
+    item = MapItem("key", [StoredFile(name, "", "digest", 0, 0) for name in names.split()], False)
     assert [file.name for file in gather([item])] == gathered.split()
 
 
 def test_text_order_is_item_order_past_999():
-    names = [file.name for file in gather([Item("", [File("x.tif", "", "digest", 0, 0)], False)] * 1000)]
+    names = [file.name for file in gather([MapItem("", [StoredFile("x.tif", "", "digest", 0, 0)], False)] * 1000)]
     assert (names[0], names[-1], names) == ("0001.tif", "1000.tif", sorted(names))
 
 

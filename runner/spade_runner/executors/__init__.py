@@ -5,12 +5,12 @@ from typing import Protocol
 
 from spade_runner.jobs import Job, Outcome
 
-Deliver = Callable[[Job, Outcome], None]
-"""Called in the thread that reads the inbox, at most once for each job."""
+OutcomeHandler = Callable[[Job, Outcome], None]
+"""Called in the thread that runs the event loop, at most once for each job."""
 
 
 class Executor(Protocol):
-    def room(self, in_flight: int) -> int:
+    def capacity(self, in_flight: int) -> int:
         """How many more jobs to submit now."""
 
     def submit(self, jobs: list[Job]) -> None: ...

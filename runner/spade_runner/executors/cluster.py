@@ -16,8 +16,8 @@ from distributed import Client, KilledWorker
 
 from spade_runner import __version__
 from spade_runner.errors import RunError
-from spade_runner.executors import Deliver, cluster_node
-from spade_runner.inbox import Inbox
+from spade_runner.executors import OutcomeHandler, cluster_node
+from spade_runner.executors.event_loop import EventLoop
 from spade_runner.jobs import Failed, Job, Outcome
 
 _DISTRIBUTION = "spade-lsp"
@@ -31,36 +31,36 @@ _LOST = "the connection to the Dask scheduler was lost"
 
 
 class ClusterExecutor:
-    """Dask runs a lost worker's tasks again. Each attempt has a fresh folder, and only one answer comes back."""
+    """Dask runs a lost worker's tasks again. Each attempt has a fresh folder, and only one outcome comes back."""
 
     def __init__(
         self,
         address: str,
         jobs: int | None,
         folders: list[str],
-        inbox: Inbox,
-        deliver: Deliver,
+        loop: EventLoop,
+        on_outcome: OutcomeHandler,
         notify: Callable[[str], None],
     ) -> None:
         """Workers must see all the `folders`, and write to the first, which is this run's own."""
         self._run_folder = folders[0]
         self._jobs = jobs
-        self._inbox = inbox
-        self._deliver = deliver
+        self._loop = loop
+        self._on_outcome = on_outcome
         self._notify = notify
         self._client = _connect(address)
         self._futures: set[Any] = set()
         self._numbers = itertools.count()
         self._threads = 0
-        self._counted = self._paced = 0.0
-        self._answered = self._batch = 0
+        self._counted = self._measured = 0.0
+        self._completed = self._batch = 0
         try:
             _verify(self._client, folders)
         except BaseException:
             self._client.close()
             raise
 
-    def room(self, in_flight: int) -> int:
+    def capacity(self, in_flight: int) -> int:
         """Enough that no thread waits for us. Each submission is costly, so quick jobs go in batches."""
         if self._jobs:
             return self._jobs - in_flight
@@ -68,11 +68,11 @@ class ClusterExecutor:
         if now > self._counted + _RECOUNT_SECONDS:
             self._counted = now
             self._count_threads()
-        if now > self._paced + _BATCH_SECONDS:
-            self._batch = min(_LARGEST_BATCH, int(self._answered * _BATCH_SECONDS / (now - self._paced)))
-            self._paced, self._answered = now, 0
-        room = max(1, self._threads) * _QUEUED_PER_THREAD + 2 * self._batch - in_flight
-        return room if room >= self._batch else 0
+        if now > self._measured + _BATCH_SECONDS:
+            self._batch = min(_LARGEST_BATCH, int(self._completed * _BATCH_SECONDS / (now - self._measured)))
+            self._measured, self._completed = now, 0
+        free = max(1, self._threads) * _QUEUED_PER_THREAD + 2 * self._batch - in_flight
+        return free if free >= self._batch else 0
 
     def submit(self, jobs: list[Job]) -> None:
         # As bytes, a job is opaque: Dask would otherwise search it for tasks, and rebuild its tuples.
@@ -106,8 +106,8 @@ class ClusterExecutor:
             is_lost = self._client.status != "running"
             outcome = Failed(_LOST if is_lost else f"the cluster could not run it: {' '.join(str(error).split())}")
         self._futures.discard(future)
-        self._answered += 1
-        self._inbox.put(partial(self._deliver, job, outcome))
+        self._completed += 1
+        self._loop.call_soon_threadsafe(partial(self._on_outcome, job, outcome))
 
     def _count_threads(self) -> None:
         if self._client.status != "running":

@@ -13,14 +13,13 @@ from typing import Any
 from distributed import Reschedule, Status, get_worker
 
 from spade_runner import __version__
-from spade_runner.errors import RunError, describe
 from spade_runner.executors.pool import Pool
-from spade_runner.invocation.perform import perform
+from spade_runner.invocation.execution import execute
 from spade_runner.invocation.staging import fresh_folder
 from spade_runner.jobs import Failed, Job, Outcome
 
 _IDLE_SECONDS = 60
-_LEAVING = (Status.closing, Status.closed)
+_CLOSING = (Status.closing, Status.closed)
 
 _lock = threading.Lock()
 _pools: dict[str, Pool] = {}
@@ -35,10 +34,11 @@ def run(payload: bytes, version: str) -> bytes:
     job: Job = pickle.loads(payload)
     if faults := folder_faults([job.run_folder]):
         raise RuntimeError(f"worker {worker.address} {faults[0]}")
+    # Dask cannot interrupt a task, but marks it when it is cancelled or its client has died. No public interface
+    # shows a task that mark, so pyproject.toml bounds Dask's version narrowly.
     task = worker.state.tasks[worker.get_current_task()]
-    # Dask cannot interrupt a task, but marks it when it is cancelled or its client has died.
-    outcome = _perform(job, wanted=lambda: task.state != "cancelled" and worker.status not in _LEAVING)
-    if isinstance(outcome, Failed) and worker.status in _LEAVING:
+    outcome = _execute(job, is_needed=lambda: task.state != "cancelled" and worker.status not in _CLOSING)
+    if isinstance(outcome, Failed) and worker.status in _CLOSING:
         raise Reschedule
     return pickle.dumps(outcome)
 
@@ -51,19 +51,19 @@ def folder_faults(folders: list[str]) -> list[str]:
 
 
 async def stop(run_folder: str) -> None:
-    """The closed pool stays listed for a while, and turns away the tasks that were about to start."""
+    """The closed pool stays listed for a while, and refuses the tasks that were about to start."""
     with _pool_of(run_folder) as pool:
         await asyncio.to_thread(pool.close)
 
 
-def _perform(job: Job, wanted: Callable[[], bool]) -> Outcome:
+def _execute(job: Job, is_needed: Callable[[], bool]) -> Outcome:
     folder = None
     try:
         folder = fresh_folder(job)
         with _pool_of(job.run_folder) as pool:
-            return pool.call(perform, job, folder, wanted=wanted)
-    except (RunError, OSError) as error:
-        return Failed(describe(error), folder)
+            return pool.call(execute, job, folder, is_needed=is_needed)
+    except Exception as error:
+        return Failed.from_error(error, folder)
 
 
 @contextmanager
@@ -71,7 +71,7 @@ def _pool_of(run_folder: str) -> Iterator[Pool]:
     with _lock:
         if run_folder not in _pools:
             _pools[run_folder] = Pool()
-            threading.Thread(target=_retire_when_idle, args=[run_folder], daemon=True).start()
+            threading.Thread(target=_close_when_idle, args=[run_folder], daemon=True).start()
         _active[run_folder] += 1
     try:
         yield _pools[run_folder]
@@ -80,7 +80,7 @@ def _pool_of(run_folder: str) -> Iterator[Pool]:
             _active[run_folder] -= 1
 
 
-def _retire_when_idle(run_folder: str) -> None:
+def _close_when_idle(run_folder: str) -> None:
     """A runner that was killed never calls `stop`."""
     idle = 0
     while True:

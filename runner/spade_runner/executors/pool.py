@@ -13,11 +13,11 @@ from contextlib import suppress
 from multiprocessing import Pipe
 from typing import Any, TypeVar, TypeVarTuple, cast
 
-from spade_runner import processes
-from spade_runner.errors import RunError
+from spade_runner.errors import InternalError, RunError
+from spade_runner.system import processes
 
-_Answer = TypeVar("_Answer")
-_Arguments = TypeVarTuple("_Arguments")
+_Return = TypeVar("_Return")
+_Parameters = TypeVarTuple("_Parameters")
 
 _POLL_SECONDS = 0.05
 _EXIT_SECONDS = 15
@@ -30,53 +30,53 @@ class Pool:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._idle: list[Worker] = []
-        self._lent = 0
+        self._in_use = 0
         self._closed = False
 
     def call(
         self,
-        function: Callable[[*_Arguments], _Answer],
-        *arguments: *_Arguments,
-        wanted: Callable[[], bool] = lambda: True,
-    ) -> _Answer:
-        """Raises `RunError`, with the call's processes ended, if the pool closes or `wanted` turns false."""
-        if not wanted():
+        function: Callable[[*_Parameters], _Return],
+        *arguments: *_Parameters,
+        is_needed: Callable[[], bool] = lambda: True,
+    ) -> _Return:
+        """Raises `RunError`, with the call's processes ended, if the pool closes or `is_needed` turns false."""
+        if not is_needed():
             raise RunError(_STOPPED)
-        worker = self.borrow()
+        worker = self.acquire()
         try:
-            worker.ask(function, *arguments)
-            while not worker.has_answered(_POLL_SECONDS):
-                if self._closed or not wanted():
-                    worker.dismiss()
+            worker.send(function, *arguments)
+            while not worker.poll(_POLL_SECONDS):
+                if self._closed or not is_needed():
+                    worker.stop()
                     raise RunError(_STOPPED)
-            return cast(_Answer, worker.answer())
+            return cast(_Return, worker.receive())
         finally:
-            self.give_back(worker)
+            self.release(worker)
 
-    def borrow(self) -> "Worker":
+    def acquire(self) -> "Worker":
         with self._changed:
             if self._closed:
                 raise RunError(_STOPPED)
             worker = self._idle.pop() if self._idle else Worker()
-            self._lent += 1
+            self._in_use += 1
         return worker
 
-    def give_back(self, worker: "Worker") -> None:
-        if worker.is_dismissed:
+    def release(self, worker: "Worker") -> None:
+        if worker.is_stopped:
             worker.wait()
         with self._changed:
-            if not worker.is_dismissed:
+            if not worker.is_stopped:
                 self._idle.append(worker)
-            self._lent -= 1
+            self._in_use -= 1
             self._changed.notify_all()
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
-            self._changed.wait_for(lambda: not self._lent)
+            self._changed.wait_for(lambda: not self._in_use)
             workers, self._idle = self._idle, []
         for worker in workers:
-            worker.dismiss()
+            worker.stop()
         for worker in workers:
             worker.wait()
 
@@ -85,53 +85,53 @@ class Worker:
     """Our end of a worker process."""
 
     def __init__(self) -> None:
-        self._mark = processes.new_mark()
+        self._id = processes.new_worker_id()
         self._connection, theirs = Pipe()
-        lifeline, self._lifeline = os.pipe()
-        descriptors = [theirs.fileno(), lifeline]
+        parent_pipe, self._parent_pipe = os.pipe()
+        descriptors = [theirs.fileno(), parent_pipe]
         try:
             # In a session of its own, it outlives a signal to our process group for long enough to clean up.
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "spade_runner.executors.worker", *map(str, descriptors)],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
-                env=os.environ | {processes.MARK: self._mark, "PYTHONIOENCODING": "utf-8:backslashreplace"},
+                env=os.environ | {processes.WORKER_ID_VARIABLE: self._id, "PYTHONIOENCODING": "utf-8:backslashreplace"},
                 pass_fds=descriptors,
                 start_new_session=True,
             )
         finally:
             theirs.close()
-            os.close(lifeline)
+            os.close(parent_pipe)
 
     @property
-    def is_dismissed(self) -> bool:
+    def is_stopped(self) -> bool:
         return self._connection.closed
 
     def fileno(self) -> int:
         return self._connection.fileno()
 
-    def ask(self, function: Callable[[*_Arguments], object], *arguments: *_Arguments) -> None:
-        with suppress(OSError):  # It has died, and `answer` says how.
+    def send(self, function: Callable[[*_Parameters], object], *arguments: *_Parameters) -> None:
+        with suppress(OSError):  # It has died, and `receive` says how.
             self._connection.send((function, arguments))
 
-    def has_answered(self, timeout: float) -> bool:
+    def poll(self, timeout: float) -> bool:
         return self._connection.poll(timeout)
 
-    def answer(self) -> Any:
+    def receive(self) -> Any:
         try:
-            answer = self._connection.recv()
+            result = self._connection.recv()
         except (EOFError, OSError):
-            self.dismiss()
+            self.stop()
             status = self._process.wait()
             hint = "; the machine may be out of memory" if status == -signal.SIGKILL else ""
             raise RunError(f"its worker process {processes.describe_exit(status)}{hint}") from None
-        if isinstance(answer, RunError):
-            raise answer
-        return answer
+        if isinstance(result, RunError | InternalError):
+            raise result
+        return result
 
-    def dismiss(self) -> None:
-        """Has it end, with all that it started."""
-        os.close(self._lifeline)
+    def stop(self) -> None:
+        """Makes it exit, with all the processes that it started."""
+        os.close(self._parent_pipe)
         self._connection.close()
 
     def wait(self) -> None:
@@ -140,4 +140,4 @@ class Worker:
         except subprocess.TimeoutExpired:
             self._process.kill()
         if self._process.wait():
-            processes.end_descendants(self._mark, None)
+            processes.terminate_descendants(self._id, None)

@@ -1,6 +1,6 @@
-"""A warm worker: it answers calls one at a time, and guards the processes that they start.
+"""A warm worker: it executes calls one at a time, and terminates the processes that they leave behind.
 
-It holds the reading end of a pipe that nobody writes to. However its owner ends, even by `kill -9`, that pipe closes.
+It holds the reading end of a pipe that nobody writes to. However its parent ends, even by `kill -9`, that pipe closes.
 """
 
 import os
@@ -10,15 +10,15 @@ import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from spade_runner import processes
-from spade_runner.errors import RunError, describe
+from spade_runner.errors import InternalError, RunError, describe, traceback_of
+from spade_runner.system import processes
 
 
-def serve(channel: int, lifeline: int) -> None:
-    for descriptor in (channel, lifeline):
+def serve(channel: int, parent_pipe: int) -> None:
+    for descriptor in (channel, parent_pipe):
         os.set_inheritable(descriptor, False)
-    processes.adopt_orphans()
-    threading.Thread(target=_shut_down_with_owner, args=[lifeline], daemon=True).start()
+    processes.become_subreaper()
+    threading.Thread(target=_shut_down_with_parent, args=[parent_pipe], daemon=True).start()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: threading.Thread(target=processes.shut_down).start())
     connection = Connection(channel)
@@ -26,15 +26,16 @@ def serve(channel: int, lifeline: int) -> None:
         while True:
             function, arguments = connection.recv()
             try:
-                answer = function(*arguments)
+                result = function(*arguments)
             except BaseException as error:  # A panic in Polars is no Exception.
-                answer = RunError(describe(error))
-            connection.send(answer)
+                traceback = traceback_of(error)
+                result = InternalError(describe(error), traceback) if traceback else RunError(describe(error))
+            connection.send(result)
     processes.shut_down()
 
 
-def _shut_down_with_owner(lifeline: int) -> None:
-    os.read(lifeline, 1)
+def _shut_down_with_parent(parent_pipe: int) -> None:
+    os.read(parent_pipe, 1)
     processes.shut_down()
 
 

@@ -6,7 +6,7 @@ import os
 import re
 
 from spade_runner.errors import RunError
-from spade_runner.jobs import Recipe
+from spade_runner.jobs import JobTemplate
 
 _ALWAYS = re.compile(r"HOME|PATH|LANG|LANGUAGE|LC_\w+|TZ|LD_LIBRARY_PATH|R_LIBS(_USER|_SITE)?")
 _WITH_NETWORK = re.compile(
@@ -14,9 +14,11 @@ _WITH_NETWORK = re.compile(
 )
 
 
-def block_environment(recipe: Recipe, secrets: dict[str, str], cache_home: str, confined: bool) -> dict[str, str]:
-    return _inherited(recipe.network, confined) | {
-        "SPADE_BLOCK_MANIFEST": recipe.manifest,
+def block_environment(
+    template: JobTemplate, secrets: dict[str, str], cache_home: str, confined: bool
+) -> dict[str, str]:
+    return _inherited(template.network, confined) | {
+        "SPADE_BLOCK_MANIFEST": template.manifest,
         "SPADE_SECRETS": json.dumps(secrets),
         "XDG_CACHE_HOME": cache_home,
     }

@@ -14,7 +14,7 @@ from spade_runner.errors import RunError, encodable
 
 _PATH_KEY = re.compile(rb"""path(?<!\wpath)["']?\s*:""")
 _C_PARSER_QUIRK = re.compile("found unexpected ':'|invalid Unicode character escape")
-_LARGEST_SECOND_OPINION = 2**20
+_LARGEST_FOR_PURE_PARSER = 2**20
 
 
 def read_expansion(folder: str, output: str) -> list[tuple[str, str]]:
@@ -40,7 +40,7 @@ def _load(path: Path) -> object:
             return _build(YAML(typ="safe").parse(data))
         except YAMLError as error:
             # The C parser refuses some valid YAML, such as `{key: 12:30}`. The pure one is too slow to ask about all.
-            if len(data) > _LARGEST_SECOND_OPINION and not _C_PARSER_QUIRK.search(str(error)):
+            if len(data) > _LARGEST_FOR_PURE_PARSER and not _C_PARSER_QUIRK.search(str(error)):
                 raise
             return _build(YAML(typ="safe", pure=True).parse(data))
     except YAMLError as error:

@@ -12,7 +12,6 @@ STREAMS = ("stdout", "stderr")
 
 _TAIL_BYTES = 4000
 _TAIL_LINES = 20
-_WARNING = "warning: "
 
 
 @contextmanager
@@ -43,7 +42,7 @@ def redirected(stdout: int, stderr: int) -> Iterator[None]:
             os.close(descriptor)
 
 
-def printed(folder: str) -> bool:
+def any_written(folder: str) -> bool:
     return any(os.path.isfile(path := _path(folder, stream)) and os.path.getsize(path) for stream in STREAMS)
 
 
@@ -57,36 +56,27 @@ def tail(folder: str, stream: str) -> str:
     return "\n".join(text.rstrip().split("\n")[-_TAIL_LINES:])
 
 
-def last_line(folder: str) -> str:
-    return tail(folder, "stderr").rpartition("\n")[2]
-
-
-def warnings(folder: str) -> list[str]:
-    with open(_path(folder, "stderr"), encoding="utf-8", errors="replace") as log:
-        return [line.removeprefix(_WARNING).strip() for line in log if line.startswith(_WARNING)]
-
-
 def _path(folder: str, stream: str) -> str:
     return f"{folder}/logs/{stream}.log"
 
 
-def _spellings(secret: str) -> set[str]:
+def _quoted_forms(secret: str) -> set[str]:
     """As it is, and as it shows in `SPADE_SECRETS`, a traceback or a dump of the environment, quoted once or twice."""
-    spellings = {secret}
+    forms = {secret}
     for _ in range(2):
-        spellings |= {
+        forms |= {
             quoted[1:-1]
-            for text in spellings
+            for text in forms
             # Whether repr escapes an apostrophe depends on the text around it.
             for quoted in (json.dumps(text), json.dumps(text, ensure_ascii=False), repr(text), repr(f'"{text}')[1:])
         }
-    return spellings
+    return forms
 
 
 @contextmanager
 def _masked(log: int, secrets: Collection[str]) -> Iterator[int]:
-    spellings = {os.fsencode(text) for secret in secrets if secret for text in _spellings(secret)}
-    longest_first = sorted(spellings, key=len, reverse=True)
+    forms = {os.fsencode(text) for secret in secrets if secret for text in _quoted_forms(secret)}
+    longest_first = sorted(forms, key=len, reverse=True)
     pattern = re.compile(b"|".join(map(re.escape, longest_first)))
     read_end, write_end = os.pipe()
 

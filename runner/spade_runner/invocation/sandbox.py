@@ -6,8 +6,8 @@ import shutil
 import subprocess
 import sys
 
-from spade_runner import files
 from spade_runner.jobs import Job
+from spade_runner.system import files
 
 _BASE = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
 _BASE += ["--unshare-pid", "--die-with-parent"]
@@ -23,10 +23,10 @@ def works() -> bool:
 
 
 def confine(arguments: list[str], job: Job, collection: str, folder: str, cache_home: str) -> list[str]:
-    options = [*_BASE] if job.recipe.network else [*_BASE, "--unshare-net"]
-    for path in _hidden_by_private_tmp(arguments[0], collection, job.recipe.base):
+    options = [*_BASE] if job.template.network else [*_BASE, "--unshare-net"]
+    for path in _hidden_by_private_tmp(arguments[0], collection, job.template.base):
         options += ["--ro-bind", path, path]
-    for path in filter(None, map(_writable_for, job.recipe.named_paths)):
+    for path in filter(None, map(_writable_for, job.template.named_paths)):
         options += ["--bind", path, path]
     # Later mounts cover earlier ones, so no argument can open the cache to writing.
     options += ["--ro-bind", job.store, job.store, "--bind", folder, folder, "--bind", cache_home, cache_home]

@@ -5,8 +5,8 @@ import itertools
 import os
 import tempfile
 
-from spade_runner import files
-from spade_runner.jobs import FOLDER, Job
+from spade_runner.jobs import EMPTY_FOLDER, Job
+from spade_runner.system import files
 
 
 def fresh_folder(job: Job) -> str:
@@ -24,15 +24,15 @@ def fresh_folder(job: Job) -> str:
 def stage(job: Job, folder: str) -> None:
     for name in ("inputs", "outputs", "logs"):
         os.mkdir(f"{folder}/{name}")
-    files.write(f"{folder}/params.yaml", job.recipe.params)
-    for name, text in job.descriptions.items():
+    files.write(f"{folder}/params.yaml", job.template.params)
+    for name, text in job.metadata_files.items():
         _write_unread(f"{folder}/{name}", text)
     for name, listing in job.inputs.items():
         os.mkdir(f"{folder}/inputs/{name}")
         # Folders are real and only files are links, so what a block leaves beside an input stays out of the cache.
         for file in listing:
             link = f"{folder}/inputs/{name}/{file.name}"
-            if file.digest == FOLDER:
+            if file.digest == EMPTY_FOLDER:
                 os.makedirs(link, exist_ok=True)
                 continue
             if "/" in file.name:
@@ -40,9 +40,9 @@ def stage(job: Job, folder: str) -> None:
             os.symlink(file.path, link)
 
 
-def were_descriptions_read(job: Job, folder: str) -> bool:
-    """True unless the file system vouches for the opposite."""
-    return not records_reads(job.run_folder) or any(_was_read(f"{folder}/{name}") for name in job.descriptions)
+def was_metadata_read(job: Job, folder: str) -> bool:
+    """Judged by access times. True where the file system does not record them."""
+    return not records_access_times(job.run_folder) or any(_was_read(f"{folder}/{name}") for name in job.metadata_files)
 
 
 def _write_unread(path: str, text: str) -> None:
@@ -58,7 +58,7 @@ def _was_read(path: str) -> bool:
 
 
 @functools.cache
-def records_reads(folder: str) -> bool:
+def records_access_times(folder: str) -> bool:
     with tempfile.NamedTemporaryFile(dir=folder, prefix=".") as probe:
         _write_unread(probe.name, "probe")
         probe.read()

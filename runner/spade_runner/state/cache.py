@@ -4,27 +4,27 @@ import os
 from collections import defaultdict
 from typing import NamedTuple
 
-from spade_runner import files
-from spade_runner.dataflow import Given
-from spade_runner.jobs import Done, File, Result
+from spade_runner.jobs import Done, Result, StoredFile
+from spade_runner.scheduling.dataflow import InvocationInputs
 from spade_runner.state import layout
 from spade_runner.state.record import read_record
+from spade_runner.system import files
 
 
-class Keys(NamedTuple):
-    """A result is filed under `placed` if the block read where it stands in its fan-outs, and else under `content`.
+class CacheKeys(NamedTuple):
+    """A result is stored under `positional` if the block read its indices in its fan-outs, and else under `content`.
 
     So adding an item reruns its neighbours only if they could have noticed.
     """
 
     content: str
-    placed: str
+    positional: str
 
 
-def cache_keys(recipe_key: str, given: Given) -> Keys:
+def cache_keys(template_key: str, given: InvocationInputs) -> CacheKeys:
     inputs = [(name, [(file.name, file.digest) for file in given.inputs[name]]) for name in sorted(given.inputs)]
-    content = files.digest_of(recipe_key, inputs, given.keys, given.gathered_keys)
-    return Keys(content, files.digest_of(content, given.descriptions))
+    content = files.digest_of(template_key, inputs, given.keys, given.gathered_keys)
+    return CacheKeys(content, files.digest_of(content, given.metadata_files))
 
 
 class Cache:
@@ -33,7 +33,7 @@ class Cache:
         self._links = f"{store}/{layout.CACHE}"
         self._committed: dict[str | None, list[str]] = defaultdict(list)
 
-    def find(self, keys: Keys, inputs: dict[str, list[File]]) -> Result | None:
+    def find(self, keys: CacheKeys, inputs: dict[str, list[StoredFile]]) -> Result | None:
         for key in keys:
             try:
                 target = os.readlink(f"{self._links}/{key}")
@@ -43,9 +43,9 @@ class Cache:
                 return result
         return None
 
-    def commit(self, keys: Keys, done: Done, collection: str | None) -> None:
+    def commit(self, keys: CacheKeys, done: Done, collection: str | None) -> None:
         self._committed[collection].append(done.result.folder)
-        link = f"{self._links}/{keys.placed if done.read_descriptions else keys.content}"
+        link = f"{self._links}/{keys.positional if done.read_metadata else keys.content}"
         target = ".." + done.result.folder.removeprefix(self._store)
         try:
             os.symlink(target, link)
@@ -54,7 +54,7 @@ class Cache:
             os.symlink(target, partial)
             os.replace(partial, link)
 
-    def revoke(self, collection: str) -> None:
-        """Takes back what this run committed for the collection's blocks."""
+    def invalidate(self, collection: str) -> None:
+        """Removes what this run committed for the collection's blocks."""
         for folder in self._committed.pop(collection, []):
             files.remove(f"{folder}/{layout.RECORD}")

@@ -1,6 +1,6 @@
 """Copies a block's results into the user's folder, where nothing of the user's may be lost.
 
-A ledger remembers what we put there. Only those files, and only while unedited, are ever replaced or removed.
+An index records what we put there. Only those files, and only while unedited, are ever replaced or removed.
 """
 
 import itertools
@@ -12,50 +12,50 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from spade_runner import files
-from spade_runner.jobs import FOLDER, File
+from spade_runner.jobs import EMPTY_FOLDER, StoredFile
+from spade_runner.system import files
 
 _PRIVATE = ".spade-results"
 
-Ledger = dict[str, list[tuple[str, int, int]]]
+PublishedFiles = dict[str, list[tuple[str, int, int]]]
 """For each name, the digest, size and time of every version of ours that may be there."""
 
 
-def publish(destination: Path, results: list[File]) -> list[Path]:
+def publish(destination: Path, results: list[StoredFile]) -> list[Path]:
     """Returns where the user's files went, if any were in the way."""
     private = destination.parent / _PRIVATE
     private.mkdir(parents=True, exist_ok=True)
-    ledger_path = private / f"{destination.name}.json"
-    wanted: Ledger = {file.name: [(file.digest, file.size, file.mtime_ns)] for file in results}
+    index_path = private / f"{destination.name}.json"
+    wanted: PublishedFiles = {file.name: [(file.digest, file.size, file.mtime_ns)] for file in results}
     with FileLock(private / "lock"):
-        earlier = _read_ledger(ledger_path)
+        earlier = _read_index(index_path)
         # Written first, so that a run killed midway leaves no file that the next one takes for the user's.
         either = {name: sorted({*earlier.get(name, []), *wanted.get(name, [])}) for name in earlier | wanted}
         if either != earlier:
-            files.write_atomically(str(ledger_path), json.dumps(either))
+            files.write_atomically(str(index_path), json.dumps(either))
         for name in sorted(earlier.keys() - wanted.keys(), reverse=True):
-            _withdraw(destination, name, earlier[name])
+            _remove_published(destination, name, earlier[name])
         kept = []
         for file in results:
             target = destination / file.name
             found = _digest_at(target, either[file.name])
             if found == file.digest:
                 continue
-            is_ours = found != FOLDER and any(found == digest for digest, _, _ in either[file.name])
+            is_ours = found != EMPTY_FOLDER and any(found == digest for digest, _, _ in either[file.name])
             if os.path.lexists(target) and not is_ours:
-                kept.append(_set_aside(destination, file.name))
-            _place(file, target, private / "partial")
+                kept.append(_move_aside(destination, file.name))
+            _copy_into_place(file, target, private / "partial")
         if either != wanted:
-            files.write_atomically(str(ledger_path), json.dumps(wanted))
+            files.write_atomically(str(index_path), json.dumps(wanted))
     return kept
 
 
-def _read_ledger(path: Path) -> Ledger:
+def _read_index(path: Path) -> PublishedFiles:
     try:
-        ledger = json.loads(path.read_bytes())
+        index = json.loads(path.read_bytes())
         return {
             name: [(str(digest), int(size), int(mtime)) for digest, size, mtime in versions]
-            for name, versions in ledger.items()
+            for name, versions in index.items()
             if not name.startswith("/") and ".." not in name.split("/")
         }
     except (FileNotFoundError, ValueError, TypeError, AttributeError):
@@ -64,7 +64,7 @@ def _read_ledger(path: Path) -> Ledger:
 
 def _digest_at(path: Path, versions: list[tuple[str, int, int]]) -> str | None:
     if path.is_dir():
-        return FOLDER
+        return EMPTY_FOLDER
     if path.is_symlink() or not path.is_file():
         return None
     status = path.stat()
@@ -72,26 +72,26 @@ def _digest_at(path: Path, versions: list[tuple[str, int, int]]) -> str | None:
     return matches.pop() if len(matches) == 1 else files.file_digest(str(path))
 
 
-def _withdraw(destination: Path, name: str, versions: list[tuple[str, int, int]]) -> None:
+def _remove_published(destination: Path, name: str, versions: list[tuple[str, int, int]]) -> None:
     path = destination / name
     found = _digest_at(path, versions)
     if found and any(found == digest for digest, _, _ in versions):
         path.unlink()
     # rmdir refuses a folder that still holds anything.
     with suppress(OSError):
-        for folder in [Path(name), *Path(name).parents][0 if found == FOLDER else 1 : -1]:
+        for folder in [Path(name), *Path(name).parents][0 if found == EMPTY_FOLDER else 1 : -1]:
             (destination / folder).rmdir()
 
 
-def _set_aside(destination: Path, name: str) -> Path:
+def _move_aside(destination: Path, name: str) -> Path:
     folders = (destination.with_name(f"{destination.name}.kept-{number}") for number in itertools.count(1))
     aside = next(folder / name for folder in folders if not os.path.lexists(folder / name))
     aside.parent.mkdir(parents=True, exist_ok=True)
     return (destination / name).rename(aside)
 
 
-def _place(file: File, target: Path, partial: Path) -> None:
-    if file.digest == FOLDER:
+def _copy_into_place(file: StoredFile, target: Path, partial: Path) -> None:
+    if file.digest == EMPTY_FOLDER:
         files.remove(str(target))
         target.mkdir(parents=True)
         return

@@ -1,18 +1,20 @@
 """The file in a working folder that describes its result."""
 
 import json
+import os
+from collections.abc import Iterable
 from typing import Any
 
-from spade_runner import files
-from spade_runner.jobs import File, Item, Result
+from spade_runner.jobs import EMPTY_FOLDER, MapItem, Result, StoredFile
 from spade_runner.state.layout import RECORD
+from spade_runner.system import files
 
 
-def write_record(result: Result, inputs: dict[str, list[File]]) -> None:
+def write_record(result: Result, inputs: dict[str, list[StoredFile]]) -> None:
     """A map's item that is one of its inputs is recorded as such, since the next run may find that input elsewhere."""
     staged = {file.path: [name, index] for name in inputs for index, file in enumerate(inputs[name])}
 
-    def encode(listing: list[File]) -> list[list[Any]]:
+    def encode(listing: list[StoredFile]) -> list[list[Any]]:
         return [
             [file.name, *staged[file.path]]
             if file.path in staged
@@ -22,26 +24,41 @@ def write_record(result: Result, inputs: dict[str, list[File]]) -> None:
 
     outputs = {name: encode(listing) for name, listing in result.outputs.items()}
     items = {name: [[i.key, encode(i.files), i.is_directory] for i in each] for name, each in result.items.items()}
-    files.write(f"{result.folder}/{RECORD}", json.dumps([outputs, items, result.warnings, result.printed]))
+    files.write(f"{result.folder}/{RECORD}", json.dumps([outputs, items, result.warnings, result.has_logs]))
 
 
-def read_record(folder: str, inputs: dict[str, list[File]]) -> Result | None:
+def read_record(folder: str, inputs: dict[str, list[StoredFile]]) -> Result | None:
     """None if the record, or any file that it lists, is not as it was left."""
 
-    def decode(rows: list[list[Any]]) -> list[File]:
+    def decode(rows: list[list[Any]]) -> list[StoredFile]:
         listing = [
-            inputs[row[1]][row[2]]._replace(name=row[0]) if len(row) == 3 else File(row[0], folder + row[1], *row[2:])
+            inputs[row[1]][row[2]]._replace(name=row[0])
+            if len(row) == 3
+            else StoredFile(row[0], folder + row[1], *row[2:])
             for row in rows
         ]
-        if altered := files.first_altered(listing):
+        if altered := first_altered(listing):
             raise ValueError(altered.path)
         return listing
 
     try:
         with open(f"{folder}/{RECORD}", "rb") as stream:
-            outputs, items, warnings, printed = json.load(stream)
+            outputs, items, warnings, has_logs = json.load(stream)
         outputs = {name: decode(rows) for name, rows in outputs.items()}
-        items = {name: [Item(key, decode(rows), flag) for key, rows, flag in each] for name, each in items.items()}
+        items = {name: [MapItem(key, decode(rows), flag) for key, rows, flag in each] for name, each in items.items()}
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return None
-    return Result(folder, outputs, items, warnings, printed)
+    return Result(folder, outputs, items, warnings, has_logs)
+
+
+def first_altered(files: Iterable[StoredFile]) -> StoredFile | None:
+    for file in files:
+        if file.digest == EMPTY_FOLDER:
+            continue
+        try:
+            status = os.stat(file.path)
+        except OSError:
+            return file
+        if (status.st_size, status.st_mtime_ns) != (file.size, file.mtime_ns):
+            return file
+    return None

@@ -1,4 +1,4 @@
-"""The life of `.spade/`: a folder for each run, the sweeping of old ones, and `clean`."""
+"""The life of `.spade/`: a folder for each run, the pruning of old ones, and `clean`."""
 
 import os
 import re
@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from spade_runner import files
 from spade_runner.errors import RunError
 from spade_runner.state import layout
+from spade_runner.system import files
 
 _ROOT = ".spade"
 _LOCK = ".lock"
-_SWEPT = ".swept"
+_PRUNED = ".swept"
 
 
 class Store(NamedTuple):
@@ -26,15 +26,15 @@ class Store(NamedTuple):
 
 @contextmanager
 def open_store(pipeline_folder: Path, pipeline: str) -> Iterator[Store]:
-    """Holds a new run folder against other runs and `clean`."""
+    """Locks a new run folder against other runs and `clean`."""
     (pipeline_folder / _ROOT).mkdir(exist_ok=True)
     root = (pipeline_folder / _ROOT).resolve()
     folder = root / f"v{layout.FORMAT}"
     runs = folder / layout.RUNS / (pipeline.replace("/", "_").strip(".") or "pipeline")
     with FileLock(root / _LOCK):
         for earlier in runs.glob("*/"):
-            if not (earlier / _SWEPT).exists() and not _is_running(earlier):
-                _sweep(earlier)
+            if not (earlier / _PRUNED).exists() and not _is_running(earlier):
+                _prune(earlier)
         if not (root / ".gitignore").exists():
             files.write_atomically(str(root / ".gitignore"), "*\n")
         for part in (layout.CACHE, layout.PREVIEWS):
@@ -77,15 +77,15 @@ def _is_running(run_folder: Path) -> bool:
         return True
 
 
-def _sweep(run_folder: Path) -> None:
+def _prune(run_folder: Path) -> None:
     """Keeps only what the cache can use: not failed, stopped or always-run work."""
-    # A lost cluster worker may still be writing here. What resists is tried again by the next run.
+    # A lost cluster worker may still be writing here. What cannot be removed is tried again by the next run.
     with suppress(OSError):
         for entry in os.scandir(run_folder):
             if entry.is_symlink() or not os.path.exists(f"{entry.path}/{layout.RECORD}"):
                 files.remove(entry.path)
         if os.listdir(run_folder):
-            (run_folder / _SWEPT).touch()
+            (run_folder / _PRUNED).touch()
         else:
             run_folder.rmdir()
 

@@ -1,0 +1,63 @@
+"""JSON in a string, with the location of each value. The standard library judges the syntax and decodes."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spade_blocks.args.text import ArgText
+from spade_blocks.findings import ArgLocation, BlockError
+from spade_blocks.wording import quoted
+
+_DECODER = json.JSONDecoder()
+_NEXT_MEMBER = re.compile(r"[^\s,:]")
+# What decodes to one character: a surrogate pair, another escape, or the character itself.
+_CHARACTER = re.compile(r"(?is)\\ud[89ab]..\\ud[c-f]..|\\u....|\\.|.")
+
+
+class JsonNode(NamedTuple):
+    value: object
+    """Text is an `ArgText`."""
+    source: ArgText
+
+    @property
+    def location(self) -> ArgLocation:
+        return self.source.location
+
+    def fields(self) -> dict[str, "JsonNode"]:
+        """Of an object."""
+        members = list(_members(self.source))
+        return {str(key.value): value for key, value in zip(members[::2], members[1::2], strict=True)}
+
+
+def parse_json_list(text: ArgText) -> list[JsonNode]:
+    name = f"`{text.location.arg}`"
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        at_fault = text.part(error.pos, error.pos + 1)
+        raise BlockError("invalid-json", f"{name} is not valid JSON: {error}", at_fault.location) from error
+    except (RecursionError, ValueError) as error:
+        message = f"{name} is nested too deeply, or has too long a number"
+        raise BlockError("invalid-json", message, text.location) from error
+    if not isinstance(value, list):
+        message = f"{name} must be a JSON list in square brackets, not {quoted(value)}"
+        raise BlockError("invalid-json", message, text.location)
+    return list(_members(text.trimmed()))
+
+
+def _members(source: ArgText) -> Iterator[JsonNode]:
+    """Of a valid array or object. An object's keys and values alternate."""
+    end = 1
+    while (found := _NEXT_MEMBER.search(source, end)) and found[0] not in "]}":
+        value, end = _DECODER.raw_decode(source, found.start())
+        member = source.part(found.start(), end)
+        yield JsonNode(_located_string(value, member) if isinstance(value, str) else value, member)
+
+
+def _located_string(value: str, source: ArgText) -> ArgText:
+    closing_quote = len(source) - 1
+    if "\\" not in source:
+        return source.part(1, closing_quote)
+    starts = [character.start() for character in _CHARACTER.finditer(source, 1, closing_quote)]
+    return source.decoded(value, [*starts, closing_quote])

@@ -1,0 +1,111 @@
+"""Parses an arg as its manifest declares it."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from spade_blocks.args.columns import parse_columns
+from spade_blocks.args.declarations import ArgDeclaration
+from spade_blocks.args.json_values import JsonNode, parse_json_list
+from spade_blocks.args.paths import parse_path
+from spade_blocks.args.scalars import parse_boolean, parse_choice, parse_delimiter, parse_number, parse_text
+from spade_blocks.args.sql import parse_sql
+from spade_blocks.args.text import ArgText
+from spade_blocks.findings import ArgLocation, BlockError
+from spade_blocks.wording import listed, quoted
+
+
+class JsonRecord(NamedTuple):
+    values: dict[str, Any]
+    """The declared fields that are set, each parsed by its own syntax."""
+    locations: dict[str, ArgLocation]
+    location: ArgLocation
+
+
+def parse_arg(name: str, value: object, declaration: ArgDeclaration) -> object:
+    """Absent, null and blank all mean unset, which is an error unless the arg has a default."""
+    # A tab or a space is blank, and yet a delimiter.
+    is_unset = value is None if declaration.syntax == "delimiter" else _is_unset(value)
+    if is_unset:
+        if declaration.default is None:
+            raise missing_arg(name)
+        value = declaration.default
+    if not isinstance(value, str):
+        return _parse(value, ArgLocation(name), declaration)
+    text = ArgText.derived(name, value) if is_unset else ArgText.written(name, value)
+    return _parse(text, text.location, declaration)
+
+
+def missing_arg(name: str) -> BlockError:
+    return BlockError("invalid-arg", f"`{name}` is required and must not be blank", ArgLocation(name))
+
+
+def _parse(value: object, location: ArgLocation, declaration: ArgDeclaration) -> object:
+    if declaration.type == "boolean":
+        return parse_boolean(value, location)
+    if declaration.type == "number":
+        return parse_number(value, location)
+    match declaration.syntax:
+        case "read-file" | "read-folder" | "write-file" | "write-folder":
+            return parse_path(parse_text(value, location))
+        case "columns":
+            return _columns(value, location, is_required=declaration.default is None)
+        case "sql":
+            return parse_sql(parse_text(value, location))
+        case "json-list":
+            return _json_list(value, location)
+        case "json-records":
+            return _records(_json_list(value, location), location, declaration.fields)
+        case "delimiter":
+            return parse_delimiter(value, location)
+        case "column" | None:
+            text = parse_text(value, location)
+            return parse_choice(text, declaration.choices) if declaration.choices else text
+
+
+def _is_unset(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def _columns(value: object, location: ArgLocation, is_required: bool) -> list[ArgText]:
+    if isinstance(value, list):
+        names = [name for item in value if (name := parse_text(item, location).trimmed())]
+    else:
+        names = parse_columns(parse_text(value, location))
+    if is_required and not names:
+        raise BlockError("invalid-arg", f"`{location.arg}` must name at least one column", location)
+    return names
+
+
+def _json_list(value: object, location: ArgLocation) -> list[JsonNode]:
+    """A list written in YAML is as good as one in JSON."""
+    if isinstance(value, ArgText):
+        return parse_json_list(value)
+    return parse_json_list(ArgText.derived(location.arg, json.dumps(value, ensure_ascii=False, default=str)))
+
+
+def _records(entries: list[JsonNode], location: ArgLocation, fields: Mapping[str, ArgDeclaration]) -> list[JsonRecord]:
+    if not entries:
+        raise BlockError("invalid-json", f"`{location.arg}` must have at least one entry", location)
+    return [_record(entry, f"entry {number} of `{location.arg}`", fields) for number, entry in enumerate(entries, 1)]
+
+
+def _record(entry: JsonNode, label: str, fields: Mapping[str, ArgDeclaration]) -> JsonRecord:
+    if not isinstance(entry.value, dict):
+        required = [key for key, field in fields.items() if not field.optional]
+        raise BlockError("invalid-json", f"{label} must be an object with the keys {listed(required)}", entry.location)
+    given, record = entry.fields(), JsonRecord({}, {}, entry.location)
+    for key, field in fields.items():
+        value, location = (given[key].value, given[key].location) if key in given else (None, entry.location)
+        if field.optional and _is_unset(value):
+            continue
+        record.locations[key] = location
+        if field.type == "number":
+            record.values[key] = parse_number(value, location, key)
+        elif isinstance(value, str) and not _is_unset(value):
+            record.values[key] = _parse(value, location, field)
+        elif field.optional:
+            raise BlockError("invalid-json", f"{quoted(key)} must be text, not {quoted(value)}", location)
+        else:
+            raise BlockError("invalid-json", f"{label} needs text under {quoted(key)}", location)
+    return record

@@ -1,0 +1,94 @@
+"""base.join and base.reduce_join."""
+
+from itertools import chain, count
+from typing import Literal
+
+import polars as pl
+
+from spade_blocks.args.text import ArgText
+from spade_blocks.findings import BlockError, Finding
+from spade_blocks.tables.codes import code_width, lookalike_warnings
+from spade_blocks.tables.model import Table, TableResult, tables_with_columns
+from spade_blocks.wording import quoted
+
+JoinType = Literal["inner", "left", "right", "outer", "full"]
+
+
+def join(left: Table, right: Table, on: list[ArgText], how: JoinType) -> TableResult:
+    left.require_any_column()
+    right.require_any_column()
+    keys = list(dict.fromkeys(on))
+    (first, second), warnings = _with_matching_keys([left, right], keys)
+    return TableResult(_join(first, second, keys, how, keep_right_keys=how in ("outer", "full")), warnings)
+
+
+def reduce_join(tables: list[Table], on: list[ArgText], how: JoinType) -> TableResult:
+    if not (tables := tables_with_columns(tables)):
+        return TableResult(pl.LazyFrame())
+    keys = list(dict.fromkeys(on))
+    (result, *others), warnings = _with_matching_keys(tables, keys)
+    for other in others:
+        # Step by step, since planning one query over hundreds of tables takes longer than running it.
+        result = _join(result, other, keys, how, keep_right_keys=False).collect().lazy()
+    return TableResult(result, warnings)
+
+
+def _join(
+    left: pl.LazyFrame, right: pl.LazyFrame, keys: list[ArgText], how: JoinType, *, keep_right_keys: bool
+) -> pl.LazyFrame:
+    left_names, right_names = set(left.collect_schema()), right.collect_schema().names()
+    taken = left_names | set(right_names)
+    renamed = {
+        name: _free_name(name, taken)
+        for name in right_names
+        if name in left_names and (keep_right_keys or name not in keys)
+    }
+    right_keys = [renamed.get(key, key) for key in keys]
+    joined = left.join(
+        right.rename(renamed),
+        left_on=keys,
+        right_on=right_keys,
+        how="full" if how == "outer" else how,
+        coalesce=not keep_right_keys,
+        maintain_order="left_right",
+    )
+    return joined.with_columns(map(pl.coalesce, keys, right_keys)) if keep_right_keys else joined
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    candidates = (f"{name}_right{number}" for number in chain([""], count(2)))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def _with_matching_keys(tables: list[Table], keys: list[ArgText]) -> tuple[list[pl.LazyFrame], list[Finding]]:
+    if faults := [fault for table in tables if (fault := table.unknown_columns(keys))]:
+        message = f"cannot join: {'; '.join(fault.message for fault in faults)}"
+        raise BlockError("unknown-column", message, faults[0].location)
+    conversions = [_key_conversion(tables, key) for key in keys]
+    frames = [table.frame.with_columns(conversions) for table in tables]
+    return frames, [warning for key in keys for warning in lookalike_warnings(frames, key, "the key")]
+
+
+def _key_conversion(tables: list[Table], key: ArgText) -> pl.Expr:
+    """The key in a type that all the tables share."""
+    column = pl.col(key)
+    if len({table.schema[key] for table in tables}) == 1:
+        return column
+    filled = [table for table in tables if not table.is_all_null(key)] or tables[:1]
+    first = filled[0]
+    if not (other := next((table for table in filled if table.schema[key] != first.schema[key]), None)):
+        return column.cast(first.schema[key])
+    if all(table.holds_text(key) for table in filled):
+        return column.cast(pl.String)
+    texts = [table for table in filled if not table.schema[key].is_integer()]
+    if not texts:
+        return column.cast(pl.Int64)
+    codes = (table.frame.select(key) for table in texts)
+    if all(table.holds_codes(key) for table in texts) and (width := code_width(pl.concat(codes))) is not None:
+        return column.cast(pl.String).str.zfill(width)
+    raise BlockError(
+        "column-type",
+        f"cannot join: the key {quoted(key)} is {first.schema[key]} in {first.label} but {other.schema[key]} in "
+        f"{other.label}; give it one type in base.mutate, for example with CAST({quoted(key)} AS BIGINT)",
+        key.location,
+    )

@@ -1,0 +1,87 @@
+"""base.pivot."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from spade_blocks.args.columns import require_distinct
+from spade_blocks.args.parsing import missing_arg
+from spade_blocks.args.scalars import parse_number
+from spade_blocks.args.text import ArgText, location_of
+from spade_blocks.findings import ArgLocation, BlockError, Finding
+from spade_blocks.tables.codes import lookalike_warnings
+from spade_blocks.tables.model import Table, TableResult
+from spade_blocks.wording import counted, listed, quoted
+
+
+def pivot(
+    table: Table,
+    direction: str,
+    id_columns: list[ArgText],
+    names_from: list[ArgText],
+    values_from: list[ArgText],
+    fill: ArgText,
+) -> TableResult:
+    if direction == "longer":
+        return _longer(table, id_columns, values_from)
+    if not (names_from and values_from):
+        raise missing_arg("values_from" if names_from else "names_from")
+    return _wider(table, id_columns, names_from, values_from, fill.trimmed())
+
+
+def _wider(table: Table, ids: list[ArgText], names: list[ArgText], values: list[ArgText], fill: ArgText) -> TableResult:
+    number = float(parse_number(fill or 0, fill.location))
+    keys = [*ids, *names]
+    require_distinct(keys, "`id_columns` and `names_from`")
+    require_distinct(values, "`values_from`")
+    table.require(columns := [*keys, *values])
+    long = table.frame.select(list(dict.fromkeys(columns))).collect()
+    if fill:
+        long = long.cast(dict.fromkeys(_null_text_columns(table, values), pl.Float64))
+    warnings = [warning for key in keys for warning in lookalike_warnings([long.lazy()], key)]
+    if extra := long.height - long.n_unique(keys):
+        message = (
+            f"dropped {counted(extra, 'row')} whose cell an earlier row had filled; "
+            "add to `id_columns`, or summarise first with base.group_by"
+        )
+        warnings.append(Finding("dropped-rows", message, ArgLocation("id_columns")))
+    try:
+        wide = long.pivot(names, index=ids, values=values, aggregate_function="first", maintain_order=True)
+    except pl.exceptions.DuplicateError as error:
+        message = "a value of `names_from` would name a column that exists; rename it in base.mutate"
+        raise BlockError("duplicate-column", message, names[0].location) from error
+    if fill:
+        wide = wide.with_columns(_filled(name, wide.schema[name], fill, number) for name in wide.columns[len(ids) :])
+    return TableResult(wide.lazy(), warnings)
+
+
+def _filled(name: str, dtype: pl.DataType, text: ArgText, number: float) -> pl.Expr:
+    column = pl.selectors.by_name(name).as_expr()
+    if dtype == pl.String:
+        return column.fill_null(str(text))
+    if dtype.is_numeric() or dtype in (pl.Boolean, pl.Null):
+        return column.cast(pl.Float64).fill_null(number)
+    message = f"`fill` is a number, and cannot go into the {dtype} column {quoted(name)}; leave it empty"
+    raise BlockError("column-type", message, text.location)
+
+
+def _longer(table: Table, ids: list[ArgText], chosen: list[ArgText]) -> TableResult:
+    require_distinct([*ids, "variable", "value"], "the result")
+    table.require([*ids, *chosen])
+    values: list[str] = [*chosen] or [name for name in table.schema if name not in ids]
+    if not values:
+        message = "every column is in `id_columns`, so none is left to gather"
+        raise BlockError("no-columns", message, ArgLocation("id_columns"))
+    nulls, warnings = _null_text_columns(table, values), []
+    texts = [name for name in values if table.holds_text(name) and name not in nulls]
+    if texts and any(table.schema[name].is_numeric() for name in values):
+        message = f"`value` is text, its numbers too, because of {listed(texts)}; to keep numbers, gather only them"
+        warnings.append(Finding("numbers-as-text", message, location_of(texts[0]) or ArgLocation("values_from")))
+    frame = table.frame if nulls == values else table.frame.with_columns(pl.lit(None).alias(name) for name in nulls)
+    # The streaming engine would interleave the gathered columns.
+    return TableResult(frame.collect().unpivot(values, index=ids).lazy(), warnings)
+
+
+def _null_text_columns(table: Table, columns: Sequence[str]) -> list[str]:
+    """Those that are text only because they have no values, and must not turn the numbers beside them into text."""
+    return [name for name in columns if table.schema[name] == pl.String and table.is_all_null(name)]

@@ -1,0 +1,97 @@
+"""base.reduce_stack."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import zip_longest
+
+import polars as pl
+
+from spade_blocks.findings import ArgLocation, BlockError, Finding
+from spade_blocks.tables.codes import code_width, lookalike_warnings
+from spade_blocks.tables.model import Table, TableResult, tables_with_columns
+from spade_blocks.wording import listed, quoted
+
+_LARGEST_EXACT_FLOAT = 2**53
+
+
+def reduce_stack(tables: list[Table], strict: bool) -> TableResult:
+    if not (tables := tables_with_columns(tables)):
+        return TableResult(pl.LazyFrame())
+    if strict:
+        for table in tables[1:]:
+            _require_same_columns(tables[0], table)
+    names = list(dict.fromkeys(name for table in tables for name in table.schema))
+    warnings = list(_letter_case_warnings(tables, names))
+    schema = pl.Schema({name: _common_type([t for t in tables if name in t.schema], name) for name in names})
+    for name, dtype in schema.items():
+        integers = [t for t in tables if name in t.schema and t.schema[name].is_integer()]
+        if integers and dtype == pl.String:
+            tables = _with_integers_as_codes(tables, name)
+            warnings += lookalike_warnings((t.frame for t in tables if name in t.schema), name)
+        elif integers and dtype.is_float():
+            warnings += _rounding_warnings(integers, name)
+    return TableResult(pl.concat(_conformed(table, schema) for table in tables), warnings)
+
+
+def _letter_case_warnings(tables: list[Table], names: list[str]) -> Iterator[Finding]:
+    spellings = Counter(name.casefold() for name in names)
+    alike = [name for name in names if spellings[name.casefold()] > 1 and any(name not in t.schema for t in tables)]
+    if alike:
+        message = f"{listed(alike)} were stacked as separate columns; if they are one, name them alike in every table"
+        yield Finding("lookalike-columns", message)
+
+
+def _require_same_columns(first: Table, table: Table) -> None:
+    for position, columns in enumerate(zip_longest(table.schema.items(), first.schema.items()), 1):
+        if columns[0] != columns[1]:
+            found, expected = (f"{quoted(column[0])} ({column[1]})" if column else "absent" for column in columns)
+            raise BlockError(
+                "column-type",
+                f"column {position} is {found} in {table.label} but {expected} in {first.label}; "
+                "set `strict: false` to stack tables that differ",
+                ArgLocation("strict"),
+            )
+
+
+def _common_type(tables: list[Table], name: str) -> pl.DataType:
+    if len({table.schema[name] for table in tables}) == 1:
+        return tables[0].schema[name]
+    first, *others = [table for table in tables if not table.is_all_null(name)] or tables[:1]
+    if not (differing := [table for table in others if table.schema[name] != first.schema[name]]):
+        return first.schema[name]
+    if all(table.schema[name].is_numeric() for table in (first, *others)):
+        empties = (pl.DataFrame(schema={name: table.schema[name]}) for table in (first, *differing))
+        return pl.concat(empties, how="vertical_relaxed").schema[name]
+    if all(table.holds_text(name) for table in (first, *others)):
+        return pl.String()
+    # County codes are text in Alabama's file, where they begin with a zero, and integers in Maine's.
+    if all(table.schema[name].is_integer() or table.holds_codes(name) for table in (first, *others)):
+        return pl.String()
+    other = next((t for t in differing if not (t.schema[name].is_numeric() and first.schema[name].is_numeric())), first)
+    raise BlockError(
+        "column-type",
+        f"cannot stack: column {quoted(name)} is {first.schema[name]} in {first.label} but {other.schema[name]} in "
+        f"{other.label}; mend the odd values, or give it one type with CAST or TRY_CAST in base.mutate",
+    )
+
+
+def _with_integers_as_codes(tables: list[Table], name: str) -> list[Table]:
+    codes = [table.frame.select(name) for table in tables if table.schema.get(name) == pl.String]
+    as_code = pl.col(name).cast(pl.String).str.zfill((codes and code_width(pl.concat(codes))) or 0)
+    return [Table(t.frame.with_columns(as_code), t.label) if name in t.schema else t for t in tables]
+
+
+def _rounding_warnings(tables: list[Table], name: str) -> Iterator[Finding]:
+    is_too_long = (pl.col(name).cast(pl.Int128).abs() > _LARGEST_EXACT_FLOAT).any()
+    if pl.concat(table.frame.select(is_too_long) for table in tables).collect().to_series().any():
+        message = f"column {quoted(name)} has fractions in some tables, so its integers of over 15 digits were rounded"
+        yield Finding("rounded-integers", message)
+
+
+def _conformed(table: Table, schema: pl.Schema) -> pl.LazyFrame:
+    if table.schema == schema:
+        return table.frame
+    return table.frame.with_columns(
+        (pl.col(name) if name in table.schema else pl.lit(None)).cast(dtype).alias(name)
+        for name, dtype in schema.items()
+    ).select(schema.names())

@@ -1,0 +1,54 @@
+"""Text that changes whenever what a bundled block reads from outside its working folder does."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import get_args
+
+from spade_blocks.args.declarations import WriteSyntax
+from spade_blocks.args.parsing import parse_arg
+from spade_blocks.args.paths import LocalPath, Url, parse_path
+from spade_blocks.args.text import ArgText
+from spade_blocks.findings import BlockError
+from spade_blocks.registry import BLOCKS, BundledBlock
+from spade_blocks.storage import resolve
+from spade_blocks.storage.resource import ResourceInfo
+
+
+def source_fingerprint(name: str, args: Mapping[str, object], base: Path) -> str | None:
+    """Empty for a block that reads only its inputs. None if it must always run, as one that writes outside must."""
+    block = BLOCKS[name]
+    syntaxes = {arg.syntax for arg in block.args.values()}
+    if not syntaxes.isdisjoint(get_args(WriteSyntax)):
+        return None
+    if syntaxes.isdisjoint(("read-file", "read-folder")):
+        return ""
+    try:
+        return _digest(_sources(block, args, base.absolute()))
+    except BlockError:
+        return None  # The block meets the same fault when it runs, and reports it.
+
+
+def url_fingerprint(url: str) -> str | None:
+    """For a URL in the args of a user's block. None if its server cannot say whether it has changed."""
+    try:
+        return _digest([resolve(parse_path(ArgText.written("url", url)), Path()).stat_file()])
+    except BlockError:
+        return None
+
+
+def _sources(block: BundledBlock, args: Mapping[str, object], base: Path) -> list[ResourceInfo]:
+    if block.source_lister:
+        lister = block.load(block.source_lister)
+        return list(lister(base, **block.parse_args(args, lister)))
+    paths = (parse_arg(name, args.get(name), arg) for name, arg in block.args.items() if arg.syntax == "read-file")
+    return [resolve(path, base).stat_file() for path in paths if isinstance(path, LocalPath | Url)]
+
+
+def _digest(files: list[ResourceInfo]) -> str | None:
+    # With no files the block runs again, and so repeats its warning.
+    if not files or any(file.version is None for file in files):
+        return None
+    state = [(file.resource.uri, file.version, file.content_type) for file in files]
+    return hashlib.sha256(json.dumps(state).encode()).hexdigest()

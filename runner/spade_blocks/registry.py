@@ -1,0 +1,82 @@
+"""Which function each bundled block is, and what its manifest declares."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal
+
+from spade_blocks.args.declarations import ArgDeclaration, read_declaration
+from spade_blocks.args.parsing import parse_arg
+
+_SCALAR_TYPES = ("string", "number", "boolean")
+
+
+@dataclass(frozen=True)
+class BundledBlock:
+    name: str
+    implementation: str
+    """`module.function` within its collection. The function's parameters are named as the manifest's inputs."""
+    takes: Literal["tables", "table-files", "working-folder"]
+    """A table block gets its wired inputs as tables or, if reading is its job, as files. It returns a `TableResult`."""
+    source_lister: str | None = None
+    """For a block with a `read-folder` arg, the function that lists the files that it would read."""
+
+    def load(self, function: str) -> Callable[..., Any]:
+        module, _, name = f"spade_blocks.{self.name.partition('.')[0]}.{function}".rpartition(".")
+        loaded: Callable[..., Any] = getattr(import_module(module), name)
+        return loaded
+
+    @cached_property
+    def args(self) -> dict[str, ArgDeclaration]:
+        return {name: read_declaration(port) for name, port in self._inputs.items() if port["type"] in _SCALAR_TYPES}
+
+    @cached_property
+    def wired_inputs(self) -> dict[str, str]:
+        """Names and types."""
+        return {name: port["type"] for name, port in self._inputs.items() if port["type"] not in _SCALAR_TYPES}
+
+    def parse_args(self, values: Mapping[str, object], function: Callable[..., Any]) -> dict[str, Any]:
+        """Those that the function takes. Some args, such as `format`, are only notes for the reader."""
+        taken = inspect.signature(function).parameters
+        return {name: parse_arg(name, values.get(name), arg) for name, arg in self.args.items() if name in taken}
+
+    @cached_property
+    def _inputs(self) -> dict[str, dict[str, Any]]:
+        from ruamel.yaml import YAML  # Slow to import, and a cached run needs few manifests.
+
+        collection, _, stem = self.name.partition(".")
+        manifest = YAML(typ="safe").load(Path(__file__).parent / collection / "blocks" / f"{stem}.yaml")
+        return dict(manifest["inputs"])
+
+
+BLOCKS = {
+    block.name: block
+    for block in (
+        BundledBlock("base.aggregate", "summaries.aggregate", "tables"),
+        BundledBlock("base.csv_to_parquet", "conversions.csv_to_parquet", "table-files"),
+        BundledBlock("base.filter_rows", "queries.filter_rows", "tables"),
+        BundledBlock("base.group_by", "summaries.group_by", "tables"),
+        BundledBlock("base.join", "joins.join", "tables"),
+        BundledBlock("base.map_files", "fan_out.map_files", "working-folder"),
+        BundledBlock("base.map_list", "fan_out.map_list", "working-folder"),
+        BundledBlock("base.map_range", "fan_out.map_range", "working-folder"),
+        BundledBlock("base.mutate", "queries.mutate", "tables"),
+        BundledBlock("base.parquet_to_csv", "conversions.parquet_to_csv", "tables"),
+        BundledBlock("base.pivot", "reshaping.pivot", "tables"),
+        BundledBlock("base.reduce_collection", "fan_out.reduce_collection", "working-folder"),
+        BundledBlock("base.reduce_join", "joins.reduce_join", "tables"),
+        BundledBlock("base.reduce_stack", "stacking.reduce_stack", "tables"),
+        BundledBlock("base.select_columns", "queries.select_columns", "tables"),
+        BundledBlock("data.list", "sources.list_files", "working-folder", "sources.sources_of_list"),
+        BundledBlock("data.read", "sources.read", "working-folder"),
+        BundledBlock(
+            "data.read_collection", "sources.read_collection", "working-folder", "sources.sources_of_collection"
+        ),
+        BundledBlock("data.stat", "sources.stat", "working-folder"),
+        BundledBlock("data.write", "destinations.write", "working-folder"),
+        BundledBlock("data.write_collection", "destinations.write_collection", "working-folder"),
+    )
+}

@@ -1,0 +1,29 @@
+"""Files on disk, on the web and in object stores, behind one interface, for the blocks of `data`."""
+
+from pathlib import Path
+
+from spade_blocks.args.paths import LocalPath, PathArg
+from spade_blocks.findings import BlockError
+from spade_blocks.storage.local import LocalResource
+from spade_blocks.storage.resource import FileSystemResource, Resource
+
+
+def resolve(path: PathArg, base: Path) -> Resource:
+    """A relative path starts at `base`."""
+    if isinstance(path, LocalPath):
+        return LocalResource.at(path.path, base)
+    # fsspec takes a while to import, and most pipelines are local.
+    from spade_blocks.storage.remote import RemoteResource
+    from spade_blocks.storage.web import WebResource
+
+    if path.scheme in ("http", "https"):
+        return WebResource.at(f"{path.scheme}://{path.host}{path.rest}")
+    return RemoteResource.at(path.scheme, path.host, path.rest)
+
+
+def resolve_in_file_system(path: PathArg, base: Path) -> FileSystemResource:
+    """For a block that lists or writes."""
+    if not isinstance(resource := resolve(path, base), FileSystemResource):
+        message = f"{resource} is on the web, which cannot be listed or written to; use data.read for each file"
+        raise BlockError("invalid-arg", message, path.text.location)
+    return resource

@@ -1,0 +1,51 @@
+"""The I/O of every table block: its inputs from the working folder, and its result into it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import polars as pl
+
+from spade_blocks.findings import BlockError
+from spade_blocks.registry import BundledBlock
+from spade_blocks.tables.model import Table, TableFile, TableResult
+from spade_blocks.tables.reading import read_table
+from spade_blocks.wording import cause_of
+from spade_blocks.working_folder import WorkingFolder
+
+# What data can cause, such as a damaged Parquet file or a sum that overflows. Blocks check names and shapes
+# themselves, so Polars' other errors are our bugs.
+_DATA_ERRORS = (pl.exceptions.ComputeError, pl.exceptions.InvalidOperationError, pl.exceptions.SchemaError)
+
+
+def run_table_block(block: BundledBlock, args: Mapping[str, object], folder: WorkingFolder) -> None:
+    try:
+        inputs = {port: _input(block, port, folder) for port in block.wired_inputs}
+        result: TableResult = block.load(block.implementation)(**inputs, **args)
+        folder.warn(*result.warnings)
+        _write(result, folder.output("result"))
+    except _DATA_ERRORS as error:
+        raise BlockError("cannot-compute", cause_of(error)) from error
+
+
+def _input(block: BundledBlock, port: str, folder: WorkingFolder) -> Table | TableFile | list[Table]:
+    if block.wired_inputs[port] == "collection":
+        files = [TableFile(path, folder.describe(path)) for path in folder.files(port)]
+        return [_read(file, file.label, folder) for file in files]
+    file = TableFile(path := folder.file(port), path.name)
+    if block.takes == "table-files":
+        return file
+    return _read(file, "the table" if len(block.wired_inputs) == 1 else f"the {port} table", folder)
+
+
+def _read(file: TableFile, label: str, folder: WorkingFolder) -> Table:
+    result = read_table(file)
+    folder.warn(*result.warnings)
+    return Table(result.frame, label)
+
+
+def _write(result: TableResult, output: Path) -> None:
+    with result.computing() as frame:
+        if csv := result.csv_format:
+            frame.sink_csv(output / "result.csv", separator=csv.delimiter, include_header=csv.has_header)
+        else:
+            frame.sink_parquet(output / "result.parquet", compression="snappy")

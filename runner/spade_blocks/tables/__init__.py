@@ -1,0 +1,1 @@
+"""What the table blocks share: reading tables, running SQL, and comparing codes."""

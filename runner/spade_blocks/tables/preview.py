@@ -1,0 +1,39 @@
+"""A table's columns, size and first rows, as the table blocks would read it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from spade_blocks.findings import BlockError
+from spade_blocks.tables.model import TableFile
+from spade_blocks.tables.reading import read_table
+
+_ROWS = 5
+_CELL_WIDTH = 40
+
+
+class TableHead(NamedTuple):
+    columns: list[tuple[str, str]]
+    """Names and types."""
+    rows: int
+    head: list[list[str]]
+
+
+def preview_table(path: Path) -> TableHead | None:
+    """None for what is not a readable table."""
+    try:
+        frame = read_table(TableFile(path, path.name)).frame
+        head, rows = frame.head(_ROWS).collect(), frame.select(pl.len()).collect().item()
+    except (BlockError, OSError, pl.exceptions.PolarsError):
+        return None
+    columns = [(name, str(dtype)) for name, dtype in head.schema.items()]
+    return TableHead(columns, rows, [[_cell(value) for value in row] for row in head.rows()])
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return "null"
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    short = text if len(text) <= _CELL_WIDTH else f"{text[: _CELL_WIDTH - 1]}…"
+    return "".join(character if character.isprintable() else " " for character in short)

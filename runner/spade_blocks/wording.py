@@ -1,0 +1,35 @@
+"""How a finding's message shows values and the errors of libraries."""
+
+import json
+import re
+from collections.abc import Iterable
+
+_USER_INFO = re.compile(r"(?<=://)[^/\s]*@")
+_QUERY = re.compile(r"""(://[^\s?]*)\?[^\s'"]*[^\s'":;,.]""")
+
+
+def without_credentials(text: str) -> str:
+    """Removes the user, the password and the query from each URL."""
+    return _QUERY.sub(r"\1", _USER_INFO.sub("", text))
+
+
+def cause_of(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    # Polars follows its first paragraph with a dump of the query plan.
+    return str(error).partition("\n\n")[0] or type(error).__name__
+
+
+def quoted(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= 80 else f"{text[:79]}…"
+
+
+def listed(values: Iterable[object], limit: int = 20) -> str:
+    texts = [quoted(value) for value in values]
+    rest = [f"and {len(texts) - limit} more"] if len(texts) > limit else []
+    return ", ".join(texts[:limit] + rest) or "none"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,1 +1,0 @@
-"""Reading, writing and querying tables, for the blocks of `base`."""

@@ -1,0 +1,71 @@
+"""All that the engine asks of the bundled blocks. Imports are lazy, so that workers start quickly."""
+
+import importlib.util
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import spade_blocks
+from spade_runner.errors import InternalError, describe, traceback_of
+
+FOLDER = Path(spade_blocks.__file__).resolve().parent
+
+
+def has_block(name: str) -> bool:
+    from spade_blocks.registry import BLOCKS
+
+    return name in BLOCKS
+
+
+def library_files() -> list[str]:
+    """A file of each library whose upgrade can change a bundled block's result."""
+    specs = map(importlib.util.find_spec, spade_blocks.LIBRARIES)
+    return [spec.origin for spec in specs if spec and spec.origin]
+
+
+def run(name: str, folder: str, base: str) -> tuple[int, list[str], str | None]:
+    """The exit status, the warnings and the error."""
+    from spade_blocks.running import run_block
+
+    with _hiding_credentials():
+        status, warnings, error = run_block(name, Path(folder), Path(base))
+    return status, [warning.message for warning in warnings], error.message if error else None
+
+
+def source_fingerprint(name: str, args: Mapping[str, object], base: Path) -> str | None:
+    from spade_blocks import fingerprints
+
+    with _hiding_credentials():
+        return fingerprints.source_fingerprint(name, args, base)
+
+
+def url_fingerprint(url: str) -> str | None:
+    from spade_blocks import fingerprints
+
+    with _hiding_credentials():
+        return fingerprints.url_fingerprint(url)
+
+
+def can_preview(file_name: str) -> bool:
+    return file_name.lower().endswith(spade_blocks.PREVIEWED_EXTENSIONS)
+
+
+def preview_as_json(path: str) -> str:
+    from spade_blocks.tables.preview import preview_table
+
+    table = preview_table(Path(path))
+    return json.dumps(table._asdict() if table else None)
+
+
+@contextmanager
+def _hiding_credentials() -> Iterator[None]:
+    """The text of a bug may quote a URL from the args, and is meant to be sent with a report."""
+    from spade_blocks.wording import without_credentials
+
+    try:
+        yield
+    except Exception as error:
+        if not (traceback := traceback_of(error)):
+            raise
+        raise InternalError(without_credentials(describe(error)), without_credentials(traceback)) from None

@@ -1,0 +1,95 @@
+"""Turns what happens in a run into events."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container
+from typing import Literal
+
+from spade_runner import events
+from spade_runner.errors import encodable
+from spade_runner.scheduling.scheduler import InvocationId, Scheduler
+
+Emit = Callable[[events.Event], None]
+
+PROGRESS_SECONDS = 0.1
+_LONG_PREPARATION_SECONDS = 0.5
+_NOTICES_PER_BLOCK = 10
+
+
+class Reporter:
+    def __init__(self, emit: Emit, scheduler: Scheduler) -> None:
+        self._emit = emit
+        self._scheduler = scheduler
+        self._began: dict[str, float] = {}
+        self._preparing: dict[str, float] = {}
+        self._cached: Counter[str] = Counter()
+        self._outdated: dict[str, None] = {}
+        self._flushed = 0.0
+        self._notices: dict[str | None, set[str]] = defaultdict(set)
+
+    def preparing(self, block: str) -> None:
+        """If this takes long, as installing packages does, the block counts as running meanwhile."""
+        self._preparing[block] = time.monotonic()
+
+    def prepared(self, block: str) -> None:
+        self._preparing.pop(block, None)
+
+    def invocation(
+        self,
+        invocation: InvocationId,
+        keys: list[str],
+        state: Literal["running", "done", "cached"],
+        seconds: float = 0.0,
+    ) -> None:
+        block = invocation.block
+        self._emit(events.Invocation(block=block, name=invocation.name, keys=keys, state=state, seconds=seconds))
+        self._cached[block] += state == "cached"
+        is_first = block not in self._began
+        self._began.setdefault(block, time.monotonic())
+        if is_first and state == "running":
+            self._progress(block, "running")
+        else:
+            self._outdated[block] = None
+
+    def flush(self) -> None:
+        """Reports the blocks that have made progress, unless that was done a moment ago."""
+        if time.monotonic() >= self._flushed + PROGRESS_SECONDS:
+            self._flushed = time.monotonic()
+            for block, since in list(self._preparing.items()):
+                if self._flushed > since + _LONG_PREPARATION_SECONDS:
+                    self._began[block] = self._preparing.pop(block)
+                    self._outdated[block] = None
+            for block in list(self._outdated):
+                self._progress(block, "running")
+
+    def completed(self, block: str) -> None:
+        self._progress(block, "cached" if 0 < self._cached[block] == self._scheduler.total[block] else "done")
+
+    def halted(self, blocks: list[str], failed: Container[str | None]) -> None:
+        for block in blocks:
+            if block in failed or block not in self._scheduler.complete:
+                self._progress(block, "failed" if block in failed else "stopped")
+
+    def notice(self, message: str, block: str | None = None, prefix: str = "") -> None:
+        """Reports each message once, and only a few for one block, however many items it has."""
+        reported = self._notices[block]
+        if message in reported or len(reported) > _NOTICES_PER_BLOCK:
+            return
+        reported.add(message)
+        text = prefix + message if len(reported) <= _NOTICES_PER_BLOCK else "further warnings are in the logs"
+        self._emit(events.Notice(message=encodable(text), block=block))
+
+    def _progress(self, block: str, state: events.BlockState) -> None:
+        self._outdated.pop(block, None)
+        now = time.monotonic()
+        self._emit(
+            events.Progress(
+                block=block,
+                state=state,
+                total=self._scheduler.total[block],
+                done=self._scheduler.done[block],
+                cached=self._cached[block],
+                failed=int(state == "failed"),
+                seconds=now - self._began.get(block, now),
+            )
+        )

@@ -1,9 +1,0 @@
-import pytest
-
-from tests.runner.blocks.harness import Blocks
-
-
-@pytest.fixture
-def run(tmp_path, tmp_path_factory):
-    """Runs blocks for a pipeline whose folder is `tmp_path`."""
-    return Blocks(tmp_path, tmp_path_factory.mktemp("work [1]"))
