@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from spade_lsp.analysis.diagnostics import Diagnostic
+from spade_lsp.analysis.diagnostics import CheckedAnalysis, Diagnostic
 from spade_lsp.analysis.lockfile import Lockfile
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.nesting import nest
@@ -51,8 +51,8 @@ class Analyzer:
 
     def analyze(
         self, source: Source, catalog: Catalog, lockfile: Lockfile | None = None, ignore: Collection[str] = ()
-    ) -> Analysis:
-        analysis = Analysis(self._parser.parse(source), catalog, lockfile or Lockfile())
+    ) -> CheckedAnalysis:
+        analysis = CheckedAnalysis(self._parser.parse(source), catalog, lockfile or Lockfile())
         entries = self._read(analysis)
         analysis.blocks = [entry.block for entry in entries if entry.block]
         found = [*syntax.check(analysis.document), *structure.check_pipeline(analysis.document)]
@@ -85,9 +85,11 @@ class Analyzer:
         return any(before.get(alias, target) is not target for alias, target in self._alias_targets.items())
 
 
-def analyze_manifest(block_type: BlockType, missing_entry: str | None = None, ignore: Collection[str] = ()) -> Analysis:
+def analyze_manifest(
+    block_type: BlockType, missing_entry: str | None = None, ignore: Collection[str] = ()
+) -> CheckedAnalysis:
     """`missing_entry` is the file that the block would start, if that is not there."""
-    analysis = Analysis(block_type.document, declares=block_type)
+    analysis = CheckedAnalysis(block_type.document, declares=block_type)
     analysis.diagnostics = select(list(manifests.check(block_type, missing_entry)), block_type.source, ignore)
     return analysis
 

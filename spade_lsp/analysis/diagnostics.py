@@ -1,14 +1,12 @@
 """Rules, what they report, and the fixes that they offer."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
+from spade_lsp.analysis.model import Analysis
 from spade_lsp.syntax.nodes import Span
 from spade_lsp.syntax.source import Edit, Source
-
-if TYPE_CHECKING:
-    from spade_lsp.analysis.model import Analysis
 
 Severity = Literal["error", "warning", "hint"]
 
@@ -20,7 +18,7 @@ class Fix(NamedTuple):
     """Whether it is the one right answer and leaves the wiring alone, so that fix-all may apply it."""
 
 
-Fixer = Callable[["Analysis"], Iterable[Fix]]
+Fixer = Callable[[Analysis], Iterable[Fix]]
 """Fixes are worked out when someone asks, and not on each keystroke."""
 
 
@@ -50,3 +48,14 @@ class Rule:
 
     def at(self, span: Span, message: str, fixer: Fixer | None = None, related: Sequence[Related] = ()) -> Diagnostic:
         return Diagnostic(self.code, self.severity, span, message, related, fixer)
+
+
+@dataclass(eq=False)
+class CheckedAnalysis(Analysis):
+    """An analysis with what the rules found in it. Rules and fixes see only the `Analysis`."""
+
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+    @property
+    def has_errors(self) -> bool:
+        return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from spade_lsp.analysis.diagnostics import Diagnostic, Fix
+from spade_lsp.analysis.diagnostics import CheckedAnalysis, Diagnostic, Fix
 from spade_lsp.analysis.model import Analysis
 from spade_lsp.analysis.reporting import silence
 from spade_lsp.analysis.rules.index import RULES
@@ -32,7 +32,7 @@ def silencers_for(analysis: Analysis, diagnostic: Diagnostic) -> list[Fix]:
     return [] if analysis.editor.preserver.splits_text(fix.edits[0].start) else [fix]
 
 
-def fix_all(analysis: Analysis, analyze: Callable[[Source], Analysis]) -> tuple[str, int]:
+def fix_all(analysis: CheckedAnalysis, analyze: Callable[[Source], CheckedAnalysis]) -> tuple[str, int]:
     """The text with every safe fix applied, and their number. One fix can uncover another, so it goes on until none."""
     applied = 0
     for _ in range(_MOST_PASSES):
@@ -44,7 +44,7 @@ def fix_all(analysis: Analysis, analyze: Callable[[Source], Analysis]) -> tuple[
     return analysis.document.source.text, applied
 
 
-def _compatible_safe_fixes(analysis: Analysis) -> list[list[Edit]]:
+def _compatible_safe_fixes(analysis: CheckedAnalysis) -> list[list[Edit]]:
     promising = (each for each in analysis.diagnostics if RULES[each.code].has_safe_fixes)
     safe = [fix.edits for each in promising for fix in fixes_for(analysis, each) if fix.safe]
     batch = []

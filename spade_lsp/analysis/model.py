@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from spade_lsp.analysis import ids
-from spade_lsp.analysis.diagnostics import Diagnostic
 from spade_lsp.analysis.lockfile import Lockfile
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.catalog.catalog import Catalog
@@ -135,17 +134,12 @@ class Analysis:
     order: list[Block] = field(default_factory=list)
     """Each block after those that it depends on, cycles aside."""
     by_key: dict[str, Block] = field(default_factory=dict)
-    diagnostics: list[Diagnostic] = field(default_factory=list)
     declares: BlockType | None = None
     """Set when the file is a manifest and not a pipeline."""
 
     @cached_property
     def editor(self) -> Editor:
         return Editor(self.document)
-
-    @property
-    def has_errors(self) -> bool:
-        return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
 
     @property
     def has_unknown_types(self) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple, get_args
 
+from spade_blocks.args.declarations import ArgSyntax
 from spade_lsp.catalog.manifest import InputType, Kind, OutputType
 
 
@@ -56,5 +57,7 @@ INPUT: Keys = {
     "optional": Key("text", "Whether a pipeline may leave it out.", _BOOLEANS),
     "default": Key("text", "The value that completion and fixes fill in. Spade still requires the arg."),
     "choices": Key("list", "The values that make sense."),
+    "syntax": Key("text", "What the text of a string input is, such as a file to read or SQL.", get_args(ArgSyntax)),
+    "fields": Key("mapping", "For json-records, the keys of each record. Each may have type, syntax and optional."),
 }
 OUTPUT: Keys = {"type": Key("text", "What the output holds.", get_args(OutputType)), **_PORT}

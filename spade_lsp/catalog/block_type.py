@@ -1,5 +1,6 @@
 """One manifest file, read only when a pipeline asks for it."""
 
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import PurePath
 from typing import Literal, NamedTuple
@@ -32,7 +33,15 @@ class Problem(NamedTuple):
 
 
 class BlockType:
-    def __init__(self, source: Source, provenance: Provenance, unreadable: str | None = None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        provenance: Provenance,
+        unreadable: str | None = None,
+        find_bundled: Callable[[str], Manifest | None] = lambda _: None,
+    ) -> None:
+        """Spade's manifests declare no syntax, so one that hides a bundled block takes it from `find_bundled`."""
+        self._find_bundled = find_bundled
         self.source = source
         self.provenance = provenance
         self._unreadable = unreadable
@@ -87,9 +96,11 @@ class BlockType:
             return None, [Problem(fault.span, fault.message) for fault in self.document.faults]
         try:
             # Untyped, as Spade reads it: `version: 1.10` is the text "1.10".
-            return Manifest.model_validate((root and to_data(root, typed=False)) or {}), []
+            manifest = Manifest.model_validate((root and to_data(root, typed=False)) or {})
         except ValidationError as error:
             return None, [self._explain(detail) for detail in error.errors()]
+        bundled = None if self.provenance == "bundled" else self._find_bundled(manifest.id)
+        return manifest.with_syntax_of(bundled) if bundled else manifest, []
 
     def _explain(self, detail: ErrorDetails) -> Problem:
         path = tuple(map(str, detail["loc"]))

@@ -1,9 +1,20 @@
 """What a block declares about itself."""
 
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
+
+from spade_blocks.args.declarations import ArgSyntax, PathSyntax
 
 Kind = Literal["standard", "map", "reduce"]
 ScalarType = Literal["string", "number", "boolean"]
@@ -36,12 +47,33 @@ class Port(_Model):
         return _FAMILY_OF.get(self.format.lower()) if self.format else None
 
 
+def _if_valid_for_text(value: Any, validate: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
+    """Spade ignores the keys that are ours, so a fault in one must not make the manifest unusable."""
+    try:
+        return validate(value) if info.data.get("type") == "string" else None
+    except ValidationError:
+        return None
+
+
+_null_is_empty = BeforeValidator(lambda mapping: {} if mapping is None else mapping)
+_lenient = WrapValidator(_if_valid_for_text)
+
+
+class RecordField(_Model):
+    type: Literal["string", "number"] = "string"
+    syntax: Literal["column", "columns", "sql"] | None = None
+    optional: bool = False
+
+
 class Input(Port):
     type: InputType
     optional: bool = False
     default: str | None = None
     """As written; `type` says how to read it."""
     choices: tuple[str, ...] = ()
+    syntax: Annotated[ArgSyntax | None, _lenient] = None
+    fields: Annotated[dict[str, Annotated[RecordField, _null_is_empty]] | None, _lenient] = None
+    """For `json-records`, the keys of each record."""
 
 
 class Output(Port):
@@ -53,9 +85,6 @@ class Output(Port):
 
     def clashes_with(self, port: Input) -> bool:
         return self.family is not None and port.family is not None and self.family != port.family
-
-
-_null_is_empty = BeforeValidator(lambda ports: {} if ports is None else ports)
 
 
 class Manifest(_Model):
@@ -76,6 +105,22 @@ class Manifest(_Model):
     def parameters(self) -> dict[str, Input]:
         """The inputs that come from `args`."""
         return {name: port for name, port in self.inputs.items() if port.type in _SCALAR_TYPES}
+
+    @cached_property
+    def path_args(self) -> dict[str, Input]:
+        return {name: port for name, port in self.parameters.items() if port.syntax in get_args(PathSyntax)}
+
+    def with_syntax_of(self, other: "Manifest") -> Self:
+        """Where an arg declares no syntax, it gets that of the other's arg of the same name.
+
+        A copy keeps cached properties, so call this before using any.
+        """
+        declared = {
+            name: port.model_copy(update={"syntax": theirs.syntax, "fields": theirs.fields})
+            for name, port in self.inputs.items()
+            if port.type == "string" and port.syntax is None and (theirs := other.inputs.get(name))
+        }
+        return self.model_copy(update={"inputs": self.inputs | declared})
 
     @cached_property
     def lacks_its_port(self) -> bool:

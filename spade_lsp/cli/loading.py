@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from spade_lsp.analysis.model import Analysis
+from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.rules.syntax import LIMIT_EXCEEDED, YAML_SYNTAX
 from spade_lsp.cli.arguments import UsageError
 from spade_lsp.syntax.document import Document
@@ -38,12 +38,14 @@ class File:
         except NotText as error:
             self.kind: Kind = "other"
             rule = LIMIT_EXCEEDED if error.too_large else YAML_SYNTAX
-            self.analysis = Analysis(Document(Source(""), None, []), diagnostics=[rule.at(Span(0, 0), str(error))])
+            self.analysis = CheckedAnalysis(
+                Document(Source(""), None, []), diagnostics=[rule.at(Span(0, 0), str(error))]
+            )
         else:
             self.kind = _kind_of_named(self.path, source.text)
             self.analyze(source)
 
-    def analyze(self, source: Source) -> Analysis:
+    def analyze(self, source: Source) -> CheckedAnalysis:
         self.analysis = self._checker.analyze(source, self.kind, self.library, self.ignore)
         return self.analysis
 

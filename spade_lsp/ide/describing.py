@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
+from spade_blocks.args.declarations import ArgSyntax
 from spade_lsp.analysis.model import Block
 from spade_lsp.analysis.wording import escaped, joined, visible
 from spade_lsp.catalog.block_type import BlockType
@@ -14,6 +15,18 @@ _MOST_PORTS = 50
 # An editor turns these into links, images, headings or markup.
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~#$]|^[-+=]|(?<=\d)[.)](?=\s)|:(?=//)|(?<=www)\.|(?<=\w)@")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
+_SYNTAX_WORDS: dict[ArgSyntax, str] = {
+    "read-file": "a file to read",
+    "read-folder": "a folder to read",
+    "write-file": "a file to write",
+    "write-folder": "a folder to write",
+    "column": "a column",
+    "columns": "columns",
+    "sql": "SQL",
+    "json-records": "JSON records",
+    "json-list": "a JSON list",
+    "delimiter": "one character",
+}
 
 
 def literal(text: str) -> str:
@@ -47,6 +60,7 @@ def paragraphs(*parts: str) -> str:
 def port_traits(port: Input | Output) -> str:
     traits = [f"{port.type} of {port.item_type}" if port.item_type else port.type, port.format]
     if isinstance(port, Input):
+        traits.append(_syntax_in_words(port))
         traits.append("optional" if port.optional else None)
         traits.append(joined(list(port.choices), "or") if port.choices else None)
         traits.append(None if port.default is None else f"default {port.default or 'empty'}")
@@ -84,6 +98,12 @@ def describe_block(block: Block) -> str:
         _frequency(block),
         _ports("Outputs", manifest.outputs) if manifest else "",
     )
+
+
+def _syntax_in_words(port: Input) -> str | None:
+    if port.syntax == "json-records" and port.fields:
+        return f"JSON records of {joined(list(port.fields))}"
+    return _SYNTAX_WORDS[port.syntax] if port.syntax else None
 
 
 def _fence(text: str, shortest: int) -> str:

@@ -10,7 +10,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path
 
-from spade_lsp.analysis.model import Analysis
+from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.server.capabilities import Abilities
 from spade_lsp.server.documents import OpenDocument, path_of
 from spade_lsp.server.positions import Positions
@@ -47,7 +47,7 @@ class Server(LanguageServer):
         self._tasks: set[asyncio.Task[Any]] = set()
         self._search: asyncio.Task[None] | None = None
 
-    def analysis_of(self, document: OpenDocument) -> Analysis:
+    def analysis_of(self, document: OpenDocument) -> CheckedAnalysis:
         if document.analysis is None:
             document.analysis = document.checker.analyze(
                 document.source, document.kind, self.library, self.settings.ignore

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from spade_lsp.analysis.model import Analysis
+from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.server.positions import Positions
 from spade_lsp.syntax.source import Edit, Source
 from spade_lsp.workspace.checking import Checker
@@ -35,7 +35,7 @@ class OpenDocument:
         self.name = self.path or PurePath(unquote(urlsplit(uri.replace("[", "")).path))
         self.kind: Kind = "other"
         self.checker = Checker(self.path)
-        self.analysis: Analysis | None = None
+        self.analysis: CheckedAnalysis | None = None
         """None while it is out of date."""
         self.last_run: RunState | None = None
         self._encoding = encoding

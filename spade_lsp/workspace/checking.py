@@ -4,8 +4,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from spade_lsp.analysis.analyzer import Analyzer, analyze_manifest
+from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.lockfile import Lockfile
-from spade_lsp.analysis.model import Analysis
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.disk import Stamp, stamp
@@ -22,7 +22,7 @@ class Checker:
         self._analyzer = Analyzer()
         self._lockfile: tuple[Stamp | None, Lockfile] = None, Lockfile()
 
-    def analyze(self, source: Source, kind: Kind, library: Library, ignore: Collection[str] = ()) -> Analysis:
+    def analyze(self, source: Source, kind: Kind, library: Library, ignore: Collection[str] = ()) -> CheckedAnalysis:
         if kind == "manifest":
             from spade_lsp.workspace.entrypoints import missing_entry
 
@@ -35,7 +35,7 @@ class Checker:
             return self.analyze(source, kind, library, ignore)
         return analysis
 
-    def is_outdated(self, analysis: Analysis, library: Library) -> bool:
+    def is_outdated(self, analysis: CheckedAnalysis, library: Library) -> bool:
         """Whether a pipeline's manifests are no longer those that it was analysed with."""
         return analysis.declares is None and analysis.catalog is not library.catalog_for(self._folder)
 

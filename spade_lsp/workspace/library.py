@@ -6,6 +6,7 @@ from pathlib import Path
 
 from spade_lsp.catalog.block_type import BlockType, Provenance
 from spade_lsp.catalog.catalog import Catalog
+from spade_lsp.catalog.manifest import Manifest
 from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.discovery import (
     BUNDLED,
@@ -119,20 +120,24 @@ class Library:
             return None
         known = self._types.get((path, provenance))
         if known is None or known[0] != version:
-            known = self._types[path, provenance] = version, _load(path, provenance, self._buffers.get(path))
+            known = self._types[path, provenance] = version, self._load(path, provenance)
         return known[1]
+
+    def _load(self, path: Path, provenance: Provenance) -> BlockType:
+        try:
+            source = self._buffers.get(path) or read_source(path)
+        except (OSError, NotText) as error:
+            return BlockType(Source("", str(path)), provenance, why_unreadable(error))
+        return BlockType(source, provenance, find_bundled=self._bundled_manifest)
+
+    def _bundled_manifest(self, name: str) -> Manifest | None:
+        bundled = (each for collection in collections_in(BUNDLED) for each in self._listing(collection, "bundled"))
+        return next((each.manifest for each in bundled if each.is_named(name)), None)
 
     def _places(self, folder: Path | None) -> list[str]:
         roots = self._roots_of(folder)
         outermost = [root for root in roots if not any(other in root.parents for other in roots)]
         return [*map(_shorten, [*self._named, *outermost, installed_folder()]), "the bundled blocks"]
-
-
-def _load(path: Path, provenance: Provenance, buffer: Source | None) -> BlockType:
-    try:
-        return BlockType(buffer or read_source(path), provenance)
-    except (OSError, NotText) as error:
-        return BlockType(Source("", str(path)), provenance, why_unreadable(error))
 
 
 def _distance(folder: Path | None, collection: Path) -> tuple[int, int]:

@@ -8,7 +8,9 @@ from uuid import UUID
 from uuid6 import uuid7
 
 from spade_lsp.analysis import ids
+from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.model import Analysis, Block
+from spade_lsp.analysis.path_args import relative_paths
 from spade_lsp.analysis.reading import word_at
 from spade_lsp.analysis.wording import code, counted, nearest, suggestion
 from spade_lsp.catalog.manifest import Input
@@ -30,7 +32,7 @@ class UnknownTarget(Refusal):
 
 
 def make_plan(
-    analysis: Analysis, folder: Path, options: plan.Options, until: str | None = None, out: Path | None = None
+    analysis: CheckedAnalysis, folder: Path, options: plan.Options, until: str | None = None, out: Path | None = None
 ) -> plan.Plan:
     """Also adds new short codes to the lockfile, if the pipeline has a file."""
     if errors := sum(each.severity == "error" for each in analysis.diagnostics):
@@ -100,6 +102,7 @@ def _planned(block: Block, uuid: str) -> plan.PlannedBlock:
         manifest=Path(block.type.source.path or ""),
         entrypoint=manifest.entrypoint or None,
         args={name: _argument(pair.value, manifest.parameters.get(name)) for name, pair in block.args.items()},
+        relative_paths=list(relative_paths(block)),
         secrets={name: stored.text for name in secrets if (stored := word_at(secrets, name))},
         inputs={
             name: plan.PlannedInput(

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from spade_lsp.analysis.model import Analysis
+from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.workspace.checking import Checker
 from spade_lsp.workspace.discovery import MAX_FOLDERS, spade_files
 from spade_lsp.workspace.disk import NotText, Stamp, read_source, stamp
@@ -20,9 +20,9 @@ _LISTING_SECONDS = 5
 class ProjectFiles:
     def __init__(self) -> None:
         self._listed: tuple[list[Path], float, list[Path]] = [], 0.0, []
-        self._analyses: dict[tuple[Path, Stamp | None], Analysis] = {}
+        self._analyses: dict[tuple[Path, Stamp | None], CheckedAnalysis] = {}
 
-    def pipelines(self, roots: list[Path], library: Library) -> Iterator[tuple[Path, Analysis]]:
+    def pipelines(self, roots: list[Path], library: Library) -> Iterator[tuple[Path, CheckedAnalysis]]:
         if self._listed[0] != roots or time.monotonic() > self._listed[1]:
             found = (path for root in roots for path, kind in spade_files(root, MAX_FOLDERS) if kind == "pipeline")
             paths = list(dict.fromkeys(islice(found, _MOST_FILES)))

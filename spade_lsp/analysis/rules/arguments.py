@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from spade_blocks.args.columns import parse_columns
+from spade_blocks.args.text import ArgText
 from spade_lsp.analysis import schema
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Rule
 from spade_lsp.analysis.model import Analysis, Block
@@ -105,7 +107,7 @@ def _check_value(name: str, pair: Pair, port: Input) -> Iterator[Diagnostic]:
         yield ARG_TYPE.at(pair.key, f"{takes}, but has no value", partial(_fill, pair, port))
     elif not isinstance(node, Scalar):
         message = f"{takes}, not a {'list' if isinstance(node, Sequence) else 'mapping'}"
-        yield ARG_TYPE.at(pair.key, message, partial(_flatten, pair) if port.type == "string" else None)
+        yield ARG_TYPE.at(pair.key, message, partial(_flatten, name, pair, port) if port.type == "string" else None)
     elif "${" in node.text:
         return
     elif mistyped := _check_type(takes, written, node, port):
@@ -174,15 +176,19 @@ def _fill(pair: Pair, port: Input, analysis: Analysis) -> Iterator[Fix]:
     yield Fix(f"Set it to {code(analysis.editor.spell(value))}", [analysis.editor.replace_value(pair, value)])
 
 
-def _flatten(pair: Pair, analysis: Analysis) -> Iterator[Fix]:
+def _flatten(name: str, pair: Pair, port: Input, analysis: Analysis) -> Iterator[Fix]:
+    """A list or a mapping as text, in the arg's syntax if it declares one."""
     if pair.value.lead:
         return
-    editor, texts = analysis.editor, to_data(pair.value, typed=False)
-    yield Fix(
-        "Write it as JSON text", [editor.replace_value(pair, json.dumps(_as_meant(pair.value), ensure_ascii=False))]
-    )
-    if isinstance(texts, list) and all(isinstance(text, str) for text in texts):
-        yield Fix("Join it with commas", [editor.replace_value(pair, ",".join(map(str, texts)))])
+    editor, items = analysis.editor, to_data(pair.value, typed=False)
+    if port.syntax in (None, "json-list", "json-records"):
+        as_json = json.dumps(_as_meant(pair.value), ensure_ascii=False)
+        yield Fix("Write it as JSON text", [editor.replace_value(pair, as_json)])
+    if port.syntax in (None, "columns") and isinstance(items, list) and all(isinstance(item, str) for item in items):
+        joined = ",".join(map(str, items))
+        # A column with a comma in its name can be written only in a list.
+        if port.syntax is None or len(parse_columns(ArgText.written(name, joined))) <= len(items):
+            yield Fix("Join it with commas", [editor.replace_value(pair, joined)])
 
 
 def _as_meant(node: Node) -> Data:

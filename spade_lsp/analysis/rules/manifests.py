@@ -6,9 +6,10 @@ from spade_lsp.analysis import schema
 from spade_lsp.analysis.diagnostics import Diagnostic, Rule
 from spade_lsp.analysis.rewriting import change_to
 from spade_lsp.analysis.rules import syntax
-from spade_lsp.analysis.wording import code, nearest
+from spade_lsp.analysis.wording import code, listing, nearest, suggestion
 from spade_lsp.catalog.block_type import BlockType, Problem
-from spade_lsp.syntax.nodes import Scalar, fields_of, scalar_at
+from spade_lsp.catalog.manifest import Manifest
+from spade_lsp.syntax.nodes import Pair, Scalar, fields_of, scalar_at, value_at
 
 INVALID_MANIFEST = Rule(
     "invalid-manifest",
@@ -16,6 +17,12 @@ INVALID_MANIFEST = Rule(
     "A manifest lacks a required field, has an unknown `kind` or port type, has an `id` without a dot, is a map or a "
     "reduce without its port, or names an entrypoint that its collection does not hold. A pipeline that uses a "
     "manifest too broken to read points to it. Fix: the nearest kind or type.",
+)
+UNKNOWN_SYNTAX = Rule(
+    "unknown-syntax",
+    "warning",
+    "A manifest's `syntax` is not one of those that an arg can have, is on "
+    "an input that is no `string`, or has `fields` that cannot be read. It is ignored. Fix: the nearest syntax.",
 )
 
 MISSING_PORT = {"map": "output of type `expansion`", "reduce": "input of type `collection`"}
@@ -34,9 +41,33 @@ def check(block_type: BlockType, missing_entry: str | None) -> Iterator[Diagnost
     manifest = block_type.manifest
     if manifest and manifest.lacks_its_port:
         yield INVALID_MANIFEST.at(fields["kind"].value, f"a {manifest.kind} needs an {MISSING_PORT[manifest.kind]}")
+    if manifest:
+        yield from _check_syntax(manifest, fields_of(value_at(fields, "inputs")))
     if missing_entry:
         place = scalar_at(fields, "entrypoint") or block_type.locate("id")
         yield INVALID_MANIFEST.at(place, f"the collection has no {code(missing_entry)} for this block to start")
+
+
+def _check_syntax(manifest: Manifest, written: dict[str, Pair]) -> Iterator[Diagnostic]:
+    known = schema.INPUT["syntax"].values
+    for name, port in manifest.inputs.items():
+        keys = fields_of(written[name].value)
+        if port.syntax == "json-records" and port.fields is None and "fields" in keys:
+            message = (
+                "`fields` is ignored; it must map each key to its `type` (`string` or `number`), "
+                "`syntax` (`column`, `columns` or `sql`) and `optional`"
+            )
+            yield UNKNOWN_SYNTAX.at(keys["fields"].key, message)
+        if port.syntax or "syntax" not in keys or keys["syntax"].value.is_null:
+            continue
+        if port.type != "string":
+            message = f"`syntax` is ignored, since only a `string` has one and {code(name)} is a {port.type}"
+            yield UNKNOWN_SYNTAX.at(keys["syntax"].key, message)
+            continue
+        node, word = keys["syntax"].value, scalar_at(keys, "syntax")
+        meant = nearest(word.text, known) if word else []
+        advice = suggestion(meant) or f"; it can be {listing(known, 'or')}"
+        yield UNKNOWN_SYNTAX.at(node, f"this is no known syntax, so it is ignored{advice}", change_to(node, meant))
 
 
 def _report(problem: Problem) -> Diagnostic:

@@ -1,7 +1,8 @@
-"""Completes the names and values of args, and local paths in a `uri`."""
+"""Completes the names and values of args, and local paths in those that are declared as paths."""
 
 from collections.abc import Callable, Iterator
 
+from spade_blocks.args.paths import is_url
 from spade_lsp.analysis.rewriting import starting_value, typed_choice
 from spade_lsp.catalog.manifest import Input
 from spade_lsp.ide.completion.items import Item, key_item, value_item
@@ -28,7 +29,7 @@ def values(slot: Slot, name: str, list_folder: FolderLister) -> Iterator[Item]:
         known = known or ([True, False] if port.type == "boolean" else [default] if port.default else [])
         for value in sorted(known, key=lambda value: value != default):
             yield value_item(slot, value, "value", "default" if value == default else "", describe_port(name, port))
-    if name == "uri" or name.endswith("_uri"):
+    if slot.block and slot.block.manifest and name in slot.block.manifest.path_args:
         yield from _paths(slot, list_folder)
 
 
@@ -38,7 +39,7 @@ def _parameters(slot: Slot) -> dict[str, Input]:
 
 def _paths(slot: Slot, list_folder: FolderLister) -> Iterator[Item]:
     folder, slash, begun = slot.token.typed.rpartition("/")
-    if "://" in slot.token.typed:
+    if is_url(slot.token.typed):
         return
     found = [name for name in list_folder(folder + slash) if name[0] != "." or begun.startswith(".")]
     for name in slot.narrow((folder + slash + name, name) for name in found):

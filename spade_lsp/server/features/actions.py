@@ -6,9 +6,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from spade_lsp.analysis import ids
-from spade_lsp.analysis.diagnostics import Diagnostic, Fix
+from spade_lsp.analysis.diagnostics import CheckedAnalysis, Diagnostic, Fix
 from spade_lsp.analysis.fixing import fix_all, fixes_for, silencers_for
-from spade_lsp.analysis.model import Analysis
 from spade_lsp.ide.refactoring import make_explicit, use_short_codes
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument
@@ -72,7 +71,7 @@ def _action(document: OpenDocument, fix: Fix, kind: types.CodeActionKind) -> typ
 
 
 def _quick_fixes(
-    server: Server, document: OpenDocument, analysis: Analysis, start: int, end: int
+    server: Server, document: OpenDocument, analysis: CheckedAnalysis, start: int, end: int
 ) -> Iterator[types.CodeAction]:
     """For the diagnostics on those lines, and first for those under the cursor."""
 
@@ -94,7 +93,9 @@ def _quick_fixes(
                 yield action
 
 
-def _refactorings(document: OpenDocument, analysis: Analysis, start: int, end: int) -> Iterator[types.CodeAction]:
+def _refactorings(
+    document: OpenDocument, analysis: CheckedAnalysis, start: int, end: int
+) -> Iterator[types.CodeAction]:
     yield from (_action(document, fix, _Kind.RefactorRewrite) for fix in make_explicit(analysis, start, end))
     source = document.source
     near = analysis.blocks_between(source.line_start(start), source.line_end(end))
@@ -105,7 +106,7 @@ def _refactorings(document: OpenDocument, analysis: Analysis, start: int, end: i
         yield action
 
 
-def _fix_all(server: Server, document: OpenDocument, analysis: Analysis) -> Iterator[types.CodeAction]:
+def _fix_all(server: Server, document: OpenDocument, analysis: CheckedAnalysis) -> Iterator[types.CodeAction]:
     # The document's own checker would move the nodes of the current analysis.
     checker, source = Checker(document.path), document.source
     text, applied = fix_all(

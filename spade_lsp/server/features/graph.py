@@ -8,6 +8,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.reading import word_at
 from spade_lsp.analysis.wording import visible
@@ -82,7 +83,7 @@ def _scratch() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="spade-lsp-")
 
 
-def _problems(analysis: Analysis) -> dict[Block, list[dict[str, str]]]:
+def _problems(analysis: CheckedAnalysis) -> dict[Block, list[dict[str, str]]]:
     problems: dict[Block, list[dict[str, str]]] = {}
     for diagnostic in analysis.diagnostics:
         at = diagnostic.span.start
