@@ -6,9 +6,9 @@ from pathlib import Path
 
 from spade_runner import events
 from spade_runner.coordination.coordinator import Coordinator
-from spade_runner.coordination.debug_log import open_debug_log
 from spade_runner.coordination.failures import Failures
 from spade_runner.coordination.reporter import Emit
+from spade_runner.debug_log import open_debug_log
 from spade_runner.plan import Plan
 from spade_runner.scheduling.validation import validate
 from spade_runner.state import layout

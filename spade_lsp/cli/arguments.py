@@ -48,6 +48,7 @@ def build_parser() -> argparse.ArgumentParser:
     run.add_argument("--no-sandbox", action="store_true", help="do not confine blocks")
     run.add_argument("--events", action="store_true", help="print events as JSON lines")
     run.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster of this scheduler")
+    run.add_argument("--debug", action="store_true", help="write each step to debug.log in the run's folder")
 
     graph = command("graph", "print the resolved graph of pipelines")
     graph.add_argument("files", nargs="+", metavar="FILE")
@@ -61,6 +62,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     serve = command("serve", "start the language server on stdio")
     serve.add_argument("--stdio", action="store_true", help="accepted for editors that always pass it")
+    serve.add_argument("--debug", action="store_true", help="write each step to stderr")
     return parser
 
 

@@ -22,6 +22,7 @@ def prepare_plan(arguments: argparse.Namespace) -> Plan | None:
         cache=not arguments.no_cache,
         sandbox=not arguments.no_sandbox,
         scheduler=arguments.scheduler,
+        debug=arguments.debug,
     )
     out = absolute(arguments.out) if arguments.out else None
     try:

@@ -1,4 +1,4 @@
-"""A run as the terminal shows it: a live board, or plain lines when piped."""
+"""A run as the terminal shows it: a live table, or plain lines when piped."""
 
 import time
 from typing import Self
@@ -7,8 +7,9 @@ from rich.console import Console, RenderableType
 from rich.live import Live
 from rich.text import Text
 
-from spade_lsp.cli import run_wording as wording
-from spade_lsp.cli.run_board import Board
+from spade_lsp.cli import run_styles
+from spade_lsp.cli.run_progress import ProgressTable
+from spade_lsp.run_model.state import RunState
 from spade_runner import events
 from spade_runner.plan import Plan
 
@@ -19,17 +20,16 @@ class Display:
     def __init__(self, plan: Plan) -> None:
         self._out = Console(highlight=False)
         self._err = Console(highlight=False, stderr=True)
-        self._board = Board(plan)
+        self._run = RunState(plan)
+        self._table = ProgressTable(self._run)
         self._live: Live | None = None
         self._last_line: dict[str, float] = {}
-        self._results: dict[str, events.Outputs | None] = {block.id: None for block in plan.blocks}
-        self._failure: events.Failure | None = None
         self._in_maps = {block.id for block in plan.blocks if block.context}
 
     def __enter__(self) -> Self:
         if self._out.is_interactive:
             self._live = Live(
-                console=self._out, get_renderable=self._visible_board, transient=True, refresh_per_second=8
+                console=self._out, get_renderable=self._visible_table, transient=True, refresh_per_second=8
             )
             self._live.start()
         return self
@@ -39,25 +39,21 @@ class Display:
             self._live.stop()
 
     def show(self, event: events.Event) -> None:
+        self._run.record(event)
         match event:
             case events.Progress():
-                self._board.update(event)
-                if not self._live and self._deserves_line(event):
-                    self._print(self._board.line(event.block))
+                if not self._live and self._needs_line(event):
+                    self._print(self._table.line(event.block))
             case events.Notice():
-                (self._out if self._live else self._err).print(wording.notice(event), soft_wrap=True)
-            case events.Outputs(published=True):
-                self._results[event.block] = event
-            case events.Failure():
-                self._failure = event
+                (self._out if self._live else self._err).print(run_styles.notice(event), soft_wrap=True)
             case events.Finished():
-                self._conclude(event)
+                self._print_summary(event)
 
-    def _visible_board(self) -> RenderableType:
-        return self._board.table(self._out.width, most_rows=max(2, self._out.height - 2))
+    def _visible_table(self) -> RenderableType:
+        return self._table.render(self._out.width, most_rows=max(2, self._out.height - 2))
 
-    def _deserves_line(self, progress: events.Progress) -> bool:
-        """A log gets each block's end, and a sign of life from one that takes long."""
+    def _needs_line(self, progress: events.Progress) -> bool:
+        """A log gets each block's end, and now and then the progress of one that takes long."""
         now = time.monotonic()
         if (
             progress.state == "running"
@@ -67,21 +63,21 @@ class Display:
         self._last_line[progress.block] = now
         return True
 
-    def _conclude(self, finished: events.Finished) -> None:
+    def _print_summary(self, finished: events.Finished) -> None:
         if self._live:
             self._live.stop()
-            self._out.print(self._board.table(self._out.width))
-        for outputs in filter(None, self._results.values()):
+            self._out.print(self._table.render(self._out.width))
+        for outputs in self._run.results:
             self._out.line()
             for artifact in outputs.artifacts:
-                self._print(wording.artifact(outputs.block, artifact, outputs.block in self._in_maps))
+                self._print(run_styles.artifact(outputs.block, artifact, outputs.block in self._in_maps))
                 if artifact.table and artifact.table.columns:
-                    self._out.print(wording.preview(artifact.table, self._out.width))
+                    self._print(run_styles.preview(artifact.table, self._out.width))
         self._out.line()
-        if self._failure:
-            self._err.print(wording.failure(self._failure), soft_wrap=True)
+        for failure in self._run.failures:
+            self._err.print(run_styles.failure(failure), soft_wrap=True)
             self._err.line()
-        self._print(wording.ending(finished, *self._board.counts()))
+        self._print(run_styles.ending(self._run, finished))
 
     def _print(self, text: Text) -> None:
         self._out.print(text, soft_wrap=True)

@@ -8,4 +8,4 @@ from spade_lsp.workspace.disk import absolute
 
 
 def serve(arguments: argparse.Namespace) -> int:
-    return serve_stdio(create_server([absolute(folder) for folder in arguments.blocks]))
+    return serve_stdio(create_server([absolute(folder) for folder in arguments.blocks], arguments.debug))

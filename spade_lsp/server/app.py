@@ -18,8 +18,8 @@ from spade_lsp.server.features import (
 _FEATURES = (configuration, synchronisation, assistance, navigation, actions, graph, running)
 
 
-def create_server(named_blocks: Sequence[Path] = ()) -> Server:
-    server = Server(named_blocks, diagnostics.publish)
+def create_server(named_blocks: Sequence[Path] = (), debug: bool = False) -> Server:
+    server = Server(named_blocks, diagnostics.publish, debug)
     for feature in _FEATURES:
         feature.register(server)
     return server

@@ -18,6 +18,7 @@ class Abilities:
     hint_refresh: bool = False
     lens_refresh: bool = False
     run_events: bool = False
+    run_status: bool = False
     document_kind: bool = False
 
 
@@ -38,5 +39,6 @@ def abilities_of(client: types.ClientCapabilities, encoding: str) -> Abilities:
         hint_refresh=has("workspace.inlay_hint.refresh_support"),
         lens_refresh=has("workspace.code_lens.refresh_support"),
         run_events=bool(ours.get("runEvents")),
+        run_status=bool(ours.get("runStatus")),
         document_kind=bool(ours.get("documentKind")),
     )

@@ -1,20 +1,24 @@
 """The server's state: the open documents, and what they are checked against."""
 
 import asyncio
+import logging
 import os
+import time
 from collections.abc import Callable, Coroutine, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from lsprotocol import types
+from pygls.exceptions import FeatureNotificationError
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path
 
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
+from spade_lsp.server import debug_log, messages
 from spade_lsp.server.capabilities import Abilities
 from spade_lsp.server.documents import OpenDocument, path_of
 from spade_lsp.server.positions import Positions
-from spade_lsp.server.protocol import Protocol
+from spade_lsp.server.protocol import SpadeProtocol
 from spade_lsp.syntax.nodes import Span
 from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.disk import absolute
@@ -22,35 +26,49 @@ from spade_lsp.workspace.kinds import Kind, is_lockfile, kind_of
 from spade_lsp.workspace.library import Library
 from spade_lsp.workspace.settings import Settings
 from spade_runner import __version__
-
-if TYPE_CHECKING:
-    from spade_lsp.server.runs import Run
+from spade_runner.debug_log import versions
 
 _T = TypeVar("_T")
 _PAUSE_SECONDS = 0.005
 
+_log = logging.getLogger(__name__)
+
 
 class Server(LanguageServer):
-    def __init__(self, named_blocks: Sequence[Path], publish: Callable[["Server", OpenDocument], None]) -> None:
-        super().__init__("spade-lsp", __version__, protocol_cls=Protocol)
+    def __init__(
+        self, named_blocks: Sequence[Path], publish: Callable[["Server", OpenDocument], None], debug: bool
+    ) -> None:
+        super().__init__("spade-lsp", __version__, protocol_cls=SpadeProtocol)
         self.abilities = Abilities()
         self.settings = Settings.model_construct()
         self.is_trusted = True
         self.roots: list[Path] = []
         self.library = Library(named_blocks, patient=False)
         self.documents: dict[str, OpenDocument] = {}
-        self.runs: dict[str, Run] = {}
+        self.running: dict[str, asyncio.Event] = {}
+        """For each document that is being run, the event that cancels its run."""
+        self._has_debug_flag = debug
         self._named_blocks = named_blocks
         self._publish = publish
         self._unpublished: dict[str, None] = {}
         self._is_scheduled = False
+        self._has_shown_bug = False
         self._tasks: set[asyncio.Task[Any]] = set()
         self._search: asyncio.Task[None] | None = None
 
+    @property
+    def is_debugging(self) -> bool:
+        return self._has_debug_flag or self.settings.debug
+
     def analysis_of(self, document: OpenDocument) -> CheckedAnalysis:
         if document.analysis is None:
+            started = time.perf_counter()
             document.analysis = document.checker.analyze(
                 document.source, document.kind, self.library, self.settings.ignore
+            )
+            milliseconds, found = (time.perf_counter() - started) * 1000, len(document.analysis.diagnostics)
+            _log.debug(
+                "checked %s as a %s in %.1f ms: %d diagnostics", document.uri, document.kind, milliseconds, found
             )
         return document.analysis
 
@@ -63,6 +81,8 @@ class Server(LanguageServer):
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
         self.roots = [path for path in map(path_of, uris) if path]
         self.settings = settings
+        debug_log.set_verbose(self.is_debugging)
+        _log.debug("folders %s, settings %s, client %s", self.roots, settings, self.abilities)
         folders = map(os.path.expanduser, settings.blocks)
         named = dict.fromkeys(absolute(root / folder) for folder in folders for root in self.roots or [Path()])
         self.library = Library([*self._named_blocks, *named], self.roots, patient=False)
@@ -79,7 +99,7 @@ class Server(LanguageServer):
 
     def announce_kind(self, document: OpenDocument) -> None:
         if self.abilities.document_kind:
-            self.protocol.notify("spade/documentKind", {"uri": document.uri, "kind": document.kind})
+            self.protocol.notify(messages.DOCUMENT_KIND, messages.DocumentKindParams(document.uri, document.kind))
 
     def text_changed(self, document: OpenDocument) -> None:
         self.recheck(document)
@@ -128,12 +148,27 @@ class Server(LanguageServer):
     def tell(self, kind: types.MessageType, message: str) -> None:
         self.window_show_message(types.ShowMessageParams(kind, message))
 
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        """pygls would drop the traceback of an error in a notification's handler."""
+        if source is FeatureNotificationError:
+            self._report_bug()
+        else:
+            super().report_server_error(error, source)
+
     def in_background(self, work: Coroutine[Any, Any, _T]) -> asyncio.Task[_T]:
         """The event loop holds a task only weakly."""
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
+
+    def _report_bug(self) -> None:
+        """Call it while handling the exception. It is shown once, since each keystroke may meet it again."""
+        _log.exception("a bug stopped the server's work (%s)", versions())
+        if not self._has_shown_bug:
+            self._has_shown_bug = True
+            message = "Internal error in spade-lsp, not a fault of your pipeline. Please report it with the traceback"
+            self.tell(types.MessageType.Error, f"{message} in the server's log.")
 
     def _kind_of(self, document: OpenDocument) -> Kind:
         path, text = document.path, document.source.text
@@ -149,14 +184,17 @@ class Server(LanguageServer):
         """Runs once every message that has arrived is handled, so a burst of edits costs one check."""
         if not self._is_scheduled:
             self._is_scheduled = True
-            asyncio.get_running_loop().call_soon(self._catch_up)
+            asyncio.get_running_loop().call_soon(self._publish_pending)
 
-    def _catch_up(self) -> None:
+    def _publish_pending(self) -> None:
         self._is_scheduled = False
         for uri in list(self._unpublished):
             del self._unpublished[uri]
-            if uri in self.documents:
-                self.publish_now(self.documents[uri])
+            try:
+                if uri in self.documents:
+                    self.publish_now(self.documents[uri])
+            except Exception:
+                self._report_bug()
         if self._search is None and (self.library.is_searching or self._outdated()):
             self._search = self.in_background(self._finish_search())
 

@@ -15,7 +15,7 @@ from spade_lsp.workspace.checking import Checker
 from spade_lsp.workspace.kinds import Kind
 
 if TYPE_CHECKING:
-    from spade_lsp.server.run_state import RunState
+    from spade_lsp.run_model.last_run import LastRun  # It imports the runner's models, which checking does not need.
 
 
 def path_of(uri: str) -> Path | None:
@@ -37,7 +37,7 @@ class OpenDocument:
         self.checker = Checker(self.path)
         self.analysis: CheckedAnalysis | None = None
         """None while it is out of date."""
-        self.last_run: RunState | None = None
+        self.last_run: LastRun | None = None
         self._encoding = encoding
         self._adopt(Source(text, str(self.path) if self.path else None))
 

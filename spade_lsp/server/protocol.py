@@ -1,18 +1,32 @@
 """Where we depart from pygls's own handling of messages."""
 
-from typing import Any
+import logging
+from typing import Any, NoReturn
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
-from pygls.protocol import LanguageServerProtocol, lsp_method
+from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol, lsp_method
 
-_OURS = (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE, types.TEXT_DOCUMENT_DID_CLOSE)
+from spade_lsp.server import messages
+
+_MALFORMED_REQUEST = "$/spade/malformedRequest"
+
+_log = logging.getLogger(__name__)
 
 
-class Protocol(LanguageServerProtocol):
-    def _get_handler(self, feature_name: str) -> Any:
-        """Text synchronisation goes straight to our handlers, so pygls keeps no copy of its own."""
-        return self.fm.features[feature_name] if feature_name in _OURS else super()._get_handler(feature_name)
+class SpadeProtocol(LanguageServerProtocol):
+    # Text synchronisation goes straight to our handlers, so pygls keeps no copy of its own.
+    @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
+    def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        self.fm.features[types.TEXT_DOCUMENT_DID_OPEN](params)
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
+    def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        self.fm.features[types.TEXT_DOCUMENT_DID_CLOSE](params)
 
     @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
     async def lsp_workspace__execute_command(self, params: types.ExecuteCommandParams) -> Any:  # type: ignore[override]
@@ -21,11 +35,23 @@ class Protocol(LanguageServerProtocol):
             raise JsonRpcInvalidParams(f"There is no command {params.command}.")
         return await self.fm.commands[params.command](params)
 
+    @lsp_method(_MALFORMED_REQUEST)
+    def refuse_malformed_request(self, method: object) -> NoReturn:
+        raise JsonRpcInvalidParams(data=method)
+
+    def get_message_type(self, method: str) -> type[Any] | None:
+        return messages.GraphRequest if method == messages.GRAPH else super().get_message_type(method)
+
     def structure_message(self, data: dict[str, Any]) -> Any:
-        """A malformed request gets an answer, where pygls would leave the client waiting."""
+        """A malformed request is routed to a handler that refuses it, where pygls would leave the client waiting."""
         try:
             return super().structure_message(data)
         except JsonRpcException as error:
             if "id" in data and "method" in data:
-                self._send_response(data["id"], error=JsonRpcInvalidParams().to_response_error())
+                return JsonRPCRequestMessage(data["id"], _MALFORMED_REQUEST, self.VERSION, data["method"])
             raise JsonRpcInvalidParams(f"malformed {data.get('method', 'response')}") from error
+
+    def handle_message(self, message: Any) -> None:
+        # Never the parameters, which hold users' text.
+        _log.debug("received %s", getattr(message, "method", "a response"))
+        super().handle_message(message)

@@ -1,20 +1,20 @@
 """Carries the protocol on stdio."""
 
 import asyncio
-import logging
 import os
 import threading
 from contextlib import suppress
 
-from pygls.exceptions import JsonRpcException
 from pygls.io_ import run_async
 
+from spade_lsp.server import debug_log
 from spade_lsp.server.core import Server
 
 
 def serve_stdio(server: Server) -> int:
     incoming, outgoing = _take_stdio()
-    _log_only_faults()
+    debug_log.start_logging()
+    debug_log.set_verbose(server.is_debugging)
     server.protocol.set_writer(_Writer(outgoing))
     try:
         asyncio.run(_serve(server, incoming))
@@ -30,18 +30,6 @@ def _take_stdio() -> tuple[int, int]:
         os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
     return incoming, outgoing
-
-
-def _log_only_faults() -> None:
-    """Refusing a rename, or a malformed message, is an answer to the client and needs no traceback."""
-
-    def is_fault(record: logging.LogRecord) -> bool:
-        is_refusal = record.exc_info and isinstance(record.exc_info[1], JsonRpcException)
-        return not is_refusal and record.funcName != "structure_message"
-
-    handler = logging.StreamHandler()
-    handler.addFilter(is_fault)
-    logging.basicConfig(level=logging.ERROR, handlers=[handler])
 
 
 async def _serve(server: Server, incoming: int) -> None:

@@ -1,5 +1,6 @@
 """Builds each pipeline's catalog from the manifests on disk and in the editor."""
 
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -21,6 +22,8 @@ from spade_lsp.workspace.kinds import looks_like_manifest
 from spade_lsp.workspace.walking import enclosing_repository
 
 _SLICE = 4000
+
+_log = logging.getLogger(__name__)
 
 
 class Library:
@@ -44,6 +47,7 @@ class Library:
             types = [each for collection in self._collections(folder) for each in self._listing(*collection)]
             if folder not in self._catalogs or self._catalogs[folder].types != types:
                 self._catalogs[folder] = Catalog(types, self._places(folder))
+                _log.debug("%d manifests for %s, from %s", len(types), folder, self._catalogs[folder].searched)
         return self._catalogs[folder]
 
     @property

@@ -30,6 +30,7 @@ class Settings(_Model):
     ignore: frozenset[str] = frozenset()
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    debug: bool = False
     run: RunSettings = RunSettings.model_construct()
 
     def forced_kind(self, path: Path, roots: list[Path]) -> Kind | None:

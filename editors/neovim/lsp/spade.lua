@@ -4,13 +4,16 @@ return {
   cmd = { "spade-lsp", "serve" },
   filetypes = { "yaml" },
   root_markers = { ".git" },
-  capabilities = { experimental = { spade = { runEvents = true, documentKind = true } } },
+  capabilities = { experimental = { spade = { runStatus = true, documentKind = true } } },
+  on_exit = vim.schedule_wrap(function(_, _, client_id)
+    require("spade.run").on_server_exit(client_id)
+  end),
   handlers = {
     ["spade/documentKind"] = function(_, params, context)
       require("spade.decorations").on_document_kind(params, context.client_id)
     end,
-    ["spade/runEvent"] = function(_, params)
-      require("spade.run").on_event(params)
+    ["spade/runStatus"] = function(_, params, context)
+      require("spade.run").on_status(params, context.client_id)
     end,
   },
   commands = {

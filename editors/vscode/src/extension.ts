@@ -4,10 +4,10 @@ import { commands, type ExtensionContext, Uri, window, workspace } from "vscode"
 import { GraphPanel } from "./graph/panel";
 import { notify } from "./notify";
 import { fileName, Pipelines } from "./pipelines";
+import type { RunStatus } from "./protocol";
 import { Reporter } from "./reporter";
 import { openLogs, openResults, PREVIEW_SCHEME, previews } from "./results";
 import { OPEN_RULE, openRule } from "./rules";
-import type { Run } from "./run";
 import { Server } from "./server";
 import { Setup } from "./setup";
 import { reason } from "./text";
@@ -28,7 +28,7 @@ export function activate(context: ExtensionContext): void {
     if (!uri) throw new Error("Open a Spade pipeline first.");
     return action(uri);
   };
-  const onLastRun = (action: (run: Run) => unknown) =>
+  const onLastRun = (action: (run: RunStatus) => unknown) =>
     onPipeline((uri) => {
       const run = pipelines.lastRun(uri);
       return run ? action(run) : notify("info", `Run ${fileName(uri)} first.`);

@@ -2,14 +2,13 @@
 
 import path from "node:path";
 import { commands, Disposable, EventEmitter, Uri, window, workspace } from "vscode";
-import type { RunEventParams } from "./protocol";
-import { Run } from "./run";
+import type { RunStatus } from "./protocol";
 import type { Server } from "./server";
 
 export class Pipelines implements Disposable {
   /** URIs, the one that was last active at the end. */
   private readonly open = new Set<string>();
-  private readonly runs = new Map<string, Run>();
+  private readonly runs = new Map<string, RunStatus>();
   private readonly changed = new EventEmitter<void>();
   private readonly subscriptions: Disposable;
   readonly onChanged = this.changed.event;
@@ -22,7 +21,7 @@ export class Pipelines implements Disposable {
         else this.open.delete(uri);
         this.update();
       }),
-      server.onRunEvent((params) => this.record(params)),
+      server.onRunStatus((status) => this.record(status)),
       server.onStopped(() => {
         this.open.clear();
         for (const uri of this.running) this.runs.delete(uri);
@@ -39,10 +38,10 @@ export class Pipelines implements Disposable {
   }
 
   get running(): string[] {
-    return [...this.runs].filter(([, run]) => !run.finished).map(([uri]) => uri);
+    return [...this.runs].filter(([, run]) => run.state === "running").map(([uri]) => uri);
   }
 
-  lastRun(uri: string): Run | undefined {
+  lastRun(uri: string): RunStatus | undefined {
     return this.runs.get(uri);
   }
 
@@ -50,12 +49,10 @@ export class Pipelines implements Disposable {
     this.subscriptions.dispose();
   }
 
-  private record({ uri, event }: RunEventParams): void {
-    const last = this.runs.get(uri);
-    const run = last && !last.finished ? last : new Run();
-    this.runs.set(uri, run);
-    run.record(event);
-    if (run !== last || run.finished) this.update();
+  private record(status: RunStatus): void {
+    const hasNewState = status.state !== this.runs.get(status.uri)?.state;
+    this.runs.set(status.uri, status);
+    if (hasNewState) this.update();
     else this.changed.fire();
   }
 

@@ -9,45 +9,24 @@ export interface DocumentKindParams {
   kind: DocumentKind;
 }
 
-export interface Table {
-  columns: [name: string, type: string][];
-  rows: number;
-  head: string[][];
-}
-
-export interface Artifact {
+export interface RunResult {
+  block: string;
   output: string;
   path: string;
-  files: number;
-  table: Table | null;
+  size: string;
+  preview: string | null;
 }
 
-export interface Failure {
-  event: "failure";
-  message: string;
-  block: string | null;
-  logs: string | null;
-}
-
-export interface Finished {
-  event: "finished";
-  status: "succeeded" | "failed" | "cancelled";
-  seconds: number;
-}
-
-/** The runner's events, with the fields that we read. */
-export type RunEvent =
-  | { event: "started"; blocks: string[]; logs: string }
-  | { event: "notice" }
-  | { event: "progress"; block: string; state: BlockState }
-  | { event: "outputs"; block: string; artifacts: Artifact[]; published: boolean }
-  | Failure
-  | Finished;
-
-export interface RunEventParams {
+/** With the fields that we read. */
+export interface RunStatus {
   uri: string;
-  event: RunEvent;
-  text: string;
+  state: "running" | "succeeded" | "failed" | "cancelled";
+  summary: string;
+  headline: string;
+  log: string;
+  logs: string | null;
+  results: RunResult[];
+  failures: { cause: string; logs: string | null }[];
 }
 
 export type BlockState = "waiting" | "running" | "done" | "cached" | "failed" | "stopped";

@@ -3,7 +3,7 @@
 import { commands, Disposable, StatusBarAlignment, ThemeColor, Uri, window } from "vscode";
 import { notify } from "./notify";
 import { fileName, type Pipelines } from "./pipelines";
-import type { RunEventParams } from "./protocol";
+import type { RunStatus } from "./protocol";
 import type { Server } from "./server";
 
 const ICONS = {
@@ -27,7 +27,7 @@ export class Reporter implements Disposable {
     this.subscriptions = Disposable.from(
       this.output,
       this.status,
-      server.onRunEvent((params) => this.report(params)),
+      server.onRunStatus((status) => this.report(status)),
       pipelines.onChanged(() => this.showStatus()),
     );
   }
@@ -36,21 +36,14 @@ export class Reporter implements Disposable {
     this.subscriptions.dispose();
   }
 
-  private report({ uri, event, text }: RunEventParams): void {
-    if (event.event === "started") this.output.appendLine(`── ${fileName(uri)} ──`);
-    if (text) this.output.appendLine(text);
-    if (event.event === "finished") this.announce(uri);
-  }
-
-  private announce(uri: string): void {
-    const run = this.pipelines.lastRun(uri);
+  private report({ uri, state, headline, log, failures: [failure] }: RunStatus): void {
     const command = (id: string) => () => commands.executeCommand(id, Uri.parse(uri));
-    if (run?.finished?.status === "succeeded") {
-      notify("info", `${fileName(uri)}: ${run.summary}.`, { "Open Results": command("spade.openResults") });
-    } else if (run?.finished?.status === "failed") {
-      const place = run.failure?.block ? ` at ${run.failure.block}` : "";
-      notify("error", `${fileName(uri)} failed${place}: ${run.failure?.message ?? "see the output"}`, {
-        ...(run.failure?.logs ? { "Open Logs": command("spade.openLogs") } : {}),
+    if (log) this.output.appendLine(log);
+    if (state === "succeeded") {
+      notify("info", `${headline}.`, { "Open Results": command("spade.openResults") });
+    } else if (state === "failed") {
+      notify("error", `${headline}: ${failure?.cause ?? "see the output"}`, {
+        ...(failure?.logs ? { "Open Logs": command("spade.openLogs") } : {}),
         "Show Output": () => this.output.show(),
       });
     }
@@ -63,7 +56,7 @@ export class Reporter implements Disposable {
       return;
     }
     const run = this.pipelines.lastRun(uri);
-    const state = run ? (run.finished?.status ?? "running") : "idle";
+    const state = run?.state ?? "idle";
     this.status.text = `$(${ICONS[state]}) Spade${run ? `: ${run.summary}` : ""}`;
     this.status.tooltip = `Show the ${run ? "run output" : "graph"} of ${fileName(uri)}`;
     this.status.command = run ? "spade.showOutput" : "spade.openGraph";

@@ -13,7 +13,7 @@ import {
   type StaticFeature,
 } from "vscode-languageclient/node";
 import { notify } from "./notify";
-import type { DocumentKindParams, Graph, RunEventParams } from "./protocol";
+import type { DocumentKindParams, Graph, RunStatus } from "./protocol";
 import { linkToRule } from "./rules";
 import { literal, reason } from "./text";
 
@@ -22,11 +22,11 @@ export class Server implements Disposable {
   private client: LanguageClient | undefined;
 
   private readonly documentKind = new EventEmitter<DocumentKindParams>();
-  private readonly runEvent = new EventEmitter<RunEventParams>();
+  private readonly runStatus = new EventEmitter<RunStatus>();
   private readonly checked = new EventEmitter<string>();
   private readonly stopped = new EventEmitter<void>();
   readonly onDocumentKind = this.documentKind.event;
-  readonly onRunEvent = this.runEvent.event;
+  readonly onRunStatus = this.runStatus.event;
   /** Fires with a document's URI when its diagnostics arrive. */
   readonly onChecked = this.checked.event;
   readonly onStopped = this.stopped.event;
@@ -39,7 +39,7 @@ export class Server implements Disposable {
     const client = new LanguageClient("spade", "Spade", executable, this.clientOptions());
     client.registerFeature(spadeExtensions);
     client.onNotification("spade/documentKind", (params: DocumentKindParams) => this.documentKind.fire(params));
-    client.onNotification("spade/runEvent", (params: RunEventParams) => this.runEvent.fire(params));
+    client.onNotification("spade/runStatus", (params: RunStatus) => this.runStatus.fire(params));
     client.onNotification(ShowMessageNotification.type, ({ type, message }) =>
       notify(type === MessageType.Error ? "error" : type === MessageType.Warning ? "warning" : "info", message),
     );
@@ -62,7 +62,7 @@ export class Server implements Disposable {
   }
 
   dispose(): void {
-    Disposable.from(this.documentKind, this.runEvent, this.checked, this.stopped, this.log).dispose();
+    Disposable.from(this.documentKind, this.runStatus, this.checked, this.stopped, this.log).dispose();
   }
 
   private clientOptions(): LanguageClientOptions {
@@ -102,7 +102,7 @@ export class Server implements Disposable {
 
 const spadeExtensions: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { ...capabilities.experimental, spade: { runEvents: true, documentKind: true } };
+    capabilities.experimental = { ...capabilities.experimental, spade: { runStatus: true, documentKind: true } };
   },
   getState: () => ({ kind: "static" }),
   initialize() {},

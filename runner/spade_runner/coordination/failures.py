@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from spade_runner import events
-from spade_runner.coordination.debug_log import versions
+from spade_runner.debug_log import versions
 from spade_runner.errors import encodable
 from spade_runner.invocation import logs
 from spade_runner.jobs import Failed

@@ -56,9 +56,9 @@ def hovering(ls: Server, params: types.HoverParams) -> types.Hover | None:
         return None
     text = found.markdown
     if found.block and document.last_run and (outputs := document.last_run.outputs(analysis, found.block)):
-        from spade_lsp.server import run_wording
+        from spade_lsp.run_model.hover import describe_outputs
 
-        text = f"{run_wording.results(outputs, bool(found.block.context))}\n\n---\n\n{text}"
+        text = f"{describe_outputs(outputs, bool(found.block.context))}\n\n---\n\n{text}"
     return types.Hover(_markdown(text), document.positions.range(found.span))
 
 
@@ -69,13 +69,13 @@ def inlay_hints(ls: Server, params: types.InlayHintParams) -> list[types.InlayHi
     analysis, (start, end) = ls.analysis_of(document), document.offsets(params.range)
     labels: list[tuple[int, str]] = list(hints(analysis, start, end))
     if document.last_run:
-        from spade_lsp.server import run_wording
+        from spade_lsp.run_model.wording import block_state
 
         hinted = {at for at, _ in labels}
         for block in analysis.blocks_between(start, end):
             at = document.source.line_end(block.entry.start)
             if start <= at <= end and (progress := document.last_run.progress(analysis, block)):
-                labels.append((at, "· " * (at in hinted) + run_wording.state(progress)))
+                labels.append((at, "· " * (at in hinted) + block_state(progress)))
     labels.sort(key=lambda label: label[0])
     return [types.InlayHint(document.positions.position(at), label, padding_left=True) for at, label in labels]
 

@@ -18,6 +18,7 @@ _SEVERITIES = {
     "warning": types.DiagnosticSeverity.Warning,
     "hint": types.DiagnosticSeverity.Hint,
 }
+_TAIL_LINES = 8
 _START = types.Range(types.Position(0, 0), types.Position(0, 0))
 
 
@@ -48,13 +49,14 @@ def convert(server: Server, document: OpenDocument, diagnostic: Diagnostic) -> t
 
 def _failures(server: Server, document: OpenDocument, analysis: Analysis) -> Iterator[types.Diagnostic]:
     for block, failure in document.last_run.failures(analysis) if document.last_run else ():
-        from spade_lsp.server import run_wording
+        from spade_lsp.run_model.wording import failure_details, failure_headline
 
         names = ["stderr.log", "stdout.log"] if failure.stdout_tail else ["stderr.log"]
         logs = [failure.logs / name for name in names] if failure.logs else []
         yield types.Diagnostic(
             range=document.positions.range(block.head),
-            message=run_wording.failure(failure),
+            # The cause comes first, since editors show one line until asked for more.
+            message="\n".join([failure_headline(failure), *failure_details(failure, _TAIL_LINES)]),
             severity=types.DiagnosticSeverity.Error,
             code="run-failed",
             code_description=_documentation("run-failed"),

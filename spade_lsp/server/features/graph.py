@@ -3,7 +3,6 @@
 import tempfile
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
@@ -13,6 +12,7 @@ from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.reading import word_at
 from spade_lsp.analysis.wording import visible
 from spade_lsp.ide.graph import edges_into, outline
+from spade_lsp.server import messages
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument
 from spade_lsp.syntax.nodes import fields_of
@@ -21,12 +21,12 @@ SHOW_GRAPH = "spade.showGraph"
 
 
 def register(server: Server) -> None:
-    server.feature("spade/graph")(graph)
+    server.feature(messages.GRAPH)(graph)
     server.command(SHOW_GRAPH)(show_graph)
 
 
-def graph(ls: Server, params: Any) -> dict[str, object] | None:
-    document = ls.ours(str(getattr(params, "uri", "")))
+def graph(ls: Server, params: messages.GraphParams) -> messages.Graph | None:
+    document = ls.ours(params.uri)
     if document is None or document.kind != "pipeline":
         return None
     analysis = ls.analysis_of(document)
@@ -38,30 +38,25 @@ def graph(ls: Server, params: Any) -> dict[str, object] | None:
     }
     problems = _problems(analysis)
     blocks = [
-        {
-            "key": keys[block],
-            "id": visible(block.label),
-            "name": visible(block.type_name),
-            "kind": block.kind,
-            "context": [keys[opener] for opener in block.context or ()],
-            "range": document.positions.range(block.head),
-            "outlineLine": lines[block],
-            "problems": problems.get(block, []),
-            "run": _run(document, analysis, block),
-        }
+        messages.GraphBlock(
+            key=keys[block],
+            id=visible(block.label),
+            name=visible(block.type_name),
+            kind=block.kind,
+            context=[keys[opener] for opener in block.context or ()],
+            range=document.positions.range(block.head),
+            outline_line=lines[block],
+            problems=problems.get(block, []),
+            run=_run(document, analysis, block),
+        )
         for block in analysis.blocks
     ]
     edges = [
-        {"from": keys[source], "to": keys[target], "output": output, "input": port, "broadcast": is_broadcast}
+        messages.GraphEdge(keys[source], keys[target], output, port, is_broadcast)
         for block in analysis.blocks
         for source, target, output, port, is_broadcast in edges_into(block)
     ]
-    return {
-        "name": visible(name.text if name else document.name.name),
-        "outline": text,
-        "blocks": blocks,
-        "edges": edges,
-    }
+    return messages.Graph(visible(name.text if name else document.name.name), text, blocks, edges)
 
 
 async def show_graph(ls: Server, params: types.ExecuteCommandParams) -> None:
@@ -83,19 +78,19 @@ def _scratch() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="spade-lsp-")
 
 
-def _problems(analysis: CheckedAnalysis) -> dict[Block, list[dict[str, str]]]:
-    problems: dict[Block, list[dict[str, str]]] = {}
+def _problems(analysis: CheckedAnalysis) -> dict[Block, list[messages.GraphProblem]]:
+    problems: dict[Block, list[messages.GraphProblem]] = {}
     for diagnostic in analysis.diagnostics:
         at = diagnostic.span.start
         for block in analysis.blocks_between(at, at) if diagnostic.severity != "hint" else ():
-            problems.setdefault(block, []).append({"severity": diagnostic.severity, "message": diagnostic.message})
+            problems.setdefault(block, []).append(messages.GraphProblem(diagnostic.severity, diagnostic.message))
     return problems
 
 
-def _run(document: OpenDocument, analysis: Analysis, block: Block) -> dict[str, str] | None:
+def _run(document: OpenDocument, analysis: Analysis, block: Block) -> messages.GraphRunState | None:
     progress = document.last_run and document.last_run.progress(analysis, block)
     if not progress:
         return None
-    from spade_lsp.server import run_wording
+    from spade_lsp.run_model.wording import block_state
 
-    return {"state": progress.state, "text": run_wording.state(progress)}
+    return messages.GraphRunState(progress.state, block_state(progress))

@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument, path_of
 from spade_lsp.server.features.graph import SHOW_GRAPH
+from spade_lsp.server.messages import RunCommandResult
 from spade_lsp.workspace.disk import NotText, read_source, stamp, why_unreadable
 
 _RUN, _CANCEL = "spade.run", "spade.cancel"
@@ -31,7 +32,7 @@ def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens
 
     top = analysis.document.root.start if analysis.document.root else 0
     show_graph, blocks = lens(top, "Show graph", SHOW_GRAPH), [block for block in analysis.blocks if block.id]
-    if uri in ls.runs:
+    if uri in ls.running:
         # Each block keeps a lens, or the lines would jump under the cursor when a run starts and ends.
         return [
             lens(top, "Cancel", _CANCEL),
@@ -44,9 +45,9 @@ def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens
     return [lens(top, "Run", _RUN), show_graph, *until]
 
 
-async def run(ls: Server, params: types.ExecuteCommandParams) -> dict[str, str | None]:
+async def run(ls: Server, params: types.ExecuteCommandParams) -> RunCommandResult:
     # Imported here because checking needs none of it, and the server starts sooner without.
-    from spade_lsp.server.runs import Run
+    from spade_lsp.server.runs.session import RunSession
     from spade_lsp.workspace.planning import Refusal
 
     given, until = _run_arguments(params)
@@ -55,29 +56,29 @@ async def run(ls: Server, params: types.ExecuteCommandParams) -> dict[str, str |
         document = ls.documents.get(uri) or _from_disk(ls, uri)
         if document.kind != "pipeline":
             raise Refusal("it is not a Spade pipeline")
-        started = ls.runs[uri] = Run(ls, document, until)
+        session = RunSession(ls, document, until)
     except (Refusal, OSError, NotText) as error:
         ls.tell(
             types.MessageType.Error, f"Not started: {error if isinstance(error, Refusal) else why_unreadable(error)}."
         )
-        return {"status": "refused", "out": None, "logs": None}
+        return RunCommandResult("refused", None, None)
     try:
         # Cancelling the request must not abandon the runner, which has yet to stop its blocks and say so.
-        return await asyncio.shield(ls.in_background(started.complete(params.work_done_token)))
+        return await asyncio.shield(ls.in_background(session.complete(params.work_done_token)))
     finally:
-        started.cancel()
+        session.cancel.set()
 
 
 async def cancel(ls: Server, params: types.ExecuteCommandParams) -> None:
     match params.arguments or [None]:
         case [None]:
-            runs = list(ls.runs.values())
+            cancels = list(ls.running.values())
         case [str(uri)]:
-            runs = [each for known, each in ls.runs.items() if known == ls.known_spelling(uri)]
+            cancels = [each for known, each in ls.running.items() if known == ls.known_spelling(uri)]
         case _:
             raise JsonRpcInvalidParams(f"{_CANCEL} takes a document's URI, or nothing.")
-    for each in runs:
-        each.cancel()
+    for each in cancels:
+        each.set()
 
 
 def _run_arguments(params: types.ExecuteCommandParams) -> tuple[str, str | None]:

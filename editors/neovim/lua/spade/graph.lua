@@ -4,7 +4,7 @@ local server = require("spade.server")
 
 local M = {}
 
----Keystrokes and run events come faster than the graph is worth redrawing.
+---Keystrokes and run statuses come faster than the graph is worth redrawing.
 local REFRESH_MS = 100
 local STATE_HIGHLIGHTS = {
   waiting = "Comment",
@@ -61,7 +61,7 @@ local function jump()
   if nearest and vim.api.nvim_buf_is_loaded(source) then
     local window = vim.fn.bufwinid(source)
     vim.api.nvim_set_current_win(window ~= -1 and window or vim.api.nvim_open_win(source, false, { split = "left" }))
-    vim.api.nvim_win_set_cursor(0, { server.position(source, nearest) })
+    vim.api.nvim_win_set_cursor(0, { server.position(source, nearest.range) })
   end
 end
 

@@ -7,27 +7,27 @@ local M = {}
 ---@type table<string, integer>
 local lists = {}
 
+---@class spade.Failure
+---@field headline string
+---@field range? lsp.Range
+---@field stderr string[]
+---@field logs? string
+
 ---@param uri string
----@param graph spade.Graph?
 ---@param failure spade.Failure
 ---@return vim.quickfix.entry[]
-local function entries(uri, graph, failure)
-  local text = failure.message
-  if failure.block then
-    local item = #failure.keys > 0 and (" [%s]"):format(table.concat(failure.keys, " / ")) or ""
-    text = ("%s%s: %s"):format(failure.block, item, text)
-  end
+local function entries(uri, failure)
   local line, byte = 1, 0
   local buffer = server.buffer(uri)
-  for _, block in ipairs(buffer and graph and graph.blocks or {}) do
-    if block.id == failure.block then
-      line, byte = server.position(buffer, block)
-    end
+  if buffer and failure.range then
+    line, byte = server.position(buffer, failure.range)
   end
 
-  local items = { { filename = vim.uri_to_fname(uri), lnum = line, col = byte + 1, type = "E", text = text } }
-  for tail in vim.gsplit(failure.stderr_tail, "\n", { trimempty = true }) do
-    table.insert(items, { text = tail })
+  local items = {
+    { filename = vim.uri_to_fname(uri), lnum = line, col = byte + 1, type = "E", text = failure.headline },
+  }
+  for _, text in ipairs(failure.stderr) do
+    table.insert(items, { text = text })
   end
   for _, name in ipairs(failure.logs and { "stderr.log", "stdout.log" } or {}) do
     local path = vim.fs.joinpath(failure.logs, name)
@@ -45,23 +45,15 @@ function M.show(uri, failures)
   if #failures == 0 then
     return
   end
-  local function fill(graph)
-    local items = {}
-    for _, failure in ipairs(failures) do
-      vim.list_extend(items, entries(uri, graph, failure))
-    end
-    vim.fn.setqflist({}, " ", { title = "Spade: " .. vim.fs.basename(vim.uri_to_fname(uri)), items = items })
-    lists[uri] = vim.fn.getqflist({ id = 0 }).id
-    local window = vim.api.nvim_get_current_win()
-    vim.cmd("botright copen")
-    vim.api.nvim_set_current_win(window)
+  local items = {}
+  for _, failure in ipairs(failures) do
+    vim.list_extend(items, entries(uri, failure))
   end
-  local buffer = server.buffer(uri)
-  if buffer then
-    server.graph(buffer, fill)
-  else
-    fill(nil)
-  end
+  vim.fn.setqflist({}, " ", { title = "Spade: " .. vim.fs.basename(vim.uri_to_fname(uri)), items = items })
+  lists[uri] = vim.fn.getqflist({ id = 0 }).id
+  local window = vim.api.nvim_get_current_win()
+  vim.cmd("botright copen")
+  vim.api.nvim_set_current_win(window)
 end
 
 ---Empties the list of an earlier run, and leaves the user's other lists alone.

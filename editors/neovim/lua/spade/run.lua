@@ -1,4 +1,4 @@
----Starts and cancels runs, and passes their events on to the log, the graph and the quickfix list.
+---Starts and cancels runs, and shows the server's status of each in the log, the graph and the quickfix list.
 local decorations = require("spade.decorations")
 local graph = require("spade.graph")
 local log = require("spade.log")
@@ -7,16 +7,17 @@ local server = require("spade.server")
 
 local M = {}
 
----@class spade.Failure
----@field message string
----@field block? string
----@field keys string[]
----@field stderr_tail string
----@field logs? string
+---@class spade.RunStatus
+---@field uri string
+---@field state "running"|"succeeded"|"failed"|"cancelled"
+---@field headline string
+---@field log string
+---@field out? string
+---@field failures spade.Failure[]
 
----The failures of each run in progress, by document URI.
----@type table<string, spade.Failure[]>
-local failures = {}
+---The id of the client that runs each document, by URI.
+---@type table<string, integer>
+local running = {}
 
 ---@param buffer integer
 ---@param options? { until: string }
@@ -28,54 +29,53 @@ function M.start(buffer, options)
 end
 
 function M.cancel()
-  if vim.tbl_isempty(failures) then
+  if vim.tbl_isempty(running) then
     return server.notify("nothing is running.")
   end
   local uri = vim.uri_from_bufnr(graph.source() or 0)
   for _, client in ipairs(vim.lsp.get_clients({ name = "spade" })) do
-    server.execute(client, "spade.cancel", failures[uri] and { uri } or {})
+    server.execute(client, "spade.cancel", running[uri] and { uri } or {})
   end
 end
 
----@param name string
----@param finished { status: string, seconds: number, out: string? }
----@param failure? spade.Failure
-local function announce(name, finished, failure)
-  if finished.status == "succeeded" then
-    local results = finished.out and (" Results are in " .. vim.fn.fnamemodify(finished.out, ":~:.")) or ""
-    server.notify(("%s done in %.1f s.%s"):format(name, finished.seconds, results))
-  elseif finished.status == "failed" then
-    -- The quickfix list has the cause; a second line here would wait for Enter.
-    local place = failure and failure.block and (" at " .. failure.block) or ""
-    server.notify(("%s failed%s."):format(name, place), vim.log.levels.WARN)
-  else
-    server.notify(name .. " cancelled.")
-  end
+---The quickfix list has a failure's cause. A second line here would wait for Enter.
+---@param status spade.RunStatus
+local function announce(status)
+  local results = status.out and (" Results are in " .. vim.fn.fnamemodify(status.out, ":~:.")) or ""
+  server.notify(status.headline .. "." .. results, status.state == "failed" and vim.log.levels.WARN or nil)
 end
 
----@param params { uri: string, event: table, text: string }
-function M.on_event(params)
-  local uri, event = params.uri, server.without_nulls(params.event)
-  local name, buffer = vim.fs.basename(vim.uri_to_fname(uri)), server.buffer(uri)
-  failures[uri] = failures[uri] or {}
+---@param params spade.RunStatus
+---@param client_id integer
+function M.on_status(params, client_id)
+  local status = server.without_nulls(params)
+  local uri, is_running = status.uri, status.state == "running"
+  local has_started = is_running and not running[uri]
+  running[uri] = is_running and client_id or nil
 
-  if event.event == "started" then
-    log.append(("── %s ──"):format(name))
+  log.append(status.log)
+  if has_started then
     quickfix.clear(uri)
-    failures[uri] = {} -- A server that died never finished its run.
-  elseif event.event == "failure" then
-    table.insert(failures[uri], event)
-  elseif event.event == "finished" then
-    quickfix.show(uri, failures[uri])
-    announce(name, event, failures[uri][1])
-    failures[uri] = nil
+  elseif not is_running then
+    quickfix.show(uri, status.failures)
+    announce(status)
   end
-  log.append(params.text)
 
+  local buffer = server.buffer(uri)
   if buffer then
     graph.refresh(buffer)
-    if event.event == "started" or event.event == "finished" then
+    if has_started or not is_running then
       decorations.refresh_lenses(buffer)
+    end
+  end
+end
+
+---A server that dies reports no end for its runs.
+---@param client_id integer
+function M.on_server_exit(client_id)
+  for uri, id in pairs(running) do
+    if id == client_id then
+      running[uri] = nil
     end
   end
 end

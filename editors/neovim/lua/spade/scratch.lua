@@ -11,7 +11,7 @@ function M.buffer(name)
   if buffer and vim.api.nvim_buf_is_loaded(buffer) then
     return buffer
   elseif buffer and vim.api.nvim_buf_is_valid(buffer) then
-    -- :bdelete leaves a husk that still holds the name.
+    -- :bdelete leaves an unloaded buffer that still holds the name.
     vim.api.nvim_buf_delete(buffer, { force = true })
   end
   buffer = vim.api.nvim_create_buf(false, true)

@@ -77,13 +77,13 @@ function M.blocks(buffer)
   return answer and answer.result and answer.result.blocks or {}
 end
 
----Where a block's id starts, as a line from 1 and a byte from 0.
+---Where a range starts, as a line from 1 and a byte from 0.
 ---@param buffer integer
----@param block spade.Block
+---@param range lsp.Range
 ---@return integer line
 ---@return integer byte
-function M.position(buffer, block)
-  local start, client = block.range.start, M.client(buffer)
+function M.position(buffer, range)
+  local start, client = range.start, M.client(buffer)
   local text = vim.api.nvim_buf_get_lines(buffer, start.line, start.line + 1, false)[1] or ""
   return start.line + 1, vim.str_byteindex(text, client and client.offset_encoding or "utf-8", start.character, false)
 end

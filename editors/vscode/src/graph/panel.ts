@@ -7,7 +7,7 @@ import type { Server } from "../server";
 import { reason } from "../text";
 import type { FromWebview, ToWebview } from "./messages";
 
-/** Keystrokes and run events come faster than a graph is worth redrawing. */
+/** Keystrokes and run statuses come faster than a graph is worth redrawing. */
 const REFRESH_MILLISECONDS = 100;
 
 export class GraphPanel implements Disposable {

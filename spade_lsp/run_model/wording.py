@@ -1,0 +1,139 @@
+"""A run in words. Whatever came from a user or a block passes through `printable`."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from rich.filesize import decimal
+
+from spade_lsp.analysis.wording import counted, duration
+from spade_lsp.run_model.state import RunState
+from spade_runner import events
+
+PathFormatter = Callable[[Path], str]
+
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """One line, with its control characters spelled out so that a terminal does not act on them."""
+    text = _COLOUR_CODE.sub("", text).expandtabs(4)
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def state_word(progress: events.Progress) -> str:
+    return "not run" if progress.state == "stopped" and not progress.seconds else progress.state
+
+
+def fraction(progress: events.Progress) -> str:
+    return "" if state_word(progress) in ("waiting", "not run") else f"{progress.done:,}/{progress.total:,}"
+
+
+def tallies(progress: events.Progress) -> dict[events.BlockState, str]:
+    """How many invocations were cached or failed, where the block's state does not say it."""
+    counts: dict[events.BlockState, int] = {
+        "cached": progress.cached if progress.state != "cached" else 0,
+        "failed": progress.failed if progress.total > 1 else 0,
+    }
+    return {state: f"{count:,} {state}" for state, count in counts.items() if count}
+
+
+def block_state(progress: events.Progress) -> str:
+    """Such as `done 12/12 in 3.1 s, 4 cached`."""
+    words = " ".join(filter(None, [state_word(progress), fraction(progress) if progress.total > 1 else ""]))
+    if progress.state != "done":
+        return words
+    return ", ".join([f"{words} in {duration(progress.seconds)}", *tallies(progress).values()])
+
+
+def notice(event: events.Notice) -> str:
+    return printable(f"note: {f'{event.block}: ' if event.block else ''}{event.message}")
+
+
+def failure_subject(failure: events.Failure) -> str:
+    """Such as `@classify.1.4 (item a > t4) failed: `, or nothing when no block caused it."""
+    if not failure.block:
+        return ""
+    name = "@" * failure.block.startswith("@") + failure.invocation if failure.invocation else failure.block
+    item = f" (item {' > '.join(failure.keys)})" if failure.keys else ""
+    return printable(f"{name}{item} failed: ")
+
+
+def failure_headline(failure: events.Failure) -> str:
+    return failure_subject(failure) + printable(failure.message)
+
+
+def log_tails(failure: events.Failure) -> dict[str, list[str]]:
+    """The last lines of each stream, unless the message already is all of it."""
+    tails = {"stdout": failure.stdout_tail, "stderr": failure.stderr_tail}
+    # A progress bar redraws its line after a carriage return.
+    return {
+        stream: [printable(line.rstrip("\r").rpartition("\r")[2]) for line in tail.split("\n")]
+        for stream, tail in tails.items()
+        if tail and tail != failure.message
+    }
+
+
+def failure_details(failure: events.Failure, most_lines: int | None = None) -> list[str]:
+    """The lines under the headline. `most_lines` limits each stream."""
+    status = failure.exit_status
+    lines = [f"exit status: {status}"] if status and status > 0 and f"status {status}" not in failure.message else []
+    for stream, tail in log_tails(failure).items():
+        lines += [f"end of {stream}:", *(f"  | {line}" for line in (tail[-most_lines:] if most_lines else tail))]
+    return lines
+
+
+def failure_report(failure: events.Failure, show_path: PathFormatter = str) -> list[str]:
+    logs = [f"logs: {printable(show_path(failure.logs))}"] if failure.logs else []
+    return [f"error: {failure_headline(failure)}", *(f"  {line}" for line in failure_details(failure) + logs)]
+
+
+def artifact_size(artifact: events.Artifact, with_bytes: bool = False) -> str:
+    """A table's rows and columns, or else files and bytes."""
+    facts = [counted(artifact.files, "file")] if artifact.files != 1 else []
+    if table := artifact.table:
+        facts += [counted(table.rows, "row"), counted(len(table.columns), "column")]
+    return ", ".join([*facts, decimal(artifact.bytes)] if with_bytes or not table else facts)
+
+
+def summary(run: RunState) -> str:
+    """For a status bar: `running, 2/5 blocks`, `done in 1.2 s`, `failed` or `cancelled`."""
+    if run.finished is None:
+        return f"running, {run.complete_blocks:,}/{len(run.progress):,} blocks"
+    return f"done in {duration(run.finished.seconds)}" if run.finished.status == "succeeded" else run.finished.status
+
+
+def headline(run: RunState, name: str) -> str:
+    """Such as `survey.yaml failed at @classify and 2 more`."""
+    blocks = list(dict.fromkeys(failure.block for failure in run.failures if failure.block))
+    more = f" and {len(blocks) - 1:,} more" if len(blocks) > 1 else ""
+    return printable(f"{name} {summary(run)}{f' at {blocks[0]}' if blocks else ''}{more}")
+
+
+def ending(run: RunState, finished: events.Finished, show_path: PathFormatter = str) -> str:
+    took, done, cached = duration(finished.seconds), run.invocations_done, run.invocations_cached
+    if finished.status != "succeeded":
+        return f"{finished.status.capitalize()} after {took}." + " The next run reuses what has finished." * bool(done)
+    work = counted(done, "invocation") + (f", {cached:,} cached" if cached else "")
+    where = f" Results are in {printable(show_path(finished.out))}" if finished.out and done else ""
+    return f"Done in {took} ({work}).{where}"
+
+
+def log_entry(run: RunState, event: events.Event) -> str:
+    """For an editor's log, once the event is recorded. Empty for one that is not worth a line."""
+    match event:
+        case events.Started():
+            return f"Running {counted(len(event.blocks), 'block')}"
+        case events.Notice():
+            return notice(event)
+        case events.Progress() if event.state in ("done", "cached"):
+            return f"{event.block}: {block_state(event)}"
+        case events.Outputs() if event.published:
+            lines = (f"{event.block}: {each.path} ({artifact_size(each)})" for each in event.artifacts)
+            return "\n".join(map(printable, lines))
+        case events.Failure():
+            return "\n".join(failure_report(event))
+        case events.Finished():
+            return ending(run, event)
+    return ""

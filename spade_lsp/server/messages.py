@@ -1,0 +1,125 @@
+"""Our additions to LSP, as docs/server.md describes them.
+
+They are attrs classes like lsprotocol's own, so pygls converts them, and their fields are in camel case on the wire.
+"""
+
+from typing import Any, Literal
+
+from attrs import frozen
+from lsprotocol import types
+
+from spade_lsp.catalog.manifest import Kind as BlockKind
+from spade_lsp.workspace.kinds import Kind as FileKind
+
+DOCUMENT_KIND = "spade/documentKind"
+GRAPH = "spade/graph"
+RUN_EVENT = "spade/runEvent"
+RUN_STATUS = "spade/runStatus"
+
+
+@frozen
+class DocumentKindParams:
+    uri: str
+    kind: FileKind
+
+
+@frozen
+class GraphParams:
+    uri: str
+
+
+@frozen
+class GraphRequest:
+    id: int | str
+    params: GraphParams
+    method: str = GRAPH
+    jsonrpc: str = "2.0"
+
+
+@frozen
+class GraphProblem:
+    severity: str
+    message: str
+
+
+@frozen
+class GraphRunState:
+    state: str
+    text: str
+
+
+@frozen
+class GraphBlock:
+    key: str
+    id: str
+    name: str
+    kind: BlockKind
+    context: list[str]
+    range: types.Range
+    outline_line: int
+    problems: list[GraphProblem]
+    run: GraphRunState | None
+
+
+@frozen
+class GraphEdge:
+    from_: str
+    to: str
+    output: str | None
+    input: str | None
+    broadcast: bool
+
+
+@frozen
+class Graph:
+    name: str
+    outline: str
+    blocks: list[GraphBlock]
+    edges: list[GraphEdge]
+
+
+@frozen
+class RunEventParams:
+    uri: str
+    event: dict[str, Any]
+    """One of `spade_runner.events`, as JSON."""
+    text: str
+
+
+@frozen
+class RunFailure:
+    headline: str
+    cause: str
+    range: types.Range | None
+    stderr: list[str]
+    logs: str | None
+
+
+@frozen
+class RunResult:
+    block: str
+    output: str
+    path: str
+    size: str
+    preview: str | None
+
+
+@frozen
+class RunStatusParams:
+    uri: str
+    state: Literal["running", "succeeded", "failed", "cancelled"]
+    summary: str
+    headline: str
+    log: str
+    """The lines since the last status."""
+    logs: str | None
+    out: str | None
+    results: list[RunResult]
+    failures: list[RunFailure]
+
+
+@frozen
+class RunCommandResult:
+    status: Literal["succeeded", "failed", "cancelled", "refused"]
+    out: str | None
+    logs: str | None

@@ -1,0 +1,1 @@
+"""Runs that an editor starts. They are imported on first use, so that the server starts sooner."""

@@ -1,0 +1,110 @@
+"""One run of a document, and what its events mean for the editor."""
+
+import asyncio
+import logging
+
+from lsprotocol import types
+
+from spade_lsp.run_model import wording
+from spade_lsp.run_model.last_run import LastRun
+from spade_lsp.run_model.state import RunState
+from spade_lsp.server import messages
+from spade_lsp.server.core import Server
+from spade_lsp.server.documents import OpenDocument
+from spade_lsp.server.runs.process import run_in_subprocess
+from spade_lsp.server.runs.progress import WorkDoneReporter
+from spade_lsp.server.runs.status import StatusSender
+from spade_lsp.workspace.planning import Refusal, make_plan
+from spade_runner import events
+from spade_runner.plan import Options, Plan
+
+_REDRAW_SECONDS = 0.15
+
+_log = logging.getLogger(__name__)
+
+
+class RunSession:
+    def __init__(self, server: Server, document: OpenDocument, until: str | None) -> None:
+        """Raises `Refusal` if the pipeline cannot start. Otherwise the document counts as running from here on."""
+        self._server, self._document = server, document
+        self._run = RunState(_plan(server, document, until))
+        document.last_run = LastRun(self._run, server.analysis_of(document))
+        self._progress = WorkDoneReporter(server, self._run)
+        self._status = StatusSender(server, document, self._run) if server.abilities.run_status else None
+        self._redraw: asyncio.TimerHandle | None = None
+        self.cancel = server.running[document.uri] = asyncio.Event()
+
+    async def complete(self, token: types.ProgressToken | None) -> messages.RunCommandResult:
+        try:
+            self._server.publish_now(self._document)
+            self._show_state(lenses=True)
+            await self._progress.begin(token, self.cancel.set)
+            finished = await run_in_subprocess(self._run.plan, self._record, self.cancel)
+        finally:
+            del self._server.running[self._document.uri]
+        self._end(finished)
+        out, logs = (str(path) if path else None for path in (finished.out, self._run.logs))
+        return messages.RunCommandResult(finished.status, out, logs)
+
+    def _record(self, event: events.Event) -> None:
+        if isinstance(event, events.Invocation):
+            return
+        server = self._server
+        self._run.record(event)
+        text = wording.log_entry(self._run, event)
+        if isinstance(event, events.Failure):
+            server.publish_now(self._document)
+        if server.abilities.run_events:
+            params = messages.RunEventParams(self._document.uri, event.model_dump(mode="json"), text)
+            server.protocol.notify(messages.RUN_EVENT, params)
+        if self._status:
+            self._status.log(text)
+        elif text and not server.abilities.run_events:
+            server.window_log_message(types.LogMessageParams(types.MessageType.Info, text))
+        self._redraw = self._redraw or asyncio.get_running_loop().call_later(_REDRAW_SECONDS, self._show_state)
+
+    def _show_state(self, lenses: bool = False) -> None:
+        self._redraw = None
+        self._server.refresh_decorations(lenses)
+        if not self._run.finished:
+            self._progress.report()
+        if self._status:
+            self._status.send()
+
+    def _end(self, finished: events.Finished) -> None:
+        server, ending = self._server, wording.ending(self._run, finished)
+        _log.debug("the run of %s %s, with logs in %s", self._document.uri, finished.status, self._run.logs)
+        self._record(finished)
+        if self._redraw:
+            self._redraw.cancel()
+        self._progress.end(ending)
+        self._show_state(lenses=True)
+        if server.abilities.run_events or server.abilities.run_status:
+            return  # Such a client announces the end itself.
+        if self._run.failures:
+            server.tell(types.MessageType.Error, wording.failure_headline(self._run.failures[0]))
+        else:
+            server.tell(types.MessageType.Info, ending)
+
+
+def _plan(server: Server, document: OpenDocument, until: str | None) -> Plan:
+    folder = document.path.parent if document.path else next(iter(server.roots), None)
+    if not server.is_trusted:
+        raise Refusal("this workspace is not trusted")
+    if document.uri in server.running:
+        raise Refusal("it is already running")
+    if folder is None:
+        raise Refusal("save the pipeline first, so that its results have a folder")
+    server.library.refresh(search_again=True)
+    server.recheck_all()
+    document.analysis = None
+    wanted = server.settings.run
+    options = Options(
+        jobs=wanted.jobs or None,
+        cache=wanted.cache,
+        sandbox=wanted.sandbox,
+        scheduler=wanted.scheduler or None,
+        preview_all=True,
+        debug=server.is_debugging,
+    )
+    return make_plan(server.analysis_of(document), folder, options, until)
