@@ -6,7 +6,7 @@ import re
 from spade_lsp.analysis.fixing import fixes_for
 from spade_lsp.analysis.rules.index import RULES
 from spade_lsp.cli.excerpts import excerpt
-from spade_lsp.cli.loading import File
+from spade_lsp.cli.loading import LoadedFile
 from spade_lsp.syntax.source import apply_edits
 from spade_lsp.workspace.library import Library
 from tests.tools import FIXTURES, ROOT
@@ -37,7 +37,7 @@ links to the whole log. It goes when you change the block or one before it, or r
 
 
 def example_of(code):
-    return File(str(FIXTURES / "rules" / f"{code}.yaml"), Library([FIXTURES / "collections"]))
+    return LoadedFile(str(FIXTURES / "rules" / f"{code}.yaml"), Library([FIXTURES / "collections"]))
 
 
 def entries(text):

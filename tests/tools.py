@@ -13,9 +13,9 @@ FIXTURES = ROOT / "fixtures"
 SPADE_LSP = [sys.executable, "-m", "spade_lsp"]
 
 
-def spade_lsp(*arguments, **options):
+def spade_lsp(*arguments, python_options=(), **options):
     """Runs the real command line."""
-    command = [*SPADE_LSP, *map(str, arguments)]
+    command = [SPADE_LSP[0], *python_options, *SPADE_LSP[1:], *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, **options)
 
 
@@ -33,3 +33,15 @@ def write_manifest(collection, name, rest="inputs: {}\noutputs: {}\n"):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"id: {name}\nversion: 1.0.0\n{rest}")
     return path
+
+
+def with_bug(folder, function):
+    """A value for PYTHONPATH, with which that function of ours raises in every new process."""
+    owner, _, name = function.rpartition(".")
+    (hook := folder / "bug").mkdir()
+    (hook / "sitecustomize.py").write_text(
+        "import pkgutil\n"
+        "url = 'https://me:hunter' + '2@host/a?key=hunter' + '2'\n"
+        f"setattr(pkgutil.resolve_name({owner!r}), {name!r}, lambda *_: {{}}[url])\n"
+    )
+    return str(hook)

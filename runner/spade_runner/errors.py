@@ -41,5 +41,5 @@ def traceback_of(error: BaseException) -> str:
 
 
 def encodable(text: str) -> str:
-    """StoredFile names and YAML escapes can hold surrogates, which UTF-8 cannot."""
+    """File names and YAML escapes can hold surrogates, which UTF-8 cannot."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -25,13 +25,12 @@ from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.catalog.catalog import Catalog
 from spade_lsp.catalog.manifest import Manifest
 from spade_lsp.syntax.document import Document, Parser
-from spade_lsp.syntax.nodes import Alias, Node, fields_of, items_of, value_at
-from spade_lsp.syntax.nodes import Collection as Container
+from spade_lsp.syntax.nodes import AliasNode, CollectionNode, Node, fields_of, items_of, value_at
 from spade_lsp.syntax.source import Source
 
 
 @dataclass(slots=True)
-class _Entry:
+class _CachedEntry:
     block: Block | None
     diagnostics: list[Diagnostic]
     sources: list[Manifest | None] | None = None
@@ -44,8 +43,8 @@ class Analyzer:
 
     def __init__(self) -> None:
         self._parser = Parser("blocks")
-        self._entries: dict[Node, _Entry] = {}
-        self._alias_targets: dict[Alias, Node | None] = {}
+        self._entries: dict[Node, _CachedEntry] = {}
+        self._alias_targets: dict[AliasNode, Node | None] = {}
         self._catalog: Catalog | None = None
         self._bindings: dict[str, str] = {}
 
@@ -66,7 +65,7 @@ class Analyzer:
         analysis.diagnostics = select(found, source, ignore)
         return analysis
 
-    def _read(self, analysis: Analysis) -> list[_Entry]:
+    def _read(self, analysis: Analysis) -> list[_CachedEntry]:
         catalog, bindings = analysis.catalog, analysis.lockfile.bindings
         retargeted = self._follow_aliases(analysis.document)
         if retargeted or catalog is not self._catalog or bindings != self._bindings:
@@ -80,7 +79,7 @@ class Analyzer:
         """Whether an unedited alias now names something else, which can change any entry."""
         before = self._alias_targets
         self._alias_targets = {
-            link: link.target for piece in document.pieces for link in piece.links if isinstance(link, Alias)
+            link: link.target for segment in document.segments for link in segment.links if isinstance(link, AliasNode)
         }
         return any(before.get(alias, target) is not target for alias, target in self._alias_targets.items())
 
@@ -94,12 +93,12 @@ def analyze_manifest(
     return analysis
 
 
-def _read_entry(node: Node, catalog: Catalog, bindings: dict[str, str]) -> _Entry:
+def _read_entry(node: Node, catalog: Catalog, bindings: dict[str, str]) -> _CachedEntry:
     block = read_block(node, catalog, bindings)
-    if isinstance(node, Container) and node.cut:
-        return _Entry(block, [])
+    if isinstance(node, CollectionNode) and node.is_truncated:
+        return _CachedEntry(block, [])
     if block is None:
-        return _Entry(None, list(structure.check_stray_entry(node)))
+        return _CachedEntry(None, list(structure.check_stray_entry(node)))
     found = [
         *structure.check_block(block),
         *identity.check_spelling(block),
@@ -107,7 +106,7 @@ def _read_entry(node: Node, catalog: Catalog, bindings: dict[str, str]) -> _Entr
         *arguments.check(block),
         *portability.check_arguments(block),
     ]
-    return _Entry(block, found)
+    return _CachedEntry(block, found)
 
 
 def _index(analysis: Analysis) -> list[Block]:
@@ -116,11 +115,13 @@ def _index(analysis: Analysis) -> list[Block]:
     return [block for block in analysis.blocks if by_key.setdefault(block.key, block) is not block]
 
 
-def _connect(entries: list[_Entry], analysis: Analysis, repeated: list[Block], found: list[Diagnostic]) -> list[Block]:
-    """Wires the blocks whose sources changed. Returns those with a reference that leads nowhere."""
+def _connect(
+    entries: list[_CachedEntry], analysis: Analysis, repeated: list[Block], found: list[Diagnostic]
+) -> list[Block]:
+    """Wires the blocks whose sources changed. Returns those with an unresolved reference."""
     unique = analysis.by_key.copy()
-    for twin in repeated:
-        unique.pop(twin.key, None)
+    for duplicate in repeated:
+        unique.pop(duplicate.key, None)
     unresolved: list[Block] = []
     for entry in entries:
         if block := entry.block:
@@ -133,7 +134,7 @@ def _connect(entries: list[_Entry], analysis: Analysis, repeated: list[Block], f
             if sources != entry.sources:
                 entry.sources = sources
                 block.wiring = wire(block)
-                entry.wiring_diagnostics = [] if block.mapping.cut else list(references.check(block))
+                entry.wiring_diagnostics = [] if block.mapping.is_truncated else list(references.check(block))
             found += entry.wiring_diagnostics
         found += entry.diagnostics
     return unresolved

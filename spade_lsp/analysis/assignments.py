@@ -1,10 +1,10 @@
-"""The sensible ways to share out a block's inputs among ambiguous references."""
+"""The sensible ways to assign a block's inputs to ambiguous references."""
 
 import re
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from spade_lsp.analysis.model import Obstacle, Reference
+from spade_lsp.analysis.model import Reference, WiringProblem
 from spade_lsp.analysis.rewriting import Pin
 from spade_lsp.analysis.wiring import outputs_of
 from spade_lsp.catalog.manifest import Manifest
@@ -14,25 +14,29 @@ _MOST_OFFERED = 6
 _MOST_INPUTS = 50
 
 
-def assignments(manifest: Manifest, contests: list[Obstacle]) -> list[list[Pin]]:
-    """Those that wire the most, ranked by format, then by likeness of names, then by order."""
-    wanted = {name for contest in contests for name in contest.inputs}
+def assignments(manifest: Manifest, ambiguities: list[WiringProblem]) -> list[list[Pin]]:
+    """Those that wire the most, ranked by format, then by similarity of names, then by order."""
+    wanted = {name for ambiguity in ambiguities for name in ambiguity.inputs}
     inputs = [name for name in manifest.inputs if name in wanted][:_MOST_INPUTS]
-    offers = [(contest.reference, output) for contest in contests for output in contest.outputs]
+    candidates = [(ambiguity.reference, output) for ambiguity in ambiguities for output in ambiguity.outputs]
     options = [
-        [(reference, output, name) for reference, output in offers if _fit(manifest, (reference, output, name)) >= 0]
+        [
+            (reference, output, name)
+            for reference, output in candidates
+            if _fit(manifest, (reference, output, name)) >= 0
+        ]
         for name in inputs
     ]
     found = list(islice(_choose(options, []), _MOST_TRIED))
     most = max(map(_coverage, found))
-    places = {offer: place for place, offer in enumerate(offers)}
+    places = {candidate: place for place, candidate in enumerate(candidates)}
 
     def rank(pins: list[Pin]) -> tuple[int, int, int]:
         swaps = sum(places[first[:2]] > places[second[:2]] for first, second in combinations(pins, 2))
-        return -sum(_fit(manifest, pin) for pin in pins), -sum(map(_likeness, pins)), swaps
+        return -sum(_fit(manifest, pin) for pin in pins), -sum(map(_name_similarity, pins)), swaps
 
     ranked = sorted((pins for pins in found if _coverage(pins) == most), key=rank)
-    # Two references to one block can trade places and say the same.
+    # Two references to one block can be swapped with no change of meaning.
     distinct = {tuple((pin[0].key, *pin[1:]) for pin in pins): None for pins in ranked}
     by_meaning = {tuple((pin[0].key, *pin[1:]) for pin in pins): pins for pins in reversed(ranked)}
     return [by_meaning[meaning] for meaning in islice(distinct, _MOST_OFFERED)]
@@ -65,7 +69,7 @@ def _fit(manifest: Manifest, pin: Pin) -> int:
     return 4 + same_format + (output.family is not None and output.family == port.family)
 
 
-def _likeness(pin: Pin) -> int:
+def _name_similarity(pin: Pin) -> int:
     reference, output, name = pin
     return len(_words(name) & (_source_words(reference) | _words(output)))
 

@@ -1,4 +1,4 @@
-"""The fixes on offer for a diagnostic, and fix-all."""
+"""The fixes for a diagnostic, and fix-all."""
 
 from collections.abc import Callable
 
@@ -14,13 +14,11 @@ _MOST_PASSES = 100
 
 def fixes_for(analysis: Analysis, diagnostic: Diagnostic) -> list[Fix]:
     """Best first."""
-    preserver, fixes = analysis.editor.preserver, []
+    guard, fixes = analysis.editor.guard, []
     for fix in diagnostic.fixer(analysis) if diagnostic.fixer else ():
-        if edits := preserver.harmless(fix.edits):
+        if edits := guard.made_safe(fix.edits):
             # What is right for one user of an anchor may be wrong for another, unless it only mends the YAML.
-            affects_others = diagnostic.code != YAML_SYNTAX.code and any(
-                preserver.is_shared(each.start) for each in edits
-            )
+            affects_others = diagnostic.code != YAML_SYNTAX.code and any(guard.is_shared(each.start) for each in edits)
             fixes.append(Fix(fix.title, edits, fix.safe and not affects_others))
     return fixes
 
@@ -29,7 +27,7 @@ def silencers_for(analysis: Analysis, diagnostic: Diagnostic) -> list[Fix]:
     if diagnostic.severity == "error" or diagnostic.code == LIMIT_EXCEEDED.code:
         return []
     fix = silence(diagnostic, analysis.document.source)
-    return [] if analysis.editor.preserver.splits_text(fix.edits[0].start) else [fix]
+    return [] if analysis.editor.guard.splits_text(fix.edits[0].start) else [fix]
 
 
 def fix_all(analysis: CheckedAnalysis, analyze: Callable[[Source], CheckedAnalysis]) -> tuple[str, int]:
@@ -45,8 +43,8 @@ def fix_all(analysis: CheckedAnalysis, analyze: Callable[[Source], CheckedAnalys
 
 
 def _compatible_safe_fixes(analysis: CheckedAnalysis) -> list[list[Edit]]:
-    promising = (each for each in analysis.diagnostics if RULES[each.code].has_safe_fixes)
-    safe = [fix.edits for each in promising for fix in fixes_for(analysis, each) if fix.safe]
+    fixable = (each for each in analysis.diagnostics if RULES[each.code].has_safe_fixes)
+    safe = [fix.edits for each in fixable for fix in fixes_for(analysis, each) if fix.safe]
     batch = []
     reached = -1
     for edits in sorted(safe, key=min):

@@ -6,7 +6,7 @@ from spade_lsp.analysis.ids import is_short_code, uuid_key
 from spade_lsp.analysis.wording import code
 from spade_lsp.catalog.block_type import Problem
 from spade_lsp.syntax.document import parse
-from spade_lsp.syntax.nodes import Mapping, Scalar, fields_of
+from spade_lsp.syntax.nodes import MappingNode, ScalarNode, fields_of
 from spade_lsp.syntax.source import Source
 
 
@@ -26,11 +26,11 @@ def read_lockfile(source: Source) -> Lockfile:
         return lockfile
     listed = fields_of(root).get("bindings")
     for node in (root, *([listed.value] if listed else [])):
-        if not (isinstance(node.resolved, Mapping) or node.is_null):
+        if not (isinstance(node.resolved, MappingNode) or node.is_null):
             lockfile.problems.append(Problem(node, "it must hold `bindings`, a mapping from short codes to UUIDs"))
     for name, (_, value) in fields_of(listed.value if listed else None).items():
         bound = value.resolved
-        key = uuid_key(bound.text) if isinstance(bound, Scalar) else None
+        key = uuid_key(bound.text) if isinstance(bound, ScalarNode) else None
         if key is None:
             lockfile.problems.append(Problem(value, f"it binds {code(name)} to something other than a UUID"))
         elif is_short_code(name):

@@ -1,4 +1,4 @@
-"""A pipeline as Spade understands it. Blocks outlive an edit elsewhere, so an analysis is valid until the next one."""
+"""A pipeline as Spade understands it. Unedited blocks are reused, so an analysis is valid until the next one."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
@@ -9,10 +9,10 @@ from spade_lsp.analysis import ids
 from spade_lsp.analysis.lockfile import Lockfile
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.catalog.catalog import Catalog
-from spade_lsp.catalog.manifest import Kind, Manifest
+from spade_lsp.catalog.manifest import BlockKind, Manifest
 from spade_lsp.syntax.document import Document
-from spade_lsp.syntax.editing import Editor
-from spade_lsp.syntax.nodes import Mapping, Node, Pair, Span
+from spade_lsp.syntax.editing import YamlEditor
+from spade_lsp.syntax.nodes import MappingNode, Node, Pair, Span
 
 MAX_NESTING = 4
 
@@ -44,22 +44,22 @@ class Wire(NamedTuple):
     """The other inputs that a first fit passed over."""
 
 
-class Obstacle(NamedTuple):
+class WiringProblem(NamedTuple):
     """Why a reference did not get the wire that it asks for."""
 
-    kind: Literal["unknown-input", "misfit", "no-fit", "unused", "displaced", "many-inputs", "many-outputs"]
+    kind: Literal["unknown-input", "type-mismatch", "no-fit", "unused", "replaced", "many-inputs", "many-outputs"]
     reference: Reference
     inputs: tuple[str, ...] = ()
     outputs: tuple[str, ...] = ()
-    rival: Reference | None = None
-    """The later reference that displaced it."""
+    replaced_by: Reference | None = None
+    """The later reference that took its input."""
 
 
 @dataclass(slots=True)
 class Wiring:
     wires: dict[str, Wire] = field(default_factory=dict)
-    obstacles: list[Obstacle] = field(default_factory=list)
-    doubtful: set[str] = field(default_factory=set)
+    problems: list[WiringProblem] = field(default_factory=list)
+    uncertain_inputs: set[str] = field(default_factory=set)
     """Inputs that a faulty reference may be meant for."""
 
     def of(self, reference: Reference) -> list[Wire]:
@@ -73,25 +73,25 @@ Context = tuple["Block", ...]
 @dataclass(slots=True, eq=False)
 class Block:
     entry: Node
-    mapping: Mapping
+    mapping: MappingNode
     fields: dict[str, Pair]
     id: Word | None
     key: str
     name: Word | None
     type: BlockType | None
     manifest: Manifest | None
-    kind: Kind
+    kind: BlockKind
     args: dict[str, Pair]
     references: list[Reference]
     has_unread_references: bool
-    borrowed_codes: list[Word]
+    aliased_codes: list[Word]
     """Short codes that reach it by alias or merge."""
 
     wiring: Wiring = field(default_factory=Wiring)
     context: Context | None = None
     """None when a fault upstream leaves it unknown."""
-    offer: Context | None = None
-    """The context of what depends on it."""
+    downstream_context: Context | None = None
+    """The context of the blocks that depend on it. For a map, that includes the map itself."""
     closes: "Block | None" = None
 
     @property
@@ -104,7 +104,7 @@ class Block:
 
     @property
     def head(self) -> Span:
-        """The smallest thing that stands for the whole block."""
+        """Where a diagnostic about the whole block goes: its id, or else its name or first key."""
         if self.entry is not self.mapping:
             return self.entry
         word = self.id or self.name
@@ -119,10 +119,10 @@ class Block:
 
     def is_broadcast(self, reference: Reference) -> bool:
         """Whether many items share the one result that the reference brings."""
-        offer = reference.source.offer if reference.source else None
-        if offer is None or self.context is None:
+        downstream_context = reference.source.downstream_context if reference.source else None
+        if downstream_context is None or self.context is None:
             return False
-        return len(offer) < len(self.context)
+        return len(downstream_context) < len(self.context)
 
 
 @dataclass(eq=False)
@@ -138,8 +138,8 @@ class Analysis:
     """Set when the file is a manifest and not a pipeline."""
 
     @cached_property
-    def editor(self) -> Editor:
-        return Editor(self.document)
+    def editor(self) -> YamlEditor:
+        return YamlEditor(self.document)
 
     @property
     def has_unknown_types(self) -> bool:

@@ -3,12 +3,12 @@
 from spade_lsp.analysis import ids
 from spade_lsp.analysis.model import Block, Reference, Word
 from spade_lsp.catalog.catalog import Catalog
-from spade_lsp.syntax.nodes import Mapping, Node, Pair, Scalar, Sequence, fields_of, value_at
+from spade_lsp.syntax.nodes import MappingNode, Node, Pair, ScalarNode, SequenceNode, fields_of, value_at
 
 
 def read_block(entry: Node, catalog: Catalog, bindings: dict[str, str]) -> Block | None:
     mapping = entry.resolved
-    if not isinstance(mapping, Mapping):
+    if not isinstance(mapping, MappingNode):
         return None
     fields = mapping.fields()
     identifier, name, version = (word_at(fields, key) for key in ("id", "name", "version"))
@@ -27,11 +27,11 @@ def read_block(entry: Node, catalog: Catalog, bindings: dict[str, str]) -> Block
         kind=manifest.kind if manifest else "standard",
         args=fields_of(value_at(fields, "args")),
         references=[reference for reference in references if reference],
-        has_unread_references=mapping.cut or None in references,
-        borrowed_codes=[],
+        has_unread_references=mapping.is_truncated or None in references,
+        aliased_codes=[],
     )
     literal = literal_ids(entry)
-    block.borrowed_codes = [word for word in block.words if word.node not in literal and ids.is_short_code(word.text)]
+    block.aliased_codes = [word for word in block.words if word.node not in literal and ids.is_short_code(word.text)]
     return block
 
 
@@ -46,26 +46,26 @@ def listed_inputs(fields: dict[str, Pair]) -> list[Node]:
     if pair is None:
         return []
     listed = pair.value.resolved
-    return [item for item in (listed.items if isinstance(listed, Sequence) else [pair.value]) if not item.is_null]
+    return [item for item in (listed.items if isinstance(listed, SequenceNode) else [pair.value]) if not item.is_null]
 
 
 def literal_ids(entry: Node) -> set[Node]:
     """The places in an entry where Spade replaces a short code with its UUID. It follows no alias and no merge."""
     found = _written(entry, "id")
     for inputs in _written(entry, "inputs"):
-        for item in inputs.items if isinstance(inputs, Sequence) else [inputs]:
+        for item in inputs.items if isinstance(inputs, SequenceNode) else [inputs]:
             found += _written(item, "block") or [item]
-    return {node for node in found if isinstance(node, Scalar)}
+    return {node for node in found if isinstance(node, ScalarNode)}
 
 
 def _written(node: Node, name: str) -> list[Node]:
-    pairs = node.pairs if isinstance(node, Mapping) else []
-    return [value for key, value in pairs if isinstance(key, Scalar) and key.text == name]
+    pairs = node.pairs if isinstance(node, MappingNode) else []
+    return [value for key, value in pairs if isinstance(key, ScalarNode) and key.text == name]
 
 
 def _word(node: Node) -> Word | None:
     scalar = node.resolved
-    return Word(scalar.text, node) if isinstance(scalar, Scalar) and not scalar.is_null else None
+    return Word(scalar.text, node) if isinstance(scalar, ScalarNode) and not scalar.is_null else None
 
 
 def _read_reference(item: Node, bindings: dict[str, str]) -> Reference | None:

@@ -6,7 +6,7 @@ from spade_lsp.analysis.diagnostics import Fix, Fixer
 from spade_lsp.analysis.model import Analysis, Block, Reference
 from spade_lsp.analysis.wording import code
 from spade_lsp.catalog.manifest import Input
-from spade_lsp.syntax.nodes import Data, Mapping, Node, Scalar, Sequence, value_at
+from spade_lsp.syntax.nodes import Data, MappingNode, Node, ScalarNode, SequenceNode, value_at
 from spade_lsp.syntax.scalars import typed_value
 from spade_lsp.syntax.source import Edit
 
@@ -22,11 +22,11 @@ def change_to(node: Node, names: Iterable[str]) -> Fixer:
     return fixes
 
 
-def occurrences(analysis: Analysis, key: str) -> list[Scalar]:
+def occurrences(analysis: Analysis, key: str) -> list[ScalarNode]:
     """Where an id is spelled out, its definition first. An alias follows its anchor, so the anchor stands for both."""
     block = analysis.by_key.get(key)
     words = [*([block.id] if block and block.id else []), *(each.target for _, each in analysis.mentions.get(key, ()))]
-    return [node for node in dict.fromkeys(word.node.resolved for word in words) if isinstance(node, Scalar)]
+    return [node for node in dict.fromkeys(word.node.resolved for word in words) if isinstance(node, ScalarNode)]
 
 
 def rename(analysis: Analysis, key: str, name: str) -> list[Edit]:
@@ -46,7 +46,7 @@ def pin(analysis: Analysis, block: Block, pins: Iterable[Pin]) -> list[Edit]:
             added.append({"block": reference.target.text, "output": output, "as": name})
         elif reference.is_bare:
             edits += editor.wrap_in_mapping(listed, reference.item, "block", {"output": output, "as": name})
-        elif isinstance(reference.item, Mapping):
+        elif isinstance(reference.item, MappingNode):
             edits += editor.set_fields(reference.item, {"as": name})
         else:
             return []
@@ -68,19 +68,19 @@ def add_reference(analysis: Analysis, block: Block, reference: Data) -> list[Edi
     return [] if _shares_wiring(analysis, block) else analysis.editor.extend(block.mapping, "inputs", [reference])
 
 
-def _own_inputs(analysis: Analysis, block: Block) -> Sequence | None:
+def _own_inputs(analysis: Analysis, block: Block) -> SequenceNode | None:
     listed = value_at(block.fields, "inputs")
-    return listed if isinstance(listed, Sequence) and not _shares_wiring(analysis, block) else None
+    return listed if isinstance(listed, SequenceNode) and not _shares_wiring(analysis, block) else None
 
 
 def _shares_wiring(analysis: Analysis, block: Block) -> bool:
     """Whether an alias gives one of its references to a block that would take an edit differently."""
-    listed, preserver = value_at(block.fields, "inputs"), analysis.editor.preserver
+    listed, guard = value_at(block.fields, "inputs"), analysis.editor.guard
     return any(
         (theirs.item is ours.item if ours.is_bare else theirs.item.resolved is ours.item.resolved)
         and (other.manifest is not block.manifest or value_at(other.fields, "inputs") is not listed)
         for ours in block.references
-        if preserver.is_shared(ours.item.start)
+        if guard.is_shared(ours.item.start)
         for other, theirs in analysis.mentions[ours.key]
     )
 

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple, get_args
 
 from spade_blocks.args.declarations import ArgSyntax
-from spade_lsp.catalog.manifest import InputType, Kind, OutputType
+from spade_lsp.catalog.manifest import BlockKind, InputType, OutputType
 
 
 class Key(NamedTuple):
@@ -39,7 +39,7 @@ REFERENCE: Keys = {
 MANIFEST: Keys = {
     "id": Key("text", "The name that pipelines use for this type of block, as collection.block."),
     "version": Key("text", "The block's version."),
-    "kind": Key("text", "A map fans out over items, and a reduce gathers them.", get_args(Kind)),
+    "kind": Key("text", "A map fans out over items, and a reduce gathers them.", get_args(BlockKind)),
     "description": Key("text", "What the block does."),
     "network": Key("text", "Whether the block may use the network.", _BOOLEANS),
     "entrypoint": Key("text", "What to start. The default is the name of this file."),

@@ -53,7 +53,7 @@ def file_stem(path: str | None) -> str:
 
 
 def nearest(word: str, names: Iterable[str], limit: int = 3) -> list[str]:
-    """The names that `word` could be a slip for, likeliest first."""
+    """The names that `word` could be a typo for, likeliest first."""
     # Imported here because a clean file never needs it, and it would add a tenth to the server's start.
     from rapidfuzz import process
     from rapidfuzz.distance import OSA

@@ -16,7 +16,7 @@ from pydantic import (
 
 from spade_blocks.args.declarations import ArgSyntax, PathSyntax
 
-Kind = Literal["standard", "map", "reduce"]
+BlockKind = Literal["standard", "map", "reduce"]
 ScalarType = Literal["string", "number", "boolean"]
 InputType = Literal["file", "directory", "collection", "json", "any", ScalarType]
 OutputType = Literal["file", "directory", "collection", "json", "expansion"]
@@ -90,7 +90,7 @@ class Output(Port):
 class Manifest(_Model):
     id: Annotated[str, Field(min_length=1)]
     version: str
-    kind: Annotated[Kind, BeforeValidator(lambda kind: kind or "standard")] = "standard"
+    kind: Annotated[BlockKind, BeforeValidator(lambda kind: kind or "standard")] = "standard"
     network: bool = False
     description: str | None = None
     entrypoint: str | None = None

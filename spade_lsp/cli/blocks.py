@@ -15,7 +15,7 @@ from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.catalog.manifest import Input, Output
 from spade_lsp.cli.loading import library_of
 from spade_lsp.ide.describing import port_traits
-from spade_lsp.workspace.kinds import looks_like_manifest
+from spade_lsp.workspace.file_kinds import looks_like_manifest
 
 
 def blocks(arguments: argparse.Namespace) -> int:

@@ -12,7 +12,7 @@ from spade_lsp.analysis.wording import counted, escaped, joined, nearest, sugges
 from spade_lsp.cli import reports
 from spade_lsp.cli.arguments import UsageError
 from spade_lsp.cli.excerpts import print_excerpts
-from spade_lsp.cli.loading import File, library_of
+from spade_lsp.cli.loading import LoadedFile, library_of
 from spade_lsp.workspace.discovery import spade_files
 from spade_lsp.workspace.disk import absolute, replace_text, why_unreadable
 
@@ -22,23 +22,23 @@ _FORMATS = {"json": reports.as_json, "sarif": reports.as_sarif, "github": report
 def check(arguments: argparse.Namespace) -> int:
     _check_ignored(arguments.ignore)
     library = library_of(arguments, filter(os.path.isdir, arguments.paths))
-    findings: list[reports.Finding] = []
+    entries: list[reports.ReportEntry] = []
     checked, fixed, status = 0, 0, 0
     for name in dict.fromkeys(_file_names(arguments.paths)):
         try:
-            file = File(name, library, arguments.ignore)
+            file = LoadedFile(name, library, arguments.ignore)
             fixed += _fix(file) if arguments.fix else 0
         except UsageError as error:
             print(f"error: {escaped(str(error))}", file=sys.stderr)
             status = 2
             continue
         checked += 1
-        findings += reports.findings_of(file)
+        entries += reports.entries_of(file)
         if arguments.format == "text":
             print_excerpts(file, sys.stdout)
-    counts = Counter(finding.severity for finding in findings)
+    counts = Counter(entry.severity for entry in entries)
     if arguments.format != "text":
-        print(report := _FORMATS[arguments.format](findings), end="\n" if report else "")
+        print(report := _FORMATS[arguments.format](entries), end="\n" if report else "")
     elif checked or not status:
         print(_summary(checked, counts, fixed))
     return status or int(counts["error"] > 0 or (arguments.strict and counts["warning"] > 0))
@@ -60,7 +60,7 @@ def _file_names(paths: list[str]) -> Iterator[str]:
             yield path
 
 
-def _fix(file: File) -> int:
+def _fix(file: LoadedFile) -> int:
     if not file.analysis.diagnostics or file.kind == "other":
         return 0
     text, applied = fix_all(file.analysis, file.analyze)

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from spade_lsp.analysis.diagnostics import Diagnostic
 from spade_lsp.analysis.wording import escaped
-from spade_lsp.cli.loading import File
+from spade_lsp.cli.loading import LoadedFile
 from spade_lsp.syntax.nodes import Span
 from spade_lsp.syntax.source import Source
 
@@ -15,7 +15,7 @@ _COLOURS = {"error": "1;31", "warning": "1;33", "hint": "1;36", "place": "1", "m
 _BEFORE, _AFTER = 60, 80
 
 
-def print_excerpts(file: File, stream: TextIO, hints: bool = True) -> None:
+def print_excerpts(file: LoadedFile, stream: TextIO, hints: bool = True) -> None:
     coloured = stream.isatty() and not os.environ.get("NO_COLOR")
     for diagnostic in file.analysis.diagnostics:
         if hints or diagnostic.severity != "hint":
@@ -23,21 +23,21 @@ def print_excerpts(file: File, stream: TextIO, hints: bool = True) -> None:
 
 
 def excerpt(name: str, source: Source, diagnostic: Diagnostic, coloured: bool = False) -> str:
-    def paint(text: str, role: str) -> str:
+    def colour(text: str, role: str) -> str:
         return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if coloured else text
 
-    label = paint(f"{diagnostic.severity}[{diagnostic.code}]", diagnostic.severity)
-    lines = [f"{paint(_place(name, source, diagnostic.span) + ':', 'place')} {label}: {escaped(diagnostic.message)}"]
+    label = colour(f"{diagnostic.severity}[{diagnostic.code}]", diagnostic.severity)
+    lines = [f"{colour(_place(name, source, diagnostic.span) + ':', 'place')} {label}: {escaped(diagnostic.message)}"]
     number = str(source.line_of(diagnostic.span.start) + 1)
     margin = " " * len(number)
     if source.text:
-        before, marked, after = _cut(source, diagnostic.span)
-        carets = paint("^" * max(cell_len(marked), 1), diagnostic.severity)
-        lines.append(f"{paint(f' {number} |', 'margin')} {before}{marked}{after}".rstrip())
-        lines.append(f"{paint(f' {margin} |', 'margin')} {' ' * cell_len(before)}{carets}")
+        before, marked, after = _split_line(source, diagnostic.span)
+        carets = colour("^" * max(cell_len(marked), 1), diagnostic.severity)
+        lines.append(f"{colour(f' {number} |', 'margin')} {before}{marked}{after}".rstrip())
+        lines.append(f"{colour(f' {margin} |', 'margin')} {' ' * cell_len(before)}{carets}")
     for span, message, other in diagnostic.related:
         place = _place(_nearby(other.path), other, span) if other and other.path else _place(name, source, span)
-        lines.append(paint(f" {margin} = {place}: {escaped(message)}", "margin"))
+        lines.append(colour(f" {margin} = {place}: {escaped(message)}", "margin"))
     return "\n".join([*lines, ""])
 
 
@@ -49,7 +49,7 @@ def _nearby(path: str) -> str:
     return path.removeprefix(os.path.join(os.getcwd(), ""))
 
 
-def _cut(source: Source, span: Span) -> tuple[str, str, str]:
+def _split_line(source: Source, span: Span) -> tuple[str, str, str]:
     """The span's first line in three parts, of a length that fits a screen."""
     first, last = source.line_start(span.start), source.line_end(span.start)
     start, end = span.start, min(span.end, last, span.start + _AFTER)

@@ -10,7 +10,7 @@ from spade_lsp.analysis.model import Block
 from spade_lsp.analysis.wording import visible
 from spade_lsp.cli.arguments import UsageError
 from spade_lsp.cli.excerpts import print_excerpts
-from spade_lsp.cli.loading import File, library_of
+from spade_lsp.cli.loading import LoadedFile, library_of
 from spade_lsp.ide.graph import Edge, edges_into, members
 
 
@@ -19,7 +19,7 @@ def graph(arguments: argparse.Namespace) -> int:
     library = library_of(arguments)
     status = 0
     for name in arguments.files:
-        file = File(name, library)
+        file = LoadedFile(name, library)
         if file.kind == "manifest":
             raise UsageError(f"{name} is a block's manifest, not a pipeline")
         if file.analysis.has_errors:
@@ -29,12 +29,12 @@ def graph(arguments: argparse.Namespace) -> int:
     return status
 
 
-def _as_json(file: File) -> str:
+def _as_json(file: LoadedFile) -> str:
     blocks = [
         {
             "id": block.label,
             "name": block.type_name,
-            "context": [opener.label for opener in block.context or ()],
+            "context": [map_block.label for map_block in block.context or ()],
             "wiring": {
                 edge.input: {"block": edge.source.label, "output": edge.output}
                 for edge in edges_into(block)
@@ -46,7 +46,7 @@ def _as_json(file: File) -> str:
     return json.dumps({"file": file.name, "blocks": blocks})
 
 
-def _as_mermaid(file: File) -> str:
+def _as_mermaid(file: LoadedFile) -> str:
     names = _node_names(file)
 
     def text(raw: str) -> str:
@@ -63,7 +63,7 @@ def _as_mermaid(file: File) -> str:
     return "\n".join(lines)
 
 
-def _as_dot(file: File) -> str:
+def _as_dot(file: LoadedFile) -> str:
     names = _node_names(file)
 
     def text(raw: str) -> str:
@@ -80,15 +80,15 @@ def _as_dot(file: File) -> str:
     return "\n".join([*lines, "}"])
 
 
-def _node_names(file: File) -> dict[Block, str]:
+def _node_names(file: LoadedFile) -> dict[Block, str]:
     return {block: f"b{index}" for index, block in enumerate(file.analysis.blocks)}
 
 
-def _nested(file: File) -> Iterator[tuple[int, str, Block]]:
+def _nested(file: LoadedFile) -> Iterator[tuple[int, str, Block]]:
     inside = members(file.analysis)
 
-    def steps(opener: Block | None, depth: int) -> Iterator[tuple[int, str, Block]]:
-        for block in inside[opener]:
+    def steps(map_block: Block | None, depth: int) -> Iterator[tuple[int, str, Block]]:
+        for block in inside[map_block]:
             yield depth, "node", block
             if block in inside:
                 yield depth, "open", block
@@ -98,7 +98,7 @@ def _nested(file: File) -> Iterator[tuple[int, str, Block]]:
     return steps(None, 1)
 
 
-def _edges(file: File) -> list[Edge]:
+def _edges(file: LoadedFile) -> list[Edge]:
     return [edge for block in file.analysis.blocks for edge in edges_into(block)]
 
 

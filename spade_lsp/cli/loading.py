@@ -13,7 +13,7 @@ from spade_lsp.syntax.nodes import Span
 from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.checking import Checker
 from spade_lsp.workspace.disk import NotText, absolute, read_source, why_unreadable
-from spade_lsp.workspace.kinds import Kind, kind_of, looks_like_manifest
+from spade_lsp.workspace.file_kinds import FileKind, kind_of, looks_like_manifest
 from spade_lsp.workspace.library import Library
 
 
@@ -22,7 +22,7 @@ def library_of(arguments: argparse.Namespace, roots: Iterable[str] = ()) -> Libr
 
 
 @dataclass
-class File:
+class LoadedFile:
     name: str
     """As the user gave it."""
     library: Library
@@ -36,7 +36,7 @@ class File:
         except OSError as error:
             raise UsageError(f"cannot read {self.name}: {why_unreadable(error)}") from None
         except NotText as error:
-            self.kind: Kind = "other"
+            self.kind: FileKind = "other"
             rule = LIMIT_EXCEEDED if error.too_large else YAML_SYNTAX
             self.analysis = CheckedAnalysis(
                 Document(Source(""), None, []), diagnostics=[rule.at(Span(0, 0), str(error))]
@@ -50,7 +50,7 @@ class File:
         return self.analysis
 
 
-def _kind_of_named(path: Path, text: str) -> Kind:
+def _kind_of_named(path: Path, text: str) -> FileKind:
     """A named file is checked whatever it looks like: as a manifest if it lies among them, and else as a pipeline."""
     kind = kind_of(path, text)
     if kind != "other":

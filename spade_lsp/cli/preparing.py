@@ -5,15 +5,15 @@ import sys
 
 from spade_lsp.cli.arguments import UsageError
 from spade_lsp.cli.excerpts import print_excerpts
-from spade_lsp.cli.loading import File, library_of
+from spade_lsp.cli.loading import LoadedFile, library_of
 from spade_lsp.workspace.disk import absolute
-from spade_lsp.workspace.planning import Refusal, UnknownTarget, make_plan
+from spade_lsp.workspace.planning import CannotRun, UnknownTarget, make_plan
 from spade_runner.plan import Options, Plan
 
 
 def prepare_plan(arguments: argparse.Namespace) -> Plan | None:
     """None if the pipeline cannot start; the reason has then been printed."""
-    file = File(arguments.file, library_of(arguments))
+    file = LoadedFile(arguments.file, library_of(arguments))
     if file.kind == "manifest":
         raise UsageError(f"{file.name} is a block's manifest, not a pipeline")
     print_excerpts(file, sys.stderr, hints=False)
@@ -29,6 +29,6 @@ def prepare_plan(arguments: argparse.Namespace) -> Plan | None:
         return make_plan(file.analysis, file.path.parent, options, arguments.until, out)
     except UnknownTarget as error:
         raise UsageError(f"--until: {error}") from None
-    except Refusal as refusal:
+    except CannotRun as refusal:
         print(f"error: not started: {refusal}", file=sys.stderr)
         return None

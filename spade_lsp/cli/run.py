@@ -7,7 +7,7 @@ import threading
 from functools import partial
 
 from spade_lsp.cli.preparing import prepare_plan
-from spade_lsp.cli.run_display import Display
+from spade_lsp.cli.run_display import RunDisplay
 from spade_runner import events
 from spade_runner.run import EXIT_STATUS, run_plan
 from spade_runner.system.signals import cancelled_by_signals
@@ -21,7 +21,7 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.events:
             finished = run_plan(plan, partial(_print_event, cancel), cancel)
         else:
-            with Display(plan) as display:
+            with RunDisplay(plan) as display:
                 finished = run_plan(plan, display.show, cancel)
     return EXIT_STATUS[finished.status]
 

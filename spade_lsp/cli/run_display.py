@@ -16,7 +16,7 @@ from spade_runner.plan import Plan
 _PIPED_PROGRESS_SECONDS = 10
 
 
-class Display:
+class RunDisplay:
     def __init__(self, plan: Plan) -> None:
         self._out = Console(highlight=False)
         self._err = Console(highlight=False, stderr=True)

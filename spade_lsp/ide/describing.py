@@ -95,7 +95,7 @@ def describe_block(block: Block) -> str:
     return paragraphs(
         f"**{literal(block.label)}** · {literal(block.type_name)}",
         prose(manifest.description) if manifest else "",
-        _frequency(block),
+        _how_often_it_runs(block),
         _ports("Outputs", manifest.outputs) if manifest else "",
     )
 
@@ -110,10 +110,10 @@ def _fence(text: str, shortest: int) -> str:
     return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
-def _frequency(block: Block) -> str:
+def _how_often_it_runs(block: Block) -> str:
     if block.context is None:
         return ""
-    maps = ", then of ".join(literal(opener.label) for opener in block.context)
+    maps = ", then of ".join(literal(map_block.label) for map_block in block.context)
     runs = f"Runs once per item of {maps}." if maps else "Runs once."
     return f"{runs} It gathers the items of {literal(block.closes.label)}." if block.closes else runs
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from spade_lsp.analysis.model import Analysis, Block, Reference, Wire
 from spade_lsp.analysis.wording import joined
 from spade_lsp.ide.describing import describe_block, describe_port, describe_type, literal, paragraphs, plain
-from spade_lsp.ide.subjects import Field, Id, Port, Type, subject_at
+from spade_lsp.ide.subjects import IdSubject, KeySubject, PortSubject, TypeSubject, subject_at
 from spade_lsp.syntax.nodes import Span
 
 
@@ -18,18 +18,18 @@ class Hover(NamedTuple):
 
 def hover(analysis: Analysis, offset: int) -> Hover | None:
     match subject_at(analysis, offset):
-        case Id(node, block, _, None):
+        case IdSubject(node, block, _, None):
             return Hover(node, paragraphs(describe_block(block), _sources(block), _users(analysis, block)), block)
-        case Id(node, block, _, Reference(source=Block() as source) as reference):
+        case IdSubject(node, block, _, Reference(source=Block() as source) as reference):
             return Hover(node, paragraphs(_effect(block, reference), describe_block(source)), source)
-        case Type(node, block) if block.type:
+        case TypeSubject(node, block) if block.type:
             return Hover(node, describe_type(block.type), block)
-        case Port(node, owner, side, name) if owner.manifest:
+        case PortSubject(node, owner, side, name) if owner.manifest:
             port = (owner.manifest.inputs if side == "inputs" else owner.manifest.outputs).get(name)
             wire = owner.wiring.wires.get(name) if side == "inputs" else None
             origin = f"Takes {_origin(wire)}." if wire else ""
             return Hover(node, paragraphs(describe_port(name, port), origin)) if port else None
-        case Field(node, key):
+        case KeySubject(node, key):
             return Hover(node, paragraphs(f"**{plain(node.text)}**", plain(key.documentation)))
     return None
 
@@ -48,8 +48,8 @@ def _effect(block: Block, reference: Reference) -> str:
     lines = [f"{_origin(wire)} goes to {literal(wire.input)}: {_why(wire)}." for wire in block.wiring.of(reference)]
     if block.context and block.is_broadcast(reference):
         lines.append(f"It is broadcast: every item of {literal(block.context[-1].label)} gets the same one.")
-    is_in_doubt = block.manifest is None or block.wiring.doubtful
-    return " ".join(lines) or ("" if is_in_doubt else "This reference wires nothing.")
+    is_uncertain = block.manifest is None or block.wiring.uncertain_inputs
+    return " ".join(lines) or ("" if is_uncertain else "This reference wires nothing.")
 
 
 def _sources(block: Block) -> str:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from spade_lsp.analysis.model import Analysis
 from spade_lsp.analysis.wording import visible
-from spade_lsp.catalog.manifest import Kind
-from spade_lsp.ide.subjects import Id, Port, Type, subject_at, trail
-from spade_lsp.syntax.nodes import Alias, Collection, Mapping, Sequence, Span, fields_of, walk
+from spade_lsp.catalog.manifest import BlockKind
+from spade_lsp.ide.subjects import IdSubject, PortSubject, TypeSubject, node_at, subject_at
+from spade_lsp.syntax.nodes import AliasNode, CollectionNode, MappingNode, SequenceNode, Span, fields_of, walk
 from spade_lsp.syntax.source import Source
 
 
@@ -24,7 +24,7 @@ class Mention(NamedTuple):
 class Symbol(NamedTuple):
     name: str
     detail: str
-    kind: Kind | None
+    kind: BlockKind | None
     """None for a port of a manifest."""
     span: Span
     head: Span
@@ -32,14 +32,14 @@ class Symbol(NamedTuple):
 
 def definition(analysis: Analysis, offset: int) -> Location | None:
     source, root = analysis.document.source, analysis.document.root
-    if root and isinstance(node := trail(root, offset)[1], Alias) and node.target:
-        return Location(source, Span(node.target.start - node.target.lead, node.target.start))
+    if root and isinstance(node := node_at(root, offset)[1], AliasNode) and node.target:
+        return Location(source, Span(node.target.start - node.target.prefix_length, node.target.start))
     match subject_at(analysis, offset):
-        case Id() as subject if block := analysis.by_key.get(subject.key):
+        case IdSubject() as subject if block := analysis.by_key.get(subject.key):
             return Location(source, block.head)
-        case Type(_, block) if block.type:
+        case TypeSubject(_, block) if block.type:
             return Location(block.type.source, block.type.locate("id"))
-        case Port(_, owner, side, name) if owner.type:
+        case PortSubject(_, owner, side, name) if owner.type:
             return Location(owner.type.source, owner.type.locate(side, name))
     return None
 
@@ -47,11 +47,11 @@ def definition(analysis: Analysis, offset: int) -> Location | None:
 def mentions(analysis: Analysis, offset: int) -> list[Mention]:
     """Of an id, its definition and references. Of a type, the blocks of that type."""
     match subject_at(analysis, offset):
-        case Id() as subject:
+        case IdSubject() as subject:
             own = [Mention(block.id.node, True) for block in analysis.blocks if block.id and block.key == subject.key]
             references = analysis.mentions.get(subject.key, ())
             return list(dict.fromkeys([*own, *(Mention(each.target.node, False) for _, each in references)]))
-        case Type(_, block):
+        case TypeSubject(_, block):
             same = (other.name for other in analysis.blocks if other.type_name == block.type_name)
             return [Mention(name.node, False) for name in same if name]
     return []
@@ -74,11 +74,11 @@ def folds(analysis: Analysis) -> list[tuple[int, int]]:
     line_of, root = analysis.document.source.line_of, analysis.document.root
     last_lines: dict[int, int] = {}
     for node in walk(root) if root else ():
-        if isinstance(node, Mapping):
+        if isinstance(node, MappingNode):
             extents = [(key.start, value.end) for key, value in node.pairs]
         else:
-            items = node.items if isinstance(node, Sequence) else ()
-            extents = [(item.start, item.end) for item in items if isinstance(item, Collection)]
+            items = node.items if isinstance(node, SequenceNode) else ()
+            extents = [(item.start, item.end) for item in items if isinstance(item, CollectionNode)]
         for start, end in extents:
             if (first := line_of(start)) < (last := line_of(end)):
                 last_lines.setdefault(first, last)

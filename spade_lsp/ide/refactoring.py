@@ -9,8 +9,8 @@ from spade_lsp.analysis.diagnostics import Fix
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.rewriting import occurrences, pin, rename, unpinned
 from spade_lsp.analysis.wording import code
-from spade_lsp.ide.subjects import Id, subject_at
-from spade_lsp.syntax.nodes import Scalar, Span
+from spade_lsp.ide.subjects import IdSubject, subject_at
+from spade_lsp.syntax.nodes import ScalarNode, Span
 from spade_lsp.syntax.source import Edit
 
 
@@ -21,16 +21,16 @@ class CannotRename(Exception):
 def renamable(analysis: Analysis, offset: int) -> tuple[Span, str] | None:
     """The id at the cursor, without its quotes."""
     subject = subject_at(analysis, offset)
-    if not isinstance(subject, Id):
+    if not isinstance(subject, IdSubject):
         return None
     node = subject.node
-    quoted = isinstance(node, Scalar) and node.style in ('"', "'")
+    quoted = isinstance(node, ScalarNode) and node.style in ('"', "'")
     return Span(node.start + quoted, node.end - quoted), subject.word.text
 
 
 def rename_at(analysis: Analysis, offset: int, wanted: str) -> list[Edit]:
     subject = subject_at(analysis, offset)
-    if not isinstance(subject, Id):
+    if not isinstance(subject, IdSubject):
         raise CannotRename("Only the id of a block can be renamed.")
     name = wanted.strip().strip("\"'")
     name = name if name.startswith("@") or ids.is_valid(name) else f"@{name}"
@@ -54,7 +54,7 @@ def make_explicit(analysis: Analysis, start: int, end: int) -> Iterator[Fix]:
     count = 0
     for block in analysis.blocks_between(start, end):
         chosen = [each for each in unpinned(block) if each[0].item.touches(start, end)]
-        if chosen and not block.wiring.doubtful and not block.mapping.cut:
+        if chosen and not block.wiring.uncertain_inputs and not block.mapping.is_truncated:
             edits += pin(analysis, block, chosen)
             count += len({reference for reference, _, _ in chosen})
     if edits:
@@ -96,10 +96,10 @@ def _shares_ids(analysis: Analysis, blocks: list[Block]) -> bool:
     return any(not analysis.blocks_between(node.start, node.start) for node in nodes)
 
 
-def _has_unread_mentions(analysis: Analysis, subject: Id) -> bool:
+def _has_unread_mentions(analysis: Analysis, subject: IdSubject) -> bool:
     read = occurrences(analysis, subject.key)
     pattern = re.compile(rf"(?<![\w@]){re.escape(subject.word.text)}(?![\w-])")
     return any(
-        len(pattern.findall(piece.text)) > sum(node.origin is piece for node in read)
-        for piece in analysis.document.unread
+        len(pattern.findall(segment.text)) > sum(node.origin is segment for node in read)
+        for segment in analysis.document.unread
     )

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from spade_lsp.analysis import schema
 from spade_lsp.analysis.model import Analysis, Block, Reference, Word
-from spade_lsp.syntax.nodes import Mapping, Node, Scalar, Sequence
+from spade_lsp.syntax.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-Path = tuple[str | int, ...]
+NodePath = tuple[str | int, ...]
 """The keys and list positions that lead to a node."""
 
 
-class Id(NamedTuple):
+class IdSubject(NamedTuple):
     node: Node
     block: Block
     word: Word
@@ -22,12 +22,12 @@ class Id(NamedTuple):
         return self.reference.key if self.reference else self.block.key
 
 
-class Type(NamedTuple):
+class TypeSubject(NamedTuple):
     node: Node
     block: Block
 
 
-class Port(NamedTuple):
+class PortSubject(NamedTuple):
     """An output, what `as` names, or an arg."""
 
     node: Node
@@ -36,12 +36,12 @@ class Port(NamedTuple):
     name: str
 
 
-class Field(NamedTuple):
-    node: Scalar
+class KeySubject(NamedTuple):
+    node: ScalarNode
     key: schema.Key
 
 
-Subject = Id | Type | Port | Field
+Subject = IdSubject | TypeSubject | PortSubject | KeySubject
 
 
 def subject_at(analysis: Analysis, offset: int) -> Subject | None:
@@ -49,31 +49,31 @@ def subject_at(analysis: Analysis, offset: int) -> Subject | None:
         if subject := next((each for each in _subjects(block) if each.node.touches(offset)), None):
             return subject
     if analysis.document.root:
-        path, node, is_key = trail(analysis.document.root, offset)
+        path, node, is_key = node_at(analysis.document.root, offset)
         keys = keys_at(path, is_manifest=analysis.declares is not None)
-        if is_key and isinstance(node, Scalar) and node.text in keys:
-            return Field(node, keys[node.text])
+        if is_key and isinstance(node, ScalarNode) and node.text in keys:
+            return KeySubject(node, keys[node.text])
     return None
 
 
-def trail(node: Node, offset: int) -> tuple[Path, Node, bool]:
+def node_at(node: Node, offset: int) -> tuple[NodePath, Node, bool]:
     """The innermost node at the offset, the path to it, and whether it is a key. A key's path is its mapping's."""
-    if isinstance(node, Sequence):
+    if isinstance(node, SequenceNode):
         for index, item in enumerate(node.items):
             if item.touches(offset):
-                path, inner, is_key = trail(item, offset)
+                path, inner, is_key = node_at(item, offset)
                 return (index, *path), inner, is_key
-    elif isinstance(node, Mapping):
+    elif isinstance(node, MappingNode):
         for key, value in node.pairs:
             if key.touches(offset):
                 return (), key, True
-            if value.touches(offset) and isinstance(key, Scalar):
-                path, inner, is_key = trail(value, offset)
+            if value.touches(offset) and isinstance(key, ScalarNode):
+                path, inner, is_key = node_at(value, offset)
                 return (key.text, *path), inner, is_key
     return (), node, False
 
 
-def keys_at(path: Path, is_manifest: bool) -> schema.Keys:
+def keys_at(path: NodePath, is_manifest: bool) -> schema.Keys:
     match path:
         case ():
             return schema.MANIFEST if is_manifest else schema.PIPELINE
@@ -89,15 +89,15 @@ def keys_at(path: Path, is_manifest: bool) -> schema.Keys:
 def _subjects(block: Block) -> list[Subject]:
     found: list[Subject] = []
     if block.id:
-        found.append(Id(block.id.node, block, block.id, None))
+        found.append(IdSubject(block.id.node, block, block.id, None))
     if block.name:
-        found.append(Type(block.name.node, block))
+        found.append(TypeSubject(block.name.node, block))
     for reference in block.references:
-        found.append(Id(reference.target.node, block, reference.target, reference))
+        found.append(IdSubject(reference.target.node, block, reference.target, reference))
         if reference.output and reference.source:
-            found.append(Port(reference.output.node, reference.source, "outputs", reference.output.text))
+            found.append(PortSubject(reference.output.node, reference.source, "outputs", reference.output.text))
         if reference.input:
-            found.append(Port(reference.input.node, block, "inputs", reference.input.text))
+            found.append(PortSubject(reference.input.node, block, "inputs", reference.input.text))
     for name, pair in block.args.items():
-        found += [Port(node, block, "inputs", name) for node in pair]
+        found += [PortSubject(node, block, "inputs", name) for node in pair]
     return found

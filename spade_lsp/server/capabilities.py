@@ -7,7 +7,7 @@ from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 
 
 @dataclass(frozen=True)
-class Abilities:
+class ClientFeatures:
     encoding: str = "utf-16"
     snippets: bool = False
     symbol_tree: bool = False
@@ -22,13 +22,13 @@ class Abilities:
     document_kind: bool = False
 
 
-def abilities_of(client: types.ClientCapabilities, encoding: str) -> Abilities:
+def client_features_of(client: types.ClientCapabilities, encoding: str) -> ClientFeatures:
     def has(path: str) -> bool:
         return bool(get_capability(client, path, False))
 
     ours = client.experimental.get("spade") if isinstance(client.experimental, dict) else None
     ours = ours if isinstance(ours, dict) else {}
-    return Abilities(
+    return ClientFeatures(
         encoding=getattr(encoding, "value", encoding),
         snippets=has("text_document.completion.completion_item.snippet_support"),
         symbol_tree=has("text_document.document_symbol.hierarchical_document_symbol_support"),

@@ -15,14 +15,14 @@ from pygls.uris import from_fs_path
 
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.server import debug_log, messages
-from spade_lsp.server.capabilities import Abilities
+from spade_lsp.server.capabilities import ClientFeatures
 from spade_lsp.server.documents import OpenDocument, path_of
 from spade_lsp.server.positions import Positions
 from spade_lsp.server.protocol import SpadeProtocol
 from spade_lsp.syntax.nodes import Span
 from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.disk import absolute
-from spade_lsp.workspace.kinds import Kind, is_lockfile, kind_of
+from spade_lsp.workspace.file_kinds import FileKind, is_lockfile, kind_of
 from spade_lsp.workspace.library import Library
 from spade_lsp.workspace.settings import Settings
 from spade_runner import __version__
@@ -39,11 +39,11 @@ class Server(LanguageServer):
         self, named_blocks: Sequence[Path], publish: Callable[["Server", OpenDocument], None], debug: bool
     ) -> None:
         super().__init__("spade-lsp", __version__, protocol_cls=SpadeProtocol)
-        self.abilities = Abilities()
+        self.client_features = ClientFeatures()
         self.settings = Settings.model_construct()
         self.is_trusted = True
         self.roots: list[Path] = []
-        self.library = Library(named_blocks, patient=False)
+        self.library = Library(named_blocks, blocking_search=False)
         self.documents: dict[str, OpenDocument] = {}
         self.running: dict[str, asyncio.Event] = {}
         """For each document that is being run, the event that cancels its run."""
@@ -72,7 +72,7 @@ class Server(LanguageServer):
             )
         return document.analysis
 
-    def ours(self, uri: str) -> OpenDocument | None:
+    def spade_document(self, uri: str) -> OpenDocument | None:
         document = self.documents.get(uri)
         return document if document and document.kind != "other" else None
 
@@ -82,10 +82,10 @@ class Server(LanguageServer):
         self.roots = [path for path in map(path_of, uris) if path]
         self.settings = settings
         debug_log.set_verbose(self.is_debugging)
-        _log.debug("folders %s, settings %s, client %s", self.roots, settings, self.abilities)
+        _log.debug("folders %s, settings %s, client %s", self.roots, settings, self.client_features)
         folders = map(os.path.expanduser, settings.blocks)
         named = dict.fromkeys(absolute(root / folder) for folder in folders for root in self.roots or [Path()])
-        self.library = Library([*self._named_blocks, *named], self.roots, patient=False)
+        self.library = Library([*self._named_blocks, *named], self.roots, blocking_search=False)
         for document in self.documents.values():
             self.classify(document)
             self.text_changed(document)
@@ -98,7 +98,7 @@ class Server(LanguageServer):
             self.announce_kind(document)
 
     def announce_kind(self, document: OpenDocument) -> None:
-        if self.abilities.document_kind:
+        if self.client_features.document_kind:
             self.protocol.notify(messages.DOCUMENT_KIND, messages.DocumentKindParams(document.uri, document.kind))
 
     def text_changed(self, document: OpenDocument) -> None:
@@ -123,16 +123,16 @@ class Server(LanguageServer):
             self._publish(self, document)
 
     def refresh_decorations(self, lenses: bool = False) -> None:
-        if self.abilities.hint_refresh:
+        if self.client_features.hint_refresh:
             self.workspace_inlay_hint_refresh(None)
-        if lenses and self.abilities.lens_refresh:
+        if lenses and self.client_features.lens_refresh:
             self.workspace_code_lens_refresh(None)
 
     def location(self, document: OpenDocument, source: Source | None, span: Span) -> types.Location:
         if source is None or source is document.source:
             return types.Location(document.uri, document.positions.range(span))
         return types.Location(
-            self.uri_of(Path(source.path or "")), Positions(source, self.abilities.encoding).range(span)
+            self.uri_of(Path(source.path or "")), Positions(source, self.client_features.encoding).range(span)
         )
 
     def uri_of(self, path: Path) -> str:
@@ -140,12 +140,12 @@ class Server(LanguageServer):
         opened = (document.uri for document in self.documents.values() if document.path == path)
         return next(opened, None) or from_fs_path(str(path)) or ""
 
-    def known_spelling(self, uri: str) -> str:
+    def canonical_uri(self, uri: str) -> str:
         """A URI that a user's key binding put together may lack the editor's own escapes."""
         path = None if uri in self.documents else path_of(uri)
         return self.uri_of(path) if path else uri
 
-    def tell(self, kind: types.MessageType, message: str) -> None:
+    def show_message(self, kind: types.MessageType, message: str) -> None:
         self.window_show_message(types.ShowMessageParams(kind, message))
 
     def report_server_error(self, error: Exception, source: Any) -> None:
@@ -168,9 +168,9 @@ class Server(LanguageServer):
         if not self._has_shown_bug:
             self._has_shown_bug = True
             message = "Internal error in spade-lsp, not a fault of your pipeline. Please report it with the traceback"
-            self.tell(types.MessageType.Error, f"{message} in the server's log.")
+            self.show_message(types.MessageType.Error, f"{message} in the server's log.")
 
-    def _kind_of(self, document: OpenDocument) -> Kind:
+    def _kind_of(self, document: OpenDocument) -> FileKind:
         path, text = document.path, document.source.text
         kind = kind_of(document.name, text)
         if path and kind == "other" and not is_lockfile(path) and self.library.holds_manifests(path.parent):

@@ -12,7 +12,7 @@ from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.server.positions import Positions
 from spade_lsp.syntax.source import Edit, Source
 from spade_lsp.workspace.checking import Checker
-from spade_lsp.workspace.kinds import Kind
+from spade_lsp.workspace.file_kinds import FileKind
 
 if TYPE_CHECKING:
     from spade_lsp.run_model.last_run import LastRun  # It imports the runner's models, which checking does not need.
@@ -33,22 +33,22 @@ class OpenDocument:
         self.version = version
         self.path = path_of(uri)
         self.name = self.path or PurePath(unquote(urlsplit(uri.replace("[", "")).path))
-        self.kind: Kind = "other"
+        self.kind: FileKind = "other"
         self.checker = Checker(self.path)
         self.analysis: CheckedAnalysis | None = None
         """None while it is out of date."""
         self.last_run: LastRun | None = None
         self._encoding = encoding
-        self._adopt(Source(text, str(self.path) if self.path else None))
+        self._set_source(Source(text, str(self.path) if self.path else None))
 
     def apply(self, changes: Iterable[types.TextDocumentContentChangeEvent], version: int) -> None:
         self.version = version
         for change in changes:
             if isinstance(change, types.TextDocumentContentChangePartial):
                 start, end = sorted(self.offsets(change.range))
-                self._adopt(self.source.edited(Edit(start, end, change.text)))
+                self._set_source(self.source.edited(Edit(start, end, change.text)))
             else:
-                self._adopt(Source(change.text, self.source.path))
+                self._set_source(Source(change.text, self.source.path))
 
     def offsets(self, extent: types.Range) -> tuple[int, int]:
         return self.positions.offset(extent.start), self.positions.offset(extent.end)
@@ -58,7 +58,7 @@ class OpenDocument:
         converted = [types.TextEdit(self.positions.between(start, end), text) for start, end, text in ordered]
         return types.WorkspaceEdit(changes={self.uri: converted})
 
-    def _adopt(self, source: Source) -> None:
+    def _set_source(self, source: Source) -> None:
         self.source: Source = source
         self.positions = Positions(self.source, self._encoding)
         self.analysis = None

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from attrs import frozen
 from lsprotocol import types
 
-from spade_lsp.catalog.manifest import Kind as BlockKind
-from spade_lsp.workspace.kinds import Kind as FileKind
+from spade_lsp.catalog.manifest import BlockKind
+from spade_lsp.workspace.file_kinds import FileKind
 
 DOCUMENT_KIND = "spade/documentKind"
 GRAPH = "spade/graph"

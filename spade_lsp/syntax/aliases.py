@@ -1,22 +1,22 @@
-"""Points aliases at their anchors once the pieces of a file are in place, within a budget."""
+"""Points aliases at their anchors once the segments of a file are in place, within a budget."""
 
 from collections.abc import Iterable
 
 from spade_lsp.syntax.limits import MAX_ALIAS_EXPANSION, MAX_DEPTH
-from spade_lsp.syntax.nodes import Alias, Fault, Mapping, Node, Scalar, children
-from spade_lsp.syntax.piece import Piece
+from spade_lsp.syntax.nodes import AliasNode, Fault, MappingNode, Node, ScalarNode, children
+from spade_lsp.syntax.segment import Segment
 
 _CHARACTERS_PER_VALUE = 100
 
 
-def resolve_aliases(pieces: Iterable[Piece], anchors: dict[str, Node]) -> list[Fault]:
-    """Adds the pieces' own anchors to `anchors`."""
+def resolve_aliases(segments: Iterable[Segment], anchors: dict[str, Node]) -> list[Fault]:
+    """Adds the segments' own anchors to `anchors`."""
     faults: list[Fault] = []
     budget = _Budget()
     anchors_may_be_lost = False
-    for piece in pieces:
-        for link in piece.links:
-            if not isinstance(link, Alias):
+    for segment in segments:
+        for link in segment.links:
+            if not isinstance(link, AliasNode):
                 anchors[link[0]] = link[1]
                 continue
             link.target = None
@@ -24,20 +24,20 @@ def resolve_aliases(pieces: Iterable[Piece], anchors: dict[str, Node]) -> list[F
             if target is None:
                 if not anchors_may_be_lost:
                     faults.append(Fault("syntax", link, f"no anchor `&{link.name}` is defined above this alias"))
-            elif target.origin is piece and target.local_start <= link.local_start < target.local_end:
+            elif target.origin is segment and target.local_start <= link.local_start < target.local_end:
                 faults.append(Fault("syntax", link, f"this alias is inside `&{link.name}`, the value that it names"))
             elif not budget.is_spent:
-                if refusal := budget.charge(target):
+                if refusal := budget.spend(target):
                     faults.append(Fault("limit", link, refusal))
                 else:
                     link.target = target
         faults += [
             Fault("syntax", node, "`<<` takes a mapping, or a list of mappings")
-            for pair in piece.merges
+            for pair in segment.merges
             for node in pair.merged
-            if not isinstance(node.resolved, Mapping | Alias)
+            if not isinstance(node.resolved, MappingNode | AliasNode)
         ]
-        anchors_may_be_lost |= not piece.complete
+        anchors_may_be_lost |= not segment.complete
     return faults
 
 
@@ -47,7 +47,7 @@ class _Budget:
         self._expanded = 0
         self._measures: dict[Node, tuple[int, int]] = {}
 
-    def charge(self, target: Node) -> str | None:
+    def spend(self, target: Node) -> str | None:
         size, depth = self._measure(target)
         self._expanded += size
         self.is_spent = depth > MAX_DEPTH or self._expanded > MAX_ALIAS_EXPANSION
@@ -56,9 +56,9 @@ class _Budget:
         return f"aliases expand to more than {MAX_ALIAS_EXPANSION:,} values" if self.is_spent else None
 
     def _measure(self, node: Node) -> tuple[int, int]:
-        """Size and depth once expanded. Aliases inside were charged earlier, so this never recurses through one."""
+        """Size and depth once expanded. Aliases inside were counted earlier, so this never recurses through one."""
         node = node.resolved
-        if isinstance(node, Scalar):
+        if isinstance(node, ScalarNode):
             return 1 + len(node.text) // _CHARACTERS_PER_VALUE, 0
         if node not in self._measures:
             inner = [self._measure(child) for child in children(node)]

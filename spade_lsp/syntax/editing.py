@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections import abc
+from collections.abc import Mapping
 from functools import cached_property
 
 from spade_lsp.syntax.document import Document
-from spade_lsp.syntax.nodes import Alias, Data, Mapping, Node, Pair, Scalar, Sequence, children, walk
-from spade_lsp.syntax.preserving import Preserver
+from spade_lsp.syntax.nodes import AliasNode, Data, MappingNode, Node, Pair, ScalarNode, SequenceNode, children, walk
+from spade_lsp.syntax.preserving import EditGuard
 from spade_lsp.syntax.scalars import typed_value
 from spade_lsp.syntax.source import Edit, skip
 
@@ -16,12 +16,12 @@ _GAP = re.compile(r"(?:\s|#.*)*")
 _BLANKS = re.compile(r"[ \t]*")
 
 
-class Editor:
+class YamlEditor:
     def __init__(self, document: Document) -> None:
         self._source = document.source
         self._text = document.source.text
         self._root = document.root
-        self.preserver = Preserver(document)
+        self.guard = EditGuard(document)
 
     @cached_property
     def quote(self) -> str:
@@ -32,20 +32,20 @@ class Editor:
     @cached_property
     def step(self) -> int:
         """How far the file indents a mapping under its key."""
-        return self._nested_indentation(Mapping) or self._nested_indentation(Sequence) or 2
+        return self._nested_indentation(MappingNode) or self._nested_indentation(SequenceNode) or 2
 
     @cached_property
     def dash_step(self) -> int:
         """How far the file indents a dash under its key."""
-        found = self._nested_indentation(Sequence)
+        found = self._nested_indentation(SequenceNode)
         return self.step if found is None else found
 
-    def spell(self, value: Data, quote: str = "") -> str:
+    def render(self, value: Data, quote: str = "") -> str:
         """A value on one line; text gets `quote`, or the file's own if it needs one."""
         if isinstance(value, dict):
             return "{" + ", ".join(self._flow_pairs(value)) + "}"
         if isinstance(value, list):
-            return "[" + ", ".join(map(self.spell, value)) + "]"
+            return "[" + ", ".join(map(self.render, value)) + "]"
         if not isinstance(value, str):
             return json.dumps(value)
         if not quote and not self._is_json and _PLAIN.fullmatch(value) and type(typed_value(value)) is str:
@@ -54,28 +54,28 @@ class Editor:
             return "'" + value.replace("'", "''") + "'"
         return json.dumps(value, ensure_ascii=not value.isprintable())
 
-    def block_lines(self, fields: abc.Mapping[str, Data]) -> list[str]:
+    def block_lines(self, fields: Mapping[str, Data]) -> list[str]:
         """A mapping in block style, at no indentation."""
         lines = []
         for key, value in fields.items():
             nested = self._nested_lines(value)
-            lines += [f"{self.spell(key)}:", *nested] if nested else [f"{self.spell(key)}: {self.spell(value)}"]
+            lines += [f"{self.render(key)}:", *nested] if nested else [f"{self.render(key)}: {self.render(value)}"]
         return lines
 
     def replace(self, node: Node, value: Data) -> Edit:
         """Text keeps the quotes of the scalar that it replaces."""
-        quote = node.style if isinstance(node, Scalar) and node.style in ('"', "'") else ""
+        quote = node.style if isinstance(node, ScalarNode) and node.style in ('"', "'") else ""
         gap = " " if node.start == node.end and self._text[node.start - 1] != " " else ""
-        return Edit(node.start, node.end, gap + self.spell(value, quote))
+        return Edit(node.start, node.end, gap + self.render(value, quote))
 
     def replace_value(self, pair: Pair, value: Data) -> Edit:
         if not self._has_colon(pair):
-            return Edit(pair.key.end, pair.key.end, f": {self.spell(value)}")
-        if isinstance(pair.value, Mapping | Sequence) and not pair.value.flow:
-            return Edit(pair.key.end, pair.value.end, f": {self.spell(value)}")
+            return Edit(pair.key.end, pair.key.end, f": {self.render(value)}")
+        if isinstance(pair.value, MappingNode | SequenceNode) and not pair.value.flow:
+            return Edit(pair.key.end, pair.value.end, f": {self.render(value)}")
         return self.replace(pair.value, value)
 
-    def set_fields(self, mapping: Mapping, fields: abc.Mapping[str, Data]) -> list[Edit]:
+    def set_fields(self, mapping: MappingNode, fields: Mapping[str, Data]) -> list[Edit]:
         """Replaces the values of keys that are written in the mapping, and appends the others."""
         written = _own_pairs(mapping)
         edits = [self.replace_value(written[key], value) for key, value in fields.items() if key in written]
@@ -83,7 +83,7 @@ class Editor:
             edits.append(self._append_fields(mapping, added))
         return edits
 
-    def insert_fields(self, mapping: Mapping, fields: abc.Mapping[str, Data], after: str | None = None) -> Edit:
+    def insert_fields(self, mapping: MappingNode, fields: Mapping[str, Data], after: str | None = None) -> Edit:
         """After the key `after` if that is written in the mapping, and else at its start."""
         if previous := _own_pairs(mapping).get(after or ""):
             return self._insert_after(mapping, previous, fields)
@@ -95,53 +95,57 @@ class Editor:
         indent = self._source.newline + " " * self._source.column(mapping.start)
         return Edit(mapping.start, mapping.start, "".join(line + indent for line in self.block_lines(fields)))
 
-    def extend(self, mapping: Mapping, key: str, more: list[Data] | dict[str, Data]) -> list[Edit]:
+    def extend(self, mapping: MappingNode, key: str, more: list[Data] | dict[str, Data]) -> list[Edit]:
         """Adds to the list or mapping under `key`, creating it if need be. Empty if something else is there."""
         pair = _own_pairs(mapping).get(key)
         if pair is None:
             return [] if key in mapping.fields() else [self._append_fields(mapping, {key: more})]
         value = pair.value
-        if isinstance(value, Alias) and isinstance(value.resolved, Mapping) and isinstance(more, dict):
+        if isinstance(value, AliasNode) and isinstance(value.resolved, MappingNode) and isinstance(more, dict):
             merged = f"{{<<: *{value.name}, {', '.join(self._flow_pairs(more))}}}"
             return [Edit(value.start, value.end, merged)]
-        if isinstance(value, Mapping) and value.pairs and isinstance(more, dict):
+        if isinstance(value, MappingNode) and value.pairs and isinstance(more, dict):
             return self.set_fields(value, more)
-        if isinstance(value, Sequence) and value.items and isinstance(more, list):
+        if isinstance(value, SequenceNode) and value.items and isinstance(more, list):
             return [self.append_items(value, more)]
-        if value.lead or children(value) or not (value.is_null or isinstance(value, Mapping | Sequence)):
+        if (
+            value.prefix_length
+            or children(value)
+            or not (value.is_null or isinstance(value, MappingNode | SequenceNode))
+        ):
             return []
-        if mapping.flow or isinstance(value, Sequence):
+        if mapping.flow or isinstance(value, SequenceNode):
             return [self.replace_value(pair, more)]
         lines = self._after_line(value.end, self._source.column(mapping.start), self._nested_lines(more))
         return [Edit(pair.key.end, value.end, ":"), lines]
 
-    def append_items(self, sequence: Sequence, items: list[Data]) -> Edit:
+    def append_items(self, sequence: SequenceNode, items: list[Data]) -> Edit:
         last = sequence.items[-1]
         if sequence.flow:
-            return Edit(last.end, last.end, "".join(f", {self.spell(item)}" for item in items))
+            return Edit(last.end, last.end, "".join(f", {self.render(item)}" for item in items))
         return self._after_line(last.end, self._source.column(sequence.start), self._item_lines(items))
 
-    def wrap_in_mapping(self, sequence: Sequence, item: Node, key: str, more: dict[str, Data]) -> list[Edit]:
+    def wrap_in_mapping(self, sequence: SequenceNode, item: Node, key: str, more: dict[str, Data]) -> list[Edit]:
         """Turns a list item into the value of `key`, in a mapping that goes on with `more`."""
-        start = item.start - item.lead
+        start = item.start - item.prefix_length
         if sequence.flow:
             rest = "".join(f", {pair}" for pair in self._flow_pairs(more))
-            return [Edit(start, start, f"{{{self.spell(key)}: "), Edit(item.end, item.end, rest + "}")]
+            return [Edit(start, start, f"{{{self.render(key)}: "), Edit(item.end, item.end, rest + "}")]
         lines = self._after_line(item.end, self._source.column(start), self.block_lines(more))
         return [Edit(start, start, f"{key}: "), lines]
 
     def wrap_in_list(self, node: Node) -> list[Edit]:
-        start, source = node.start - node.lead, self._source
-        if isinstance(node, Mapping) and not node.flow:
-            if node.lead:
+        start, source = node.start - node.prefix_length, self._source
+        if isinstance(node, MappingNode) and not node.flow:
+            if node.prefix_length:
                 return []
             later = source.line_starts[source.line_of(start) + 1 : source.line_of(node.end) + 1]
             return [Edit(start, start, "- "), *(Edit(at, at, "  ") for at in later if source.line_text(at).strip())]
-        if isinstance(node, Scalar) and node.style not in ('"', "'"):
-            return [Edit(start, start, "["), Edit(node.start, node.end, f"{self.spell(node.text)}]")]
+        if isinstance(node, ScalarNode) and node.style not in ('"', "'"):
+            return [Edit(start, start, "["), Edit(node.start, node.end, f"{self.render(node.text)}]")]
         return [Edit(start, start, "["), Edit(node.end, node.end, "]")]
 
-    def remove_item(self, sequence: Sequence, item: Node) -> list[Edit]:
+    def remove_item(self, sequence: SequenceNode, item: Node) -> list[Edit]:
         """Comments beside the item stay."""
         index = sequence.items.index(item)
         if sequence.flow:
@@ -150,11 +154,11 @@ class Editor:
         end = self._source.line_end(item.end)
         indent = self._source.newline + " " * self._source.column(dash)
         previous_end = self._source.line_end(self._source.line_start(dash) - 1)
-        return [Edit(previous_end, end, "".join(indent + comment for comment in self.preserver.comments(dash, end)))]
+        return [Edit(previous_end, end, "".join(indent + comment for comment in self.guard.comments(dash, end)))]
 
-    def _remove_flow_item(self, sequence: Sequence, index: int) -> list[Edit]:
+    def _remove_flow_item(self, sequence: SequenceNode, index: int) -> list[Edit]:
         item = sequence.items[index]
-        start = item.start - item.lead
+        start = item.start - item.prefix_length
         after = skip(_GAP, self._text, item.end)
         if self._text.startswith(",", after):
             return [Edit(start, item.end, ""), Edit(after, skip(_BLANKS, self._text, after + 1), "")]
@@ -165,12 +169,12 @@ class Editor:
             return [Edit(comma, comma + 1, ""), Edit(start, item.end, "")]
         return [Edit(comma, item.end, "")]
 
-    def _append_fields(self, mapping: Mapping, fields: abc.Mapping[str, Data]) -> Edit:
+    def _append_fields(self, mapping: MappingNode, fields: Mapping[str, Data]) -> Edit:
         if not mapping.pairs:
             return self.insert_fields(mapping, fields)
         return self._insert_after(mapping, mapping.pairs[-1], fields)
 
-    def _insert_after(self, mapping: Mapping, pair: Pair, fields: abc.Mapping[str, Data]) -> Edit:
+    def _insert_after(self, mapping: MappingNode, pair: Pair, fields: Mapping[str, Data]) -> Edit:
         if not mapping.flow:
             return self._after_line(pair.value.end, self._source.column(mapping.start), self.block_lines(fields))
         end = pair.value.end if self._has_colon(pair) else pair.key.end
@@ -180,7 +184,7 @@ class Editor:
             return Edit(mapping.start, end, f"{{{self._text[mapping.start : end]}{text}}}")
         return Edit(end, end, text)
 
-    def _lacks_braces(self, mapping: Mapping) -> bool:
+    def _lacks_braces(self, mapping: MappingNode) -> bool:
         """As in `[block: a]`, where a second pair would be a second item."""
         return self._text[mapping.start] != "{"
 
@@ -198,12 +202,12 @@ class Editor:
     def _item_lines(self, items: list[Data]) -> list[str]:
         lines = []
         for item in items:
-            first, *rest = self.block_lines(item) if item and isinstance(item, dict) else [self.spell(item)]
+            first, *rest = self.block_lines(item) if item and isinstance(item, dict) else [self.render(item)]
             lines += [f"- {first}", *(f"  {line}" for line in rest)]
         return lines
 
-    def _flow_pairs(self, fields: abc.Mapping[str, Data]) -> list[str]:
-        return [f"{self.spell(key)}: {self.spell(value)}" for key, value in fields.items()]
+    def _flow_pairs(self, fields: Mapping[str, Data]) -> list[str]:
+        return [f"{self.render(key)}: {self.render(value)}" for key, value in fields.items()]
 
     def _has_colon(self, pair: Pair) -> bool:
         """In flow style a key may stand alone."""
@@ -211,17 +215,17 @@ class Editor:
 
     @cached_property
     def _is_json(self) -> bool:
-        return isinstance(self._root, Mapping) and self._root.flow and bool(re.match(r'\W?\s*{\s*"', self._text))
+        return isinstance(self._root, MappingNode) and self._root.flow and bool(re.match(r'\W?\s*{\s*"', self._text))
 
-    def _nested_indentation(self, kind: type[Mapping | Sequence]) -> int | None:
+    def _nested_indentation(self, kind: type[MappingNode | SequenceNode]) -> int | None:
         column = self._source.column
         for node in walk(self._root) if self._root else ():
-            if isinstance(node, Mapping) and not node.flow:
+            if isinstance(node, MappingNode) and not node.flow:
                 for _, value in node.pairs:
                     if isinstance(value, kind) and not value.flow:
                         return column(value.start) - column(node.start)
         return None
 
 
-def _own_pairs(mapping: Mapping) -> dict[str, Pair]:
-    return {pair.key.text: pair for pair in mapping.pairs if isinstance(pair.key, Scalar)}
+def _own_pairs(mapping: MappingNode) -> dict[str, Pair]:
+    return {pair.key.text: pair for pair in mapping.pairs if isinstance(pair.key, ScalarNode)}

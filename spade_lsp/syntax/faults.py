@@ -4,7 +4,7 @@ import re
 
 from ruamel.yaml.error import MarkedYAMLError
 
-from spade_lsp.syntax.nodes import Fault, Origin, Pair, Scalar, Span
+from spade_lsp.syntax.nodes import Fault, Origin, Pair, ScalarNode, Span
 from spade_lsp.syntax.source import skip
 
 _REST_OF_LINE = re.compile(r"[^\r\n]*[^\s]")
@@ -37,7 +37,7 @@ _AT_PROBLEM = {
 }
 
 
-def explain(error: MarkedYAMLError, text: str, origin: Origin, last_scalar: Scalar | None) -> Fault:
+def explain(error: MarkedYAMLError, text: str, origin: Origin, last_scalar: ScalarNode | None) -> Fault:
     problem, at = str(error.problem), min(error.problem_mark.index, len(text))
 
     def fault(start: int, extent: re.Pattern[str], message: str) -> Fault:
@@ -50,7 +50,7 @@ def explain(error: MarkedYAMLError, text: str, origin: Origin, last_scalar: Scal
     if odd := _ODD_SPACE.search(text, line_above, skip(_REST_OF_LINE, text, at)):
         message = f"this looks like a space, but is U+{ord(odd[1]):04X}; type a plain space"
         return Fault("syntax", Span(*odd.span(1), origin), message)
-    if last_scalar and _ran_on_to(at, last_scalar, text):
+    if last_scalar and _closes_on_later_line(at, last_scalar, text):
         return fault(last_scalar.local_start, _REST_OF_LINE, _UNCLOSED_QUOTE)
     if problem in ("found unexpected end of stream", "found unexpected document indicator"):
         return fault(error.context_mark.index, _REST_OF_LINE, _UNCLOSED_QUOTE)
@@ -61,16 +61,16 @@ def explain(error: MarkedYAMLError, text: str, origin: Origin, last_scalar: Scal
     return fault(at, _WORD, _AT_PROBLEM.get(problem, f"this is not valid YAML: {problem}"))
 
 
-def _ran_on_to(offset: int, scalar: Scalar, text: str) -> bool:
+def _closes_on_later_line(offset: int, scalar: ScalarNode, text: str) -> bool:
     """Whether the scalar's closing quote was meant to open a string on a later line."""
     quoted = scalar.style in ('"', "'")
     return quoted and scalar.local_end == offset and "\n" in text[scalar.local_start : offset]
 
 
 def repeated_keys(pairs: list[Pair]) -> list[Fault]:
-    seen: dict[str, Scalar] = {}
+    seen: dict[str, ScalarNode] = {}
     return [
         Fault("repeated-key", key, f"the key `{key.text}` is repeated", seen[key.text])
         for key, _ in pairs
-        if isinstance(key, Scalar) and seen.setdefault(key.text, key) is not key
+        if isinstance(key, ScalarNode) and seen.setdefault(key.text, key) is not key
     ]

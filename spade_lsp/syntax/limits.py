@@ -1,4 +1,4 @@
-"""Bounds that keep any input quick to refuse. Each is far above real use, and is listed in docs/pipelines.md."""
+"""Limits past which a file is refused, so that none takes long. docs/pipelines.md lists them."""
 
 MAX_SIZE = 8_000_000
 MAX_DEPTH = 100

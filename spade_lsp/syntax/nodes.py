@@ -37,15 +37,15 @@ class Span:
 
 
 class Node(Span):
-    """Its span leaves out an anchor or a tag; `lead` is the length of what is left out."""
+    """Its span leaves out an anchor or a tag; `prefix_length` is the length of what is left out."""
 
-    __slots__ = ("lead",)
+    __slots__ = ("prefix_length",)
 
-    def __init__(self, start: int, end: int, origin: Origin, lead: int = 0) -> None:
+    def __init__(self, start: int, end: int, origin: Origin, prefix_length: int = 0) -> None:
         self.local_start = start
         self.local_end = end
         self.origin = origin
-        self.lead = lead
+        self.prefix_length = prefix_length
 
     @property
     def resolved(self) -> "Node":
@@ -56,7 +56,7 @@ class Node(Span):
         return False
 
 
-class Scalar(Node):
+class ScalarNode(Node):
     __slots__ = ("style", "tag", "text")
 
     text: str
@@ -66,7 +66,7 @@ class Scalar(Node):
 
     @property
     def is_typed(self) -> bool:
-        """Whether its look decides its type."""
+        """Whether its type is inferred from its text, as for a plain scalar without a tag."""
         return not self.style if self.tag is None else not self.tag.endswith(":str")
 
     @property
@@ -78,7 +78,7 @@ class Scalar(Node):
         return is_null(self.text) and self.is_typed
 
 
-class Alias(Node):
+class AliasNode(Node):
     __slots__ = ("name", "target")
 
     name: str
@@ -94,17 +94,17 @@ class Alias(Node):
         return self.target is not None and self.target.is_null
 
 
-class Collection(Node):
-    __slots__ = ("cut", "flow")
+class CollectionNode(Node):
+    __slots__ = ("flow", "is_truncated")
 
-    def __init__(self, start: int, origin: Origin, lead: int = 0, flow: bool = False) -> None:
-        super().__init__(start, start, origin, lead)
+    def __init__(self, start: int, origin: Origin, prefix_length: int = 0, flow: bool = False) -> None:
+        super().__init__(start, start, origin, prefix_length)
         self.flow = flow
-        self.cut = False
+        self.is_truncated = False
         """Whether a syntax fault may have hidden the rest of it."""
 
 
-class Sequence(Collection):
+class SequenceNode(CollectionNode):
     __slots__ = ("items",)
 
     items: list[Node]
@@ -116,15 +116,15 @@ class Pair(NamedTuple):
 
     @property
     def is_merge(self) -> bool:
-        return isinstance(self.key, Scalar) and self.key.text == "<<" and not self.key.style
+        return isinstance(self.key, ScalarNode) and self.key.text == "<<" and not self.key.style
 
     @property
     def merged(self) -> list[Node]:
         """What a `<<` pair merges, as written."""
-        return self.value.items if isinstance(self.value, Sequence) else [self.value]
+        return self.value.items if isinstance(self.value, SequenceNode) else [self.value]
 
 
-class Mapping(Collection):
+class MappingNode(CollectionNode):
     __slots__ = ("pairs",)
 
     pairs: list[Pair]
@@ -137,10 +137,10 @@ class Mapping(Collection):
             key = pair.key.resolved
             if pair.is_merge:
                 merged += pair.merged
-            elif isinstance(key, Scalar):
+            elif isinstance(key, ScalarNode):
                 fields.setdefault(key.text, pair)
         for node in merged:
-            if isinstance(other := node.resolved, Mapping):
+            if isinstance(other := node.resolved, MappingNode):
                 for name, pair in other.fields().items():
                     fields.setdefault(name, pair)
         return fields
@@ -157,10 +157,10 @@ class Fault(NamedTuple):
     """The first of a repeated key; for a tab, the text that could not be read because of it."""
 
 
-def scalar_at(fields: dict[str, Pair], name: str) -> Scalar | None:
+def scalar_at(fields: dict[str, Pair], name: str) -> ScalarNode | None:
     """The value of a field, if it is there and is a scalar other than null."""
     node = value_at(fields, name)
-    return node if isinstance(node, Scalar) and not node.is_null else None
+    return node if isinstance(node, ScalarNode) and not node.is_null else None
 
 
 def value_at(fields: dict[str, Pair], name: str) -> Node | None:
@@ -170,18 +170,18 @@ def value_at(fields: dict[str, Pair], name: str) -> Node | None:
 
 def fields_of(node: Node | None) -> dict[str, Pair]:
     node = node and node.resolved
-    return node.fields() if isinstance(node, Mapping) else {}
+    return node.fields() if isinstance(node, MappingNode) else {}
 
 
 def items_of(node: Node | None) -> list[Node]:
     node = node and node.resolved
-    return node.items if isinstance(node, Sequence) else []
+    return node.items if isinstance(node, SequenceNode) else []
 
 
 def children(node: Node) -> list[Node]:
-    if isinstance(node, Mapping):
+    if isinstance(node, MappingNode):
         return [child for pair in node.pairs for child in pair]
-    return node.items if isinstance(node, Sequence) else []
+    return node.items if isinstance(node, SequenceNode) else []
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -199,10 +199,10 @@ Data = ScalarValue | list["Data"] | dict[str, "Data"]
 def to_data(node: Node, *, typed: bool = True) -> Data:
     """Plain Python values. Unless `typed`, every scalar but null stays the text that was written."""
     node = node.resolved
-    if isinstance(node, Mapping):
+    if isinstance(node, MappingNode):
         return {name: to_data(pair.value, typed=typed) for name, pair in node.fields().items()}
-    if isinstance(node, Sequence):
+    if isinstance(node, SequenceNode):
         return [to_data(item, typed=typed) for item in node.items]
-    if isinstance(node, Scalar) and not node.is_null:
+    if isinstance(node, ScalarNode) and not node.is_null:
         return node.value if typed else node.text
     return None

@@ -1,4 +1,4 @@
-"""Cuts a file at the entries of one top-level list, by its look alone. The parser checks that the cuts were right."""
+"""Splits a file at the entries of one top-level list, without parsing it. The parser checks the split."""
 
 import re
 from typing import NamedTuple
@@ -17,17 +17,17 @@ class Split(NamedTuple):
 
 
 def split_entries(text: str, key: str) -> Split | None:
-    """None if the list is absent, empty or in flow style. Stops cutting one entry past the limit."""
+    """None if the list is absent, empty or in flow style. Stops splitting one entry past the limit."""
     opening = re.search(rf"(?m)^{key}:(?:[ \t]+(?:#.*)?)?\r?\n(?: *(?:#.*)?\r?\n)*+(?=( *)-(?!\S))", text)
     if not opening:
         return None
     start = opening.end()
     following = _NEXT_TOP_LEVEL.search(text, start)
     end = following.end() if following else len(text)
-    cuts = [start]
+    starts = [start]
     for dash in re.compile(rf"\n(?= {{{len(opening[1])}}}-(?!\S))").finditer(text, start, end):
-        cuts.append(dash.end())
-        if len(cuts) > MAX_ENTRIES:
+        starts.append(dash.end())
+        if len(starts) > MAX_ENTRIES:
             break
-    entries = [text[first:last] for first, last in zip(cuts, [*cuts[1:], end], strict=True)]
+    entries = [text[first:last] for first, last in zip(starts, [*starts[1:], end], strict=True)]
     return Split(opening.start(), text[:start], entries, text[end:])

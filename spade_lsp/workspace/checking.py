@@ -1,4 +1,4 @@
-"""Analyses one file, again and again, against what is on disk around it."""
+"""Analyses successive texts of one file against what is on disk around it."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -9,7 +9,7 @@ from spade_lsp.analysis.lockfile import Lockfile
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.disk import Stamp, stamp
-from spade_lsp.workspace.kinds import Kind
+from spade_lsp.workspace.file_kinds import FileKind
 from spade_lsp.workspace.library import Library
 from spade_lsp.workspace.lockfiles import load_lockfile, lockfile_path
 
@@ -22,7 +22,9 @@ class Checker:
         self._analyzer = Analyzer()
         self._lockfile: tuple[Stamp | None, Lockfile] = None, Lockfile()
 
-    def analyze(self, source: Source, kind: Kind, library: Library, ignore: Collection[str] = ()) -> CheckedAnalysis:
+    def analyze(
+        self, source: Source, kind: FileKind, library: Library, ignore: Collection[str] = ()
+    ) -> CheckedAnalysis:
         if kind == "manifest":
             from spade_lsp.workspace.entrypoints import missing_entry
 
@@ -30,7 +32,7 @@ class Checker:
             return analyze_manifest(block_type, missing_entry(block_type), ignore)
         analysis = self._analyzer.analyze(source, library.catalog_for(self._folder), self._current_lockfile(), ignore)
         if library.is_searching and analysis.has_unknown_types:
-            # A type is not called unknown before everywhere has been looked.
+            # A type is not reported as unknown before the search for collections is complete.
             library.search_more(to_the_end=True)
             return self.analyze(source, kind, library, ignore)
         return analysis

@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 import spade_blocks
-from spade_lsp.workspace.disk import list_folder, opening_of, stamp
-from spade_lsp.workspace.kinds import Kind, is_yaml, kind_of
+from spade_lsp.workspace.disk import list_folder, read_start, stamp
+from spade_lsp.workspace.file_kinds import FileKind, is_yaml, kind_of
 from spade_lsp.workspace.walking import Folder, walk
 
 MAX_FOLDERS = 20_000
@@ -37,13 +37,13 @@ class Search:
         self.is_complete = True
 
 
-def spade_files(root: Path, most_folders: int | None = None) -> Iterator[tuple[Path, Kind]]:
+def spade_files(root: Path, most_folders: int | None = None) -> Iterator[tuple[Path, FileKind]]:
     """The pipelines and manifests under a folder."""
     for folder in islice(walk(root), most_folders):
         for entry in folder.entries:
             if is_yaml(entry.name) and not folder.is_ignored(entry.path):
                 path = Path(entry.path)
-                if stamp(path) and (kind := kind_of(path, opening_of(path))) != "other":
+                if stamp(path) and (kind := kind_of(path, read_start(path))) != "other":
                     yield path, kind
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from spade_lsp.syntax.limits import MAX_SIZE, TOO_LARGE
 from spade_lsp.syntax.source import Source
-from spade_lsp.workspace.kinds import LOOKED_AT
+from spade_lsp.workspace.file_kinds import SNIFFED_LENGTH
 
 Stamp = tuple[int, int, int]
 
@@ -32,11 +32,11 @@ def read_source(path: Path) -> Source:
         raise NotText(f"the file is not UTF-8 text (see line {line}); save it as UTF-8") from None
 
 
-def opening_of(path: Path) -> str:
+def read_start(path: Path) -> str:
     """Enough to tell what kind of file it is, even one that is not all text; empty if it cannot be read."""
     try:
         with path.open(encoding="utf-8", errors="replace") as stream:
-            return stream.read(LOOKED_AT)
+            return stream.read(SNIFFED_LENGTH)
     except OSError:
         return ""
 
@@ -55,7 +55,7 @@ def stamp(path: Path) -> Stamp | None:
 
 
 def list_folder(folder: Path | str) -> list[os.DirEntry[str]]:
-    """Empty for a folder that is missing or closed to us."""
+    """Empty for a folder that is missing or unreadable."""
     try:
         with os.scandir(folder) as entries:
             return list(entries)

@@ -18,7 +18,7 @@ from spade_lsp.workspace.discovery import (
     manifests_in,
 )
 from spade_lsp.workspace.disk import NotText, Stamp, read_source, stamp, why_unreadable
-from spade_lsp.workspace.kinds import looks_like_manifest
+from spade_lsp.workspace.file_kinds import looks_like_manifest
 from spade_lsp.workspace.walking import enclosing_repository
 
 _SLICE = 4000
@@ -27,12 +27,12 @@ _log = logging.getLogger(__name__)
 
 
 class Library:
-    """Unless `patient`, a catalog holds what a first short search found, and `search_more` finds the rest."""
+    """Unless `blocking_search`, a catalog holds what a first short search found, and `search_more` finds the rest."""
 
-    def __init__(self, named: Sequence[Path] = (), roots: Sequence[Path] = (), patient: bool = True) -> None:
+    def __init__(self, named: Sequence[Path] = (), roots: Sequence[Path] = (), blocking_search: bool = True) -> None:
         self._named = list(named)
         self._roots = list(roots)
-        self._patient = patient
+        self._blocking_search = blocking_search
         self._searches: dict[Path, Search] = {}
         self._buffers: dict[Path, Source] = {}
         self._types: dict[tuple[Path, Provenance], tuple[Stamp | Source, BlockType]] = {}
@@ -108,7 +108,7 @@ class Library:
     def _search(self, root: Path) -> Search:
         if root not in self._searches:
             self._searches[root] = Search(root)
-            self._searches[root].advance(None if self._patient else _SLICE)
+            self._searches[root].advance(None if self._blocking_search else _SLICE)
         return self._searches[root]
 
     def _listing(self, collection: Path, provenance: Provenance) -> list[BlockType]:

@@ -12,7 +12,7 @@ from spade_lsp.analysis.reading import word_at
 from spade_lsp.catalog.block_type import Problem
 from spade_lsp.syntax import nodes
 from spade_lsp.syntax.document import parse
-from spade_lsp.syntax.editing import Editor
+from spade_lsp.syntax.editing import YamlEditor
 from spade_lsp.syntax.source import Source, apply_edits
 from spade_lsp.workspace.disk import NotText, read_source, replace_text, stamp, why_unreadable
 
@@ -38,10 +38,10 @@ def bind(pipeline: Path, wanted: Mapping[str, str], analysis: Analysis) -> dict[
     import filelock
 
     path = lockfile_path(pipeline)
-    # Outside the project, where it would be litter.
-    guard = Path(tempfile.gettempdir(), f"spade-lsp-{hashlib.sha256(bytes(path)).hexdigest()[:32]}.lock")
+    # Outside the project, so that no lock file is left in it.
+    lock_path = Path(tempfile.gettempdir(), f"spade-lsp-{hashlib.sha256(bytes(path)).hexdigest()[:32]}.lock")
     try:
-        with filelock.FileLock(guard, mode=0o666):
+        with filelock.FileLock(lock_path, mode=0o666):
             lockfile = load_lockfile(pipeline)
             if lockfile.problems:
                 raise LockfileError(f"{path} cannot be used: {lockfile.problems[0].message}")
@@ -61,10 +61,10 @@ def _header(analysis: Analysis) -> dict[str, str]:
 
 def _extended(source: Source, new: dict[str, str], header: Mapping[str, str]) -> str:
     document = parse(source)
-    editor, root = Editor(document), document.root
+    editor, root = YamlEditor(document), document.root
     fields: dict[str, nodes.Data] = dict(new)
     listed = nodes.value_at(nodes.fields_of(root), "bindings")
-    if isinstance(listed, nodes.Mapping) and listed.pairs:
+    if isinstance(listed, nodes.MappingNode) and listed.pairs:
         known = sorted(listed.fields())
         places = {code: bisect(known, code) for code in new}
         edits = [
@@ -72,7 +72,7 @@ def _extended(source: Source, new: dict[str, str], header: Mapping[str, str]) ->
             for code, at in places.items()
         ]
         return apply_edits(source.text, edits)
-    if isinstance(root, nodes.Mapping):
+    if isinstance(root, nodes.MappingNode):
         return apply_edits(source.text, editor.extend(root, "bindings", fields))
     comments = [line for line in source.text.splitlines() if line.lstrip().startswith("#")]
     return "\n".join([*comments, *editor.block_lines({**header, "bindings": fields}), ""])

@@ -14,7 +14,7 @@ from spade_lsp.analysis.path_args import relative_paths
 from spade_lsp.analysis.reading import word_at
 from spade_lsp.analysis.wording import code, counted, nearest, suggestion
 from spade_lsp.catalog.manifest import Input
-from spade_lsp.syntax.nodes import Node, Scalar, fields_of, to_data, value_at
+from spade_lsp.syntax.nodes import Node, ScalarNode, fields_of, to_data, value_at
 from spade_lsp.syntax.scalars import decimal_value
 from spade_lsp.workspace.lockfiles import LockfileError, bind
 from spade_runner import plan
@@ -23,12 +23,12 @@ from spade_runner.errors import encodable
 _ITEM_TEMPLATE = re.compile(r"\$\{\s*item\b[^}]{0,80}\}")
 
 
-class Refusal(Exception):
+class CannotRun(Exception):
     """Why a pipeline does not start. Its text is the whole message."""
 
 
-class UnknownTarget(Refusal):
-    pass
+class UnknownTarget(CannotRun):
+    """No block has the id to run up to."""
 
 
 def make_plan(
@@ -36,11 +36,11 @@ def make_plan(
 ) -> plan.Plan:
     """Also adds new short codes to the lockfile, if the pipeline has a file."""
     if errors := sum(each.severity == "error" for each in analysis.diagnostics):
-        raise Refusal(f"the pipeline has {counted(errors, 'error')}")
+        raise CannotRun(f"the pipeline has {counted(errors, 'error')}")
     blocks = _needed_for(until, analysis) if until else analysis.order
     for block in blocks:
         if template := _ITEM_TEMPLATE.search(str([to_data(pair.value) for pair in block.args.values()])):
-            raise Refusal(
+            raise CannotRun(
                 f"{code(block.label)} uses {code(template[0])}, a Spade feature with no public specification, "
                 "which this runner does not support"
             )
@@ -84,7 +84,7 @@ def _bind_codes(analysis: Analysis, path: Path | None) -> dict[str, str]:
     try:
         return bind(path, fresh, analysis)
     except LockfileError as error:
-        raise Refusal(str(error)) from None
+        raise CannotRun(str(error)) from None
 
 
 def _planned(block: Block, uuid: str) -> plan.PlannedBlock:
@@ -115,7 +115,7 @@ def _planned(block: Block, uuid: str) -> plan.PlannedBlock:
             name: plan.PlannedOutput(type=port.type, format=port.format) for name, port in manifest.outputs.items()
         },
         depends_on=list(dict.fromkeys(plan_id(each.source) for each in block.references if each.source)),
-        context=[plan_id(opener) for opener in block.context or ()],
+        context=[plan_id(map_block) for map_block in block.context or ()],
         closes=plan_id(block.closes) if block.closes else None,
     )
 
@@ -123,7 +123,7 @@ def _planned(block: Block, uuid: str) -> plan.PlannedBlock:
 def _argument(written: Node, port: Input | None) -> Any:
     """Declared text arrives as typed, and a declared number by its decimal reading, where Spade would alter both."""
     node = written.resolved
-    if port and isinstance(node, Scalar) and not node.is_null:
+    if port and isinstance(node, ScalarNode) and not node.is_null:
         if port.type == "string":
             return node.text
         if port.type == "number" and node.is_typed and (number := decimal_value(node.text)) is not None:

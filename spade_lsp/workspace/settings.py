@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
 from pydantic_core import ErrorDetails
 
-from spade_lsp.workspace.kinds import Kind
+from spade_lsp.workspace.file_kinds import FileKind
 from spade_lsp.workspace.walking import patterns_of
 
 if TYPE_CHECKING:
@@ -33,8 +33,8 @@ class Settings(_Model):
     debug: bool = False
     run: RunSettings = RunSettings.model_construct()
 
-    def forced_kind(self, path: Path, roots: list[Path]) -> Kind | None:
-        """What `include` and `exclude` make of a file, whatever it looks like."""
+    def forced_kind(self, path: Path, roots: list[Path]) -> FileKind | None:
+        """What `include` and `exclude` make of a file, whatever its content."""
         if not (self.include or self.exclude):
             return None
         names = [path.relative_to(root) for root in roots if path.is_relative_to(root)] or [path]
@@ -47,7 +47,7 @@ class Settings(_Model):
 
 
 def read_settings(given: dict[str, Any]) -> tuple[Settings, list[str]]:
-    """The settings, and a complaint for each that makes no sense and so keeps its default."""
+    """The settings, and a message for each that is invalid and so keeps its default."""
     # Lua cannot tell an empty list from an empty mapping.
     wanted = {name: value for name, value in given.items() if name in Settings.model_fields and value}
     try:
@@ -55,10 +55,10 @@ def read_settings(given: dict[str, Any]) -> tuple[Settings, list[str]]:
     except ValidationError as error:
         faults = {detail["loc"][0]: detail for detail in error.errors()}
         return Settings.model_validate({name: wanted[name] for name in wanted.keys() - faults.keys()}), list(
-            map(_complaint, faults.values())
+            map(_describe_problem, faults.values())
         )
 
 
-def _complaint(detail: ErrorDetails) -> str:
+def _describe_problem(detail: ErrorDetails) -> str:
     reason = detail["msg"].replace("frozenset", "list").replace("tuple", "list")
     return f"The setting spade.{'.'.join(map(str, detail['loc']))} is ignored. {reason}."

@@ -52,7 +52,7 @@ def walk(root: Path, max_depth: int | None = None) -> Iterator[Folder]:
 
 
 def patterns_of(lines: list[str]) -> "GitIgnoreSpec":
-    """Git passes over a pattern that makes no sense, and so do we."""
+    """Git skips an invalid pattern, and so do we."""
     from pathspec import GitIgnoreSpec
 
     patterns = GitIgnoreSpec([])

@@ -52,7 +52,7 @@ def resolved(analysis):
         block.label: {name: [wire.reference.source.label, wire.output] for name, wire in block.wiring.wires.items()}
         for block in analysis.blocks
     }
-    return wires, {block.label: [opener.label for opener in block.context] for block in analysis.blocks}
+    return wires, {block.label: [map_block.label for map_block in block.context] for block in analysis.blocks}
 
 
 def identity(diagnostic, place):
@@ -86,7 +86,7 @@ def test_each_fix_gives_yaml_without_that_diagnostic_there(batch):
 
 
 def comments(analysis):
-    return sorted(analysis.editor.preserver.comments(0, len(analysis.document.source.text)))
+    return sorted(analysis.editor.guard.comments(0, len(analysis.document.source.text)))
 
 
 @batches

@@ -6,7 +6,7 @@ TILES = block("tiles", "geo.tiles", '["@scenes"]', "{zoom: 14}")
 
 def contexts(text):
     assert faults(text) == []
-    return {each.label: [opener.label for opener in each.context] for each in analyze(text).blocks}
+    return {each.label: [map_block.label for map_block in each.context] for each in analyze(text).blocks}
 
 
 def broadcasts(text):
@@ -50,13 +50,13 @@ def test_an_inner_map_and_its_reduce_run_inside_the_outer_one():
 
 
 def test_sibling_maps_may_meet_once_one_is_closed():
-    def meeting(second):
+    def conflict(second):
         return block("ndvi", "geo.ndvi", f'[{{block: "@scenes", output: scene, as: red}}, "{second}"]')
 
     start = SCENES + block("other", "geo.scenes") + block("closed", "geo.mosaic", '["@other"]')
     end = block("all", "geo.mosaic", '["@ndvi"]')
-    assert contexts(pipeline(start + meeting("@closed") + end))["@ndvi"] == ["@scenes"]
-    assert faults(pipeline(start + meeting("@other") + end)) == [("sibling-contexts", '"@other"')]
+    assert contexts(pipeline(start + conflict("@closed") + end))["@ndvi"] == ["@scenes"]
+    assert faults(pipeline(start + conflict("@other") + end)) == [("sibling-contexts", '"@other"')]
 
 
 def test_four_maps_may_nest_and_five_may_not():

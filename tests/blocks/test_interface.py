@@ -163,3 +163,15 @@ def test_no_preview_of_what_is_not_a_table(tmp_path, name):
     if name != "absent.csv":
         (tmp_path / name).write_bytes(b"\x89PNG\0")
     assert preview_table(tmp_path / name) is None
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["fips\n" + "23001\n" * 200 + "01003\n", "n\n" + "1\n" * 200 + "0.5\n", " a , b ,\n1 , x ,\n,,\n", ",a,a\n0,1,2\n"],
+    ids=["a late code", "a late fraction", "padding and a blank row", "odd names"],
+)
+def test_a_preview_is_typed_and_counted_as_the_run_is(run, tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    converted = run("base.csv_to_parquet", {"table": content}).output("result/result.parquet")
+    preview = preview_table(tmp_path / "a.csv")
+    assert (preview, preview.rows) == (preview_table(converted), pl.read_parquet(converted, glob=False).height)

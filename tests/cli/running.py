@@ -21,13 +21,16 @@ class Pipeline:
         (self.collection / "kit").chmod(0o755)
 
     def add(self, name, script=COPY, source=None, *, kind="standard", args="{}", scalars=None):
-        """`args` is YAML as the user types it, and `scalars` declares their types."""
+        """`args` is YAML as the user types it, and `scalars` has the type, or the whole declaration, of each."""
         inputs = {"src": "collection" if kind == "reduce" else "file"} if source else {}
         manifest = {
             "id": f"kit.{name}",
             "version": "1.0.0",
             "kind": kind,
-            "inputs": {port: {"type": declared} for port, declared in (inputs | (scalars or {})).items()},
+            "inputs": {
+                port: {"type": declared} if isinstance(declared, str) else declared
+                for port, declared in (inputs | (scalars or {})).items()
+            },
             "outputs": {"out": {"type": "expansion" if kind == "map" else "file"}},
         }
         (self.collection / "blocks" / f"{name}.yaml").write_text(yaml.safe_dump(manifest))

@@ -2,6 +2,7 @@ import os
 import re
 import signal
 import uuid
+from pathlib import Path
 
 import psutil
 import pytest
@@ -213,3 +214,23 @@ def test_a_reader_that_leaves_ends_the_run_quietly(pipeline, tmp_path, options):
         assert process.stderr.read() == b""
         assert process.wait() != 0
     assert not is_alive(sleeper)
+
+
+def test_a_declared_path_starts_at_the_pipeline_and_is_watched_and_writable(pipeline):
+    scalars = {"from": {"syntax": "read-file"}, "to": {"syntax": "write-file"}, "other": {}}
+    scalars = {name: {"type": "string"} | rest for name, rest in scalars.items()}
+    pipeline.add("read", 'cat "$(param from)" | result', args="{from: a.txt, to: '', other: b.txt}", scalars=scalars)
+    script = 'param other > "$(param to)"; echo | result'
+    pipeline.add("write", script, args="{from: '', to: out.txt, other: b.txt}", scalars=scalars)
+    (pipeline.folder / "a.txt").write_text("one")
+    assert (pipeline.report().ran, pipeline.result("read")) == (["read", "write"], "one")
+    assert (pipeline.folder / "out.txt").read_text() == "b.txt\n"
+    assert pipeline.report().ran == ["write"]
+    (pipeline.folder / "a.txt").write_text("three")
+    assert (pipeline.report().ran, pipeline.result("read")) == (["read", "write"], "three")
+
+
+def test_debug_names_its_log(pipeline):
+    pipeline.add("say", "echo | result")
+    note = pipeline.run("--debug", "--no-sandbox").stderr.strip()
+    assert "say is done" in Path(note.removeprefix("note: the debug log is ")).read_text()

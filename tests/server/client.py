@@ -23,10 +23,12 @@ CAPABLE = {
 
 
 class Client:
-    def __init__(self, *roots, options=None, capabilities=CAPABLE, encoding=None, command=SPADE_LSP, **process):
+    def __init__(
+        self, *roots, options=None, capabilities=CAPABLE, encoding=None, command=SPADE_LSP, flags=(), **process
+    ):
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self._stderr}
-        self.process = subprocess.Popen([*command, "serve"], **pipes, **process)
+        self.process = subprocess.Popen([*command, "serve", *flags], **pipes, **process)
         self.received = []
         self.configuration = None
         self._inbox = queue.Queue()

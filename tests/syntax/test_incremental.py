@@ -7,7 +7,7 @@ import pytest
 
 from spade_lsp.analysis.analyzer import Analyzer
 from spade_lsp.syntax.document import Parser, parse
-from spade_lsp.syntax.nodes import Alias, Scalar, walk
+from spade_lsp.syntax.nodes import AliasNode, ScalarNode, walk
 from spade_lsp.syntax.source import Source
 from tests.mutations import edits_of, seed_texts
 from tests.sources import catalog
@@ -17,9 +17,9 @@ ROUNDS = int(os.environ.get("SPADE_LSP_FUZZ_ROUNDS", "40"))
 
 def shape(document):
     def details(node):
-        if isinstance(node, Alias):
+        if isinstance(node, AliasNode):
             return node.target and node.target.start
-        return (node.text, node.style) if isinstance(node, Scalar) else None
+        return (node.text, node.style) if isinstance(node, ScalarNode) else None
 
     nodes = [(type(node), node.start, node.end, details(node)) for node in walk(document.root)] if document.root else []
     return nodes, sorted((fault.span.start, fault.message) for fault in document.faults)
@@ -31,7 +31,7 @@ def findings(analysis):
         [(wire.input, wire.output, wire.reference.key) for wire in block.wiring.wires.values()]
         for block in analysis.blocks
     ]
-    contexts = [block.context and [opener.key for opener in block.context] for block in analysis.blocks]
+    contexts = [block.context and [map_block.key for map_block in block.context] for block in analysis.blocks]
     return diagnostics, wires, contexts
 
 

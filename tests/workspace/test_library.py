@@ -71,7 +71,7 @@ def test_a_type_is_not_called_unknown_while_the_search_goes_on(tmp_path):
     for number in range(600):
         (tmp_path / f"crowd{number}").mkdir()
     write_manifest(tmp_path / "z" / "far", "x.a")
-    library = Library(patient=False)
+    library = Library(blocking_search=False)
     assert origin(library, tmp_path) is None
     source = Source(pipeline('- {id: "@a", name: x.a}\n'))
     assert Checker(tmp_path / "p.yaml").analyze(source, "pipeline", library).diagnostics == []

@@ -6,7 +6,7 @@ import yaml
 from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.checking import Checker
 from spade_lsp.workspace.library import Library
-from spade_lsp.workspace.planning import Refusal, make_plan
+from spade_lsp.workspace.planning import CannotRun, make_plan
 from spade_runner.plan import Options
 from tests.sources import COLLECTIONS, block, pipeline
 
@@ -77,6 +77,6 @@ def test_args_arrive_as_they_were_meant(tmp_path):
     ],
 )
 def test_a_refusal_says_why_and_writes_nothing(tmp_path, blocks, reason):
-    with pytest.raises(Refusal, match=reason):
+    with pytest.raises(CannotRun, match=reason):
         plan_of(tmp_path, blocks)
     assert list(tmp_path.iterdir()) == []

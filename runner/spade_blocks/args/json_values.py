@@ -13,6 +13,7 @@ _DECODER = json.JSONDecoder()
 _NEXT_MEMBER = re.compile(r"[^\s,:]")
 # What decodes to one character: a surrogate pair, another escape, or the character itself.
 _CHARACTER = re.compile(r"(?is)\\ud[89ab]..\\ud[c-f]..|\\u....|\\.|.")
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class JsonNode(NamedTuple):
@@ -59,5 +60,8 @@ def _located_string(value: str, source: ArgText) -> ArgText:
     closing_quote = len(source) - 1
     if "\\" not in source:
         return source.part(1, closing_quote)
+    if _LONE_SURROGATE.search(value):
+        message = f"`{source.location.arg}` has a \\u escape that is only half of a character"
+        raise BlockError("invalid-json", message, source.location)
     starts = [character.start() for character in _CHARACTER.finditer(source, 1, closing_quote)]
     return source.decoded(value, [*starts, closing_quote])

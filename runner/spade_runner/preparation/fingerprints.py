@@ -24,7 +24,7 @@ _MOST_FILES = 200_000
 _REMOTE = re.compile(r"(?i)(https?|s3|gs|gcs|az|azblob)://")
 
 
-class Sources(NamedTuple):
+class SourceDigest(NamedTuple):
     digest: str | None
     """None if the block must always run."""
     absent_paths: list[str]
@@ -56,15 +56,15 @@ def named_urls(args: dict[str, Any]) -> list[str]:
     return sorted({text for text in _texts(args) if _REMOTE.match(text)})
 
 
-def bundled_sources(name: str, args: dict[str, Any], base: Path) -> Sources:
-    return Sources(bundled.source_fingerprint(name, args, base), [])
+def bundled_sources(name: str, args: dict[str, Any], base: Path) -> SourceDigest:
+    return SourceDigest(bundled.source_fingerprint(name, args, base), [])
 
 
-def named_sources(paths: list[str], urls: list[str]) -> Sources:
+def named_sources(paths: list[str], urls: list[str]) -> SourceDigest:
     parts = [_tree_digest(each) for path in paths for each in (path, *_sidecars(path))]
     parts += map(bundled.url_fingerprint, urls)
     absent = [path for path in paths if not os.path.lexists(path)]
-    return Sources(None if None in parts else files.digest_of(parts), absent)
+    return SourceDigest(None if None in parts else files.digest_of(parts), absent)
 
 
 def _code_files(top: str, skipped: set[str]) -> Iterator[str]:

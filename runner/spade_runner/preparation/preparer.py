@@ -52,7 +52,7 @@ class Preparer:
                 self._notify(f"{folder} has nothing to execute, so the bundled {block.name} runs instead", block.id)
 
     def prepare(self, block: PlannedBlock) -> JobTemplate:
-        """May install packages and ask servers. Call it in the block's turn, since others may write its sources."""
+        """May install packages and ask servers. Call it once the block is ready: earlier ones may write its sources."""
         command = self._commands[block.id]
         base = self._plan.folder.resolve()
         args = _with_absolute_paths(block, base) if command else block.args
@@ -64,7 +64,7 @@ class Preparer:
         elif paths or urls:
             sources = self._pool.call(fingerprints.named_sources, paths, urls)
         else:
-            sources = fingerprints.Sources("", [])
+            sources = fingerprints.SourceDigest("", [])
         params = yaml_text(args)
         outputs = {name: output.type for name, output in block.outputs.items()}
         identity = [block.name, block.version, block.kind, block.entrypoint, outputs, block.secrets]

@@ -1,4 +1,4 @@
-"""Names inside the store. A change to them, or to what the files hold, needs a new FORMAT."""
+"""Names inside the store. A change that would misread what a release stored needs a new FORMAT."""
 
 FORMAT = 1
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from spade_lsp.analysis.assignments import assignments
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
-from spade_lsp.analysis.model import Analysis, Block, Obstacle, Reference, Wire
+from spade_lsp.analysis.model import Analysis, Block, Reference, Wire, WiringProblem
 from spade_lsp.analysis.rewriting import Pin, pin, unpinned
 from spade_lsp.analysis.wiring import fitting, named_output, outputs_of
 from spade_lsp.analysis.wording import code, joined, listing
@@ -31,16 +31,16 @@ ORDER_DEPENDENT_WIRING = Rule(
 
 
 def check(block: Block, manifest: Manifest) -> Iterator[Diagnostic]:
-    obstacles = block.wiring.obstacles
-    if contests := [obstacle for obstacle in obstacles if obstacle.kind == "many-inputs"]:
-        yield _ambiguous_match(block, manifest, contests)
-    for obstacle in obstacles:
-        if obstacle.kind == "many-outputs":
+    problems = block.wiring.problems
+    if ambiguities := [problem for problem in problems if problem.kind == "many-inputs"]:
+        yield _ambiguous_match(block, manifest, ambiguities)
+    for problem in problems:
+        if problem.kind == "many-outputs":
             message = (
-                f"{listing(obstacle.outputs)} of {code(obstacle.reference.target.text)} each fit "
-                f"{code(obstacle.inputs[0])}, and Spade picks one at random; say which with `output`"
+                f"{listing(problem.outputs)} of {code(problem.reference.target.text)} each fit "
+                f"{code(problem.inputs[0])}, and Spade picks one at random; say which with `output`"
             )
-            yield AMBIGUOUS_OUTPUT.at(obstacle.reference.target.node, message, partial(_pick_output, block, obstacle))
+            yield AMBIGUOUS_OUTPUT.at(problem.reference.target.node, message, partial(_pick_output, block, problem))
     for wire in block.wiring.wires.values():
         if wire.reason == "first-fit":
             message = (
@@ -51,8 +51,8 @@ def check(block: Block, manifest: Manifest) -> Iterator[Diagnostic]:
             yield ORDER_DEPENDENT_WIRING.at(wire.reference.target.node, message, fixer)
 
 
-def _ambiguous_match(block: Block, manifest: Manifest, contests: list[Obstacle]) -> Diagnostic:
-    first, *others = contests
+def _ambiguous_match(block: Block, manifest: Manifest, ambiguities: list[WiringProblem]) -> Diagnostic:
+    first, *others = ambiguities
     message = (
         f"ambiguous type match: {code(first.reference.target.text)} fits the inputs {listing(first.inputs)} of "
         f"{code(block.type_name)}; say which with `as`"
@@ -60,17 +60,17 @@ def _ambiguous_match(block: Block, manifest: Manifest, contests: list[Obstacle])
     related = [Related(other.reference.target.node, f"this fits {listing(other.inputs)} too") for other in others]
 
     def fixes(analysis: Analysis) -> Iterator[Fix]:
-        for pins in assignments(manifest, contests):
+        for pins in assignments(manifest, ambiguities):
             yield Fix(f"Wire {_describe(pins)}", pin(analysis, block, [*unpinned(block), *pins]))
 
     return AMBIGUOUS_MATCH.at(first.reference.target.node, message, fixes, related)
 
 
-def _pick_output(block: Block, obstacle: Obstacle, analysis: Analysis) -> Iterator[Fix]:
-    reference = obstacle.reference
+def _pick_output(block: Block, problem: WiringProblem, analysis: Analysis) -> Iterator[Fix]:
+    reference = problem.reference
     also_wired = [(reference, wire.output, wire.input) for wire in block.wiring.of(reference)]
-    for output in obstacle.outputs:
-        chosen = (reference, output, obstacle.inputs[0])
+    for output in problem.outputs:
+        chosen = (reference, output, problem.inputs[0])
         yield Fix(f"Wire {_describe([chosen])}", pin(analysis, block, [chosen, *also_wired]))
 
 
@@ -78,8 +78,8 @@ def _pin_or_swap(block: Block, manifest: Manifest, wire: Wire, analysis: Analysi
     pins = unpinned(block)
     yield Fix(f"Pin as now wired: {_describe(pins)}", pin(analysis, block, pins))
     for name in wire.alternatives:
-        rival = block.wiring.wires.get(name)
-        if rival is None or (rival.reason != "named" and _could_take(manifest, rival, wire.input)):
+        occupant = block.wiring.wires.get(name)
+        if occupant is None or (occupant.reason != "named" and _could_take(manifest, occupant, wire.input)):
             traded = {wire.input: name, name: wire.input}
             swapped = [(reference, output, traded.get(taken, taken)) for reference, output, taken in pins]
             yield Fix(f"Swap: {_describe(swapped)}", pin(analysis, block, swapped))

@@ -12,10 +12,21 @@ from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Rule
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.rewriting import change_to, starting_value, typed_choice
 from spade_lsp.analysis.rules.block_types import declared
-from spade_lsp.analysis.rules.structure import respelling
+from spade_lsp.analysis.rules.structure import misspelt_key_fixer
 from spade_lsp.analysis.wording import available, code, listing, nearest, suggestion
 from spade_lsp.catalog.manifest import Input, Manifest
-from spade_lsp.syntax.nodes import Alias, Data, Mapping, Node, Pair, Scalar, Sequence, to_data, value_at, walk
+from spade_lsp.syntax.nodes import (
+    AliasNode,
+    Data,
+    MappingNode,
+    Node,
+    Pair,
+    ScalarNode,
+    SequenceNode,
+    to_data,
+    value_at,
+    walk,
+)
 from spade_lsp.syntax.scalars import Timestamp, decimal_value
 from spade_lsp.syntax.source import Edit
 
@@ -57,7 +68,7 @@ def check(block: Block) -> Iterator[Diagnostic]:
         else:
             yield from _check_undeclared(pair.value)
     written = value_at(block.fields, "args")
-    if manifest and (written is None or written.is_null or isinstance(written, Mapping)):
+    if manifest and (written is None or written.is_null or isinstance(written, MappingNode)):
         yield from _check_names(block, manifest)
 
 
@@ -76,11 +87,15 @@ def _check_names(block: Block, manifest: Manifest) -> Iterator[Diagnostic]:
     if missing and block.name:
         place = block.fields["args"].key if "args" in block.fields else block.name.node
         message = f"{code(block.type_name)} needs the arg{'s' * (len(missing) > 1)} {listing(missing)}"
-        fixer = respelling("args", block.fields, schema.BLOCK) or partial(_supply, block, missing, unknown)
+        fixer = misspelt_key_fixer("args", block.fields, schema.BLOCK) or partial(
+            _add_missing_args, block, missing, unknown
+        )
         yield MISSING_ARG.at(place, message, fixer, declared(block, "inputs", next(iter(missing))))
 
 
-def _supply(block: Block, missing: dict[str, Input], unknown: dict[str, Node], analysis: Analysis) -> Iterator[Fix]:
+def _add_missing_args(
+    block: Block, missing: dict[str, Input], unknown: dict[str, Node], analysis: Analysis
+) -> Iterator[Fix]:
     for name, key in unknown.items():
         if len(missing) == 1 and (meant := nearest(name, missing)):
             yield Fix(f"Change {code(name)} to {code(meant[0])}", [analysis.editor.replace(key, meant[0])])
@@ -92,7 +107,7 @@ def _supply(block: Block, missing: dict[str, Input], unknown: dict[str, Node], a
 
 def _check_undeclared(value: Node) -> Iterator[Diagnostic]:
     for node in walk(value):
-        if not (isinstance(node, Scalar) and node.is_typed):
+        if not (isinstance(node, ScalarNode) and node.is_typed):
             continue
         if isinstance(node.value, Timestamp) or (_LEADING_ZERO.fullmatch(node.text) and node.value != node.text):
             yield _misread_text(node, node, safe=False)
@@ -101,12 +116,12 @@ def _check_undeclared(value: Node) -> Iterator[Diagnostic]:
 def _check_value(name: str, pair: Pair, port: Input) -> Iterator[Diagnostic]:
     written, node = pair.value, pair.value.resolved
     takes = f"{code(name)} takes {_WANTED[port.type]}"
-    if isinstance(node, Alias) or (node.is_null and port.optional):
+    if isinstance(node, AliasNode) or (node.is_null and port.optional):
         return
     if node.is_null:
         yield ARG_TYPE.at(pair.key, f"{takes}, but has no value", partial(_fill, pair, port))
-    elif not isinstance(node, Scalar):
-        message = f"{takes}, not a {'list' if isinstance(node, Sequence) else 'mapping'}"
+    elif not isinstance(node, ScalarNode):
+        message = f"{takes}, not a {'list' if isinstance(node, SequenceNode) else 'mapping'}"
         yield ARG_TYPE.at(pair.key, message, partial(_flatten, name, pair, port) if port.type == "string" else None)
     elif "${" in node.text:
         return
@@ -117,7 +132,7 @@ def _check_value(name: str, pair: Pair, port: Input) -> Iterator[Diagnostic]:
         yield ARG_CHOICE.at(written, message, partial(_choose, written, node, port))
 
 
-def _check_type(takes: str, written: Node, node: Scalar, port: Input) -> Diagnostic | None:
+def _check_type(takes: str, written: Node, node: ScalarNode, port: Input) -> Diagnostic | None:
     value = node.value
     if port.type == "string":
         if type(value) is str:
@@ -141,44 +156,44 @@ def _check_type(takes: str, written: Node, node: Scalar, port: Input) -> Diagnos
     return ARG_TYPE.at(written, f"{takes}, but Spade reads {code(node.text)} as {_kind_of(node)}", fixer)
 
 
-def _misread_text(written: Node, node: Scalar, safe: bool) -> Diagnostic:
+def _misread_text(written: Node, node: ScalarNode, safe: bool) -> Diagnostic:
     message = f"Spade reads {code(node.text)} as {_as_spade_reads(node)}; put it in quotes to keep it"
     return MISREAD_VALUE.at(written, message, partial(_convert, written, node.text, safe))
 
 
-def _is_misread(node: Scalar) -> bool:
+def _is_misread(node: ScalarNode) -> bool:
     return _as_spade_reads(node) != node.text and not isinstance(node.value, bool)
 
 
-def _as_spade_reads(node: Scalar) -> str:
+def _as_spade_reads(node: ScalarNode) -> str:
     return "a timestamp" if isinstance(node.value, Timestamp) else str(node.value).removesuffix(".0")
 
 
-def _kind_of(node: Scalar) -> str:
+def _kind_of(node: ScalarNode) -> str:
     return {bool: "a boolean", str: "text", Timestamp: "a timestamp"}.get(type(node.value), "a number")
 
 
-def _is_choice(node: Scalar, choice: str, port: Input) -> bool:
+def _is_choice(node: ScalarNode, choice: str, port: Input) -> bool:
     return node.text == choice if port.type == "string" else node.value == typed_choice(choice, port)
 
 
 def _convert(written: Node, value: Data, safe: bool, analysis: Analysis) -> Iterator[Fix]:
     editor = analysis.editor
-    spelled = editor.spell(value, editor.quote)
-    is_tagged = isinstance(written, Scalar) and written.tag is not None
+    rendered = editor.render(value, editor.quote)
+    is_tagged = isinstance(written, ScalarNode) and written.tag is not None
     if not is_tagged:
-        title = "Put it in quotes" if isinstance(value, str) else f"Change to {code(spelled)}"
-        yield Fix(title, [Edit(written.start, written.end, spelled)], safe)
+        title = "Put it in quotes" if isinstance(value, str) else f"Change to {code(rendered)}"
+        yield Fix(title, [Edit(written.start, written.end, rendered)], safe)
 
 
 def _fill(pair: Pair, port: Input, analysis: Analysis) -> Iterator[Fix]:
     value = starting_value(port)
-    yield Fix(f"Set it to {code(analysis.editor.spell(value))}", [analysis.editor.replace_value(pair, value)])
+    yield Fix(f"Set it to {code(analysis.editor.render(value))}", [analysis.editor.replace_value(pair, value)])
 
 
 def _flatten(name: str, pair: Pair, port: Input, analysis: Analysis) -> Iterator[Fix]:
     """A list or a mapping as text, in the arg's syntax if it declares one."""
-    if pair.value.lead:
+    if pair.value.prefix_length:
         return
     editor, items = analysis.editor, to_data(pair.value, typed=False)
     if port.syntax in (None, "json-list", "json-records"):
@@ -194,13 +209,13 @@ def _flatten(name: str, pair: Pair, port: Input, analysis: Analysis) -> Iterator
 def _as_meant(node: Node) -> Data:
     """Plain values, in which what Spade would misread stays text."""
     node = node.resolved
-    if isinstance(node, Mapping):
+    if isinstance(node, MappingNode):
         return {name: _as_meant(pair.value) for name, pair in node.fields().items()}
-    if isinstance(node, Sequence):
+    if isinstance(node, SequenceNode):
         return list(map(_as_meant, node.items))
-    return to_data(node, typed=not (isinstance(node, Scalar) and _is_misread(node)))
+    return to_data(node, typed=not (isinstance(node, ScalarNode) and _is_misread(node)))
 
 
-def _choose(written: Node, node: Scalar, port: Input, analysis: Analysis) -> Iterator[Fix]:
+def _choose(written: Node, node: ScalarNode, port: Input, analysis: Analysis) -> Iterator[Fix]:
     for choice in nearest(node.text, port.choices) or port.choices:
         yield Fix(f"Change to {code(choice)}", [analysis.editor.replace(written, typed_choice(choice, port))])

@@ -9,9 +9,9 @@ from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis, Block, Word
 from spade_lsp.analysis.reading import literal_ids, word_at
 from spade_lsp.analysis.rewriting import change_to, rename
-from spade_lsp.analysis.rules.syntax import lost_dashes
+from spade_lsp.analysis.rules.syntax import keys_missing_a_dash
 from spade_lsp.analysis.wording import code, nearest, suggestion
-from spade_lsp.syntax.nodes import Mapping, Node, Sequence, Span, fields_of
+from spade_lsp.syntax.nodes import MappingNode, Node, SequenceNode, Span, fields_of
 
 INVALID_ID = Rule(
     "invalid-id",
@@ -35,7 +35,7 @@ _MOST_SUGGESTIONS = 20
 
 def check_spelling(block: Block) -> Iterator[Diagnostic]:
     if block.id and not ids.is_valid(block.id.text):
-        yield INVALID_ID.at(block.id.node, _why_invalid(block.id.text), partial(_respell, block))
+        yield INVALID_ID.at(block.id.node, _why_invalid(block.id.text), partial(_rename_to_valid_id, block))
 
 
 def check(analysis: Analysis, repeated: list[Block], unresolved: list[Block]) -> Iterator[Diagnostic]:
@@ -47,14 +47,14 @@ def check(analysis: Analysis, repeated: list[Block], unresolved: list[Block]) ->
         yield _duplicate(block, analysis.by_key[block.key])
     if unresolved:
         yield from _check_references(analysis, unresolved)
-    yield from _check_borrowed_codes(analysis)
+    yield from _check_aliased_codes(analysis)
 
 
 def ids_in_unread_text(analysis: Analysis) -> set[str]:
     """The keys of blocks that a syntax fault kept from being read."""
     document = analysis.document
-    unread = [piece.text for piece in document.unread] + [
-        document.source.line_text(key.start) for key in lost_dashes(document)
+    unread = [segment.text for segment in document.unread] + [
+        document.source.line_text(key.start) for key in keys_missing_a_dash(document)
     ]
     written = (text for each in unread for text in _ID_IN_TEXT.findall(each))
     return set(map(analysis.key_of, written)) - analysis.by_key.keys()
@@ -68,7 +68,7 @@ def _why_invalid(text: str) -> str:
     return f"{code(text)} is neither a short code, which starts with `@`, nor a UUID"
 
 
-def _respell(block: Block, analysis: Analysis) -> Iterator[Fix]:
+def _rename_to_valid_id(block: Block, analysis: Analysis) -> Iterator[Fix]:
     # A reference that already has the right spelling is meant for this block.
     name = ids.fresh_code(block.label, {other.label for other in analysis.blocks})
     yield Fix(f"Rename to {code(name)}, with its references", rename(analysis, block.key, name))
@@ -103,10 +103,10 @@ def _fresh_name(block: Block, analysis: Analysis) -> Iterator[Fix]:
 
 def _check_references(analysis: Analysis, blocks: list[Block]) -> Iterator[Diagnostic]:
     known = analysis.by_key.keys() | ids_in_unread_text(analysis)
-    lost = [(block, each.target) for block in blocks for each in block.references if each.key not in known]
-    for count, (block, word) in enumerate(lost):
+    dangling = [(block, each.target) for block in blocks for each in block.references if each.key not in known]
+    for count, (block, word) in enumerate(dangling):
         # Where an id only lacks its `@`, the fault is the id's.
-        if block.mapping.cut or (word.text.startswith("@") and word.text[1:] in known):
+        if block.mapping.is_truncated or (word.text.startswith("@") and word.text[1:] in known):
             continue
         # Each suggestion looks at every id, which for every reference of a long file would be quadratic.
         advice = suggestion(_nearest_ids(block, word, analysis)) if count < _MOST_SUGGESTIONS else ""
@@ -127,18 +127,18 @@ def _redirect(block: Block, word: Word, analysis: Analysis) -> Iterator[Fix]:
     yield from change_to(word.node, meant)(analysis)
 
 
-def _check_borrowed_codes(analysis: Analysis) -> Iterator[Diagnostic]:
+def _check_aliased_codes(analysis: Analysis) -> Iterator[Diagnostic]:
     root = analysis.document.root
     pair = fields_of(root).get("blocks")
-    if pair is None or not isinstance(root, Mapping):
+    if pair is None or not isinstance(root, MappingNode):
         return
     literal: set[Node] = set()
-    if isinstance(pair.value, Sequence) and pair in root.pairs:
-        borrowed = [word for block in analysis.blocks for word in block.borrowed_codes]
-        literal = {node for entry in pair.value.items for node in literal_ids(entry)} if borrowed else literal
+    if isinstance(pair.value, SequenceNode) and pair in root.pairs:
+        aliased = [word for block in analysis.blocks for word in block.aliased_codes]
+        literal = {node for entry in pair.value.items for node in literal_ids(entry)} if aliased else literal
     else:
-        borrowed = [word for block in analysis.blocks for word in block.words if ids.is_short_code(word.text)]
-    for word in borrowed:
+        aliased = [word for block in analysis.blocks for word in block.words if ids.is_short_code(word.text)]
+    for word in aliased:
         if word.node.resolved not in literal:
             message = f"Spade reads the short code {code(word.text)} only where it is written out under `blocks`"
             yield INVALID_ID.at(word.node, message + ", and not through an alias or a merge")

@@ -9,7 +9,7 @@ from spade_lsp.analysis.rules import syntax
 from spade_lsp.analysis.wording import code, listing, nearest, suggestion
 from spade_lsp.catalog.block_type import BlockType, Problem
 from spade_lsp.catalog.manifest import Manifest
-from spade_lsp.syntax.nodes import Pair, Scalar, fields_of, scalar_at, value_at
+from spade_lsp.syntax.nodes import Pair, ScalarNode, fields_of, scalar_at, value_at
 
 INVALID_MANIFEST = Rule(
     "invalid-manifest",
@@ -79,6 +79,6 @@ def _report(problem: Problem) -> Diagnostic:
         case _:
             values = ()
     written = problem.span
-    if not values or not isinstance(written, Scalar) or problem.message.endswith("missing"):
+    if not values or not isinstance(written, ScalarNode) or problem.message.endswith("missing"):
         return INVALID_MANIFEST.at(written, problem.message)
     return INVALID_MANIFEST.at(written, problem.message, change_to(written, nearest(written.text, values)))

@@ -6,13 +6,13 @@ from functools import partial
 from spade_lsp.analysis import ids
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import MAX_NESTING, Analysis, Block, Context
-from spade_lsp.analysis.nesting import Meeting, Nesting, Step
+from spade_lsp.analysis.nesting import ContextConflict, CycleStep, Nesting
 from spade_lsp.analysis.rewriting import starting_value
 from spade_lsp.analysis.rules.identity import ids_in_unread_text
 from spade_lsp.analysis.wiring import fitting
 from spade_lsp.analysis.wording import code
 from spade_lsp.catalog.manifest import Manifest, Output
-from spade_lsp.syntax.nodes import Data, Mapping
+from spade_lsp.syntax.nodes import Data, MappingNode
 
 CYCLE = Rule("cycle", "error", "Blocks wait for one another. The message spells out the path.")
 SIBLING_CONTEXTS = Rule(
@@ -29,7 +29,7 @@ _MOST_REDUCES = 4
 
 def check(analysis: Analysis, nesting: Nesting) -> Iterator[Diagnostic]:
     yield from map(_cycle, nesting.cycles)
-    yield from map(_siblings, nesting.meetings)
+    yield from map(_siblings, nesting.conflicts)
     for block, context in nesting.too_deep:
         message = f"this block is inside {len(context)} maps, and Spade allows {MAX_NESTING}: {_path(context)}"
         yield NESTING_TOO_DEEP.at(block.head, message, related=[Related(context[-1].head, "the map too many")])
@@ -46,35 +46,39 @@ def _path(blocks: Context) -> str:
     return " → ".join(names)
 
 
-def _cycle(steps: list[Step]) -> Diagnostic:
+def _cycle(steps: list[CycleStep]) -> Diagnostic:
     # Files are mostly written in running order, so the reference that points down the file is the likely mistake.
     first = min(range(len(steps)), key=lambda index: steps[index].block.entry.start)
-    blamed, *others = steps[first:] + steps[:first]
-    path = _path((blamed.block, *(step.block for step in others), blamed.block))
+    reported, *others = steps[first:] + steps[:first]
+    path = _path((reported.block, *(step.block for step in others), reported.block))
     related = [
         Related(reference.target.node, f"{code(block.label)} waits for {code(reference.target.text)}")
         for block, reference in others[:_LONGEST_PATH]
     ]
-    return CYCLE.at(blamed.reference.target.node, f"each of these waits for the next: {path}", related=related)
+    return CYCLE.at(reported.reference.target.node, f"each of these waits for the next: {path}", related=related)
 
 
-def _siblings(meeting: Meeting) -> Diagnostic:
-    offers = [reference.source.offer or () for reference in meeting[1:] if reference.source]
-    first, second = next(maps for maps in zip(*offers, strict=False) if maps[0] is not maps[1])
+def _siblings(conflict: ContextConflict) -> Diagnostic:
+    contexts = [reference.source.downstream_context or () for reference in conflict[1:] if reference.source]
+    first, second = next(maps for maps in zip(*contexts, strict=False) if maps[0] is not maps[1])
     message = (
         f"items of the maps {code(first.label)} and {code(second.label)} meet here, and neither map is inside the "
         "other; close one with a reduce first"
     )
-    related = [Related(opener.head, f"the map {code(opener.label)}") for opener in (first, second)]
-    return SIBLING_CONTEXTS.at(meeting.second.target.node, message, related=related)
+    related = [Related(map_block.head, f"the map {code(map_block.label)}") for map_block in (first, second)]
+    return SIBLING_CONTEXTS.at(conflict.second.target.node, message, related=related)
 
 
-def _append_reduce(opener: Block, analysis: Analysis) -> Iterator[Fix]:
+def _append_reduce(map_block: Block, analysis: Analysis) -> Iterator[Fix]:
     root = analysis.document.root
-    inside = [block for block in reversed(analysis.order) if block.id and block.offer == opener.offer]
+    inside = [
+        block
+        for block in reversed(analysis.order)
+        if block.id and block.downstream_context == map_block.downstream_context
+    ]
     reduces = [each.manifest for each in analysis.catalog.visible.values() if each.manifest]
     reduces = [manifest for manifest in reduces if manifest.kind == "reduce" and not manifest.lacks_its_port]
-    for source in inside if isinstance(root, Mapping) else ():
+    for source in inside if isinstance(root, MappingNode) else ():
         outputs = source.manifest.outputs if source.manifest else {}
         options = [
             (manifest, output, name)
@@ -91,7 +95,7 @@ def _append_reduce(opener: Block, analysis: Analysis) -> Iterator[Fix]:
                 "inputs": [{"block": source.label, "output": output, "as": name}],
                 "args": {arg: starting_value(port) for arg, port in manifest.parameters.items() if not port.optional},
             }
-            edits = analysis.editor.extend(root, "blocks", [entry]) if isinstance(root, Mapping) else []
+            edits = analysis.editor.extend(root, "blocks", [entry]) if isinstance(root, MappingNode) else []
             yield Fix(f"Append {code(manifest.id)} after {code(source.label)}", edits)
         if options:
             return

@@ -38,8 +38,8 @@ def check_contexts(analysis: Analysis) -> Iterator[Diagnostic]:
                     yield NOT_PORTABLE.at(wire.reference.target.node, message)
 
 
-def _check_destinations(block: Block, opener: Block) -> Iterator[Diagnostic]:
+def _check_destinations(block: Block, map_block: Block) -> Iterator[Diagnostic]:
     for path in written_files(block):
         if "${" not in path.text:
-            message = f"every item of {code(opener.label)} is written to this one place; gather them first"
-            yield SAME_DESTINATION.at(path.node, message, related=[Related(opener.head, "the map")])
+            message = f"every item of {code(map_block.label)} is written to this one place; gather them first"
+            yield SAME_DESTINATION.at(path.node, message, related=[Related(map_block.head, "the map")])

@@ -6,15 +6,15 @@ from itertools import islice
 
 from spade_lsp.analysis import schema
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
-from spade_lsp.analysis.model import Analysis, Block, Obstacle, Reference
+from spade_lsp.analysis.model import Analysis, Block, Reference, WiringProblem
 from spade_lsp.analysis.rewriting import add_reference, change_to, pin, remove_reference, unpinned
 from spade_lsp.analysis.rules import ambiguity
 from spade_lsp.analysis.rules.block_types import declared
-from spade_lsp.analysis.rules.structure import respelling
+from spade_lsp.analysis.rules.structure import misspelt_key_fixer
 from spade_lsp.analysis.wiring import fitting, named_output, outputs_of
 from spade_lsp.analysis.wording import available, code, joined, listing, nearest
 from spade_lsp.catalog.manifest import Input, Manifest, Output
-from spade_lsp.syntax.nodes import Data, Mapping, fields_of
+from spade_lsp.syntax.nodes import Data, MappingNode, fields_of
 
 UNKNOWN_OUTPUT = Rule(
     "unknown-output", "error", "`output` is missing, or names no output of that block. Fix: each of its outputs."
@@ -57,14 +57,14 @@ def check(block: Block) -> Iterator[Diagnostic]:
     manifest, wiring = block.manifest, block.wiring
     if manifest is None:
         return
-    settled = wiring.wires.keys() | wiring.doubtful
-    missing = [name for name, port in manifest.wired_inputs.items() if name not in settled and not port.optional]
-    unused = [obstacle.reference for obstacle in wiring.obstacles if obstacle.kind == "unused"]
+    accounted_for = wiring.wires.keys() | wiring.uncertain_inputs
+    missing = [name for name, port in manifest.wired_inputs.items() if name not in accounted_for and not port.optional]
+    unused = [problem.reference for problem in wiring.problems if problem.kind == "unused"]
     for name in missing:
         yield _missing_input(block, name, manifest.inputs[name], unused)
-    for obstacle in wiring.obstacles:
-        if obstacle.kind != "unused" or not missing:
-            yield from _explain(block, manifest, obstacle)
+    for problem in wiring.problems:
+        if problem.kind != "unused" or not missing:
+            yield from _explain(block, manifest, problem)
     yield from _check_formats(block, manifest)
     yield from ambiguity.check(block, manifest)
 
@@ -78,13 +78,15 @@ def _unknown_output(reference: Reference, outputs: dict[str, Output]) -> Iterato
         yield UNKNOWN_OUTPUT.at(reference.output.node, message, change_to(reference.output.node, names), related)
     elif written is None or written.value.is_null:
         message = f"`output` must say what to take from {source}; {available('output', outputs)}"
-        fixer = respelling("output", fields_of(reference.item), schema.REFERENCE) or partial(_add_output, reference)
+        fixer = misspelt_key_fixer("output", fields_of(reference.item), schema.REFERENCE) or partial(
+            _add_output, reference
+        )
         yield UNKNOWN_OUTPUT.at(reference.target.node, message, fixer, related)
 
 
 def _add_output(reference: Reference, analysis: Analysis) -> Iterator[Fix]:
     editor, item = analysis.editor, reference.item
-    if isinstance(item, Mapping):
+    if isinstance(item, MappingNode):
         for name in outputs_of(reference) or ():
             field = {"output": name}
             has_key = "output" in item.fields()
@@ -92,18 +94,20 @@ def _add_output(reference: Reference, analysis: Analysis) -> Iterator[Fix]:
             yield Fix(f"Take the output {code(name)}", edits)
 
 
-def _explain(block: Block, manifest: Manifest, obstacle: Obstacle) -> Iterator[Diagnostic]:
-    reference, remove = obstacle.reference, partial(_remove, block, obstacle.reference)
-    if obstacle.kind in ("unknown-input", "misfit"):
+def _explain(block: Block, manifest: Manifest, problem: WiringProblem) -> Iterator[Diagnostic]:
+    reference, remove = problem.reference, partial(_remove, block, problem.reference)
+    if problem.kind in ("unknown-input", "type-mismatch"):
         yield from _wrong_input(block, manifest, reference)
-    elif obstacle.kind == "no-fit" and reference.output:
-        message = f"{_brings(reference)} has no input to go to: {_why_no_room(block, manifest, reference)}"
+    elif problem.kind == "no-fit" and reference.output:
+        message = (
+            f"{_describe_output(reference)} has no input to go to: {_why_no_free_input(block, manifest, reference)}"
+        )
         yield NO_MATCHING_INPUT.at(reference.output.node, message, remove, declared(block, "inputs"))
-    elif obstacle.kind == "unused":
-        message = f"{code(reference.target.text)} wires nothing: {_why_no_room(block, manifest, reference)}"
+    elif problem.kind == "unused":
+        message = f"{code(reference.target.text)} wires nothing: {_why_no_free_input(block, manifest, reference)}"
         yield UNUSED_REFERENCE.at(reference.target.node, message, remove)
-    elif obstacle.rival:
-        yield _wired_twice(block, manifest, obstacle.inputs[0], reference, obstacle.rival)
+    elif problem.replaced_by:
+        yield _wired_twice(block, manifest, problem.inputs[0], reference, problem.replaced_by)
 
 
 def _wrong_input(block: Block, manifest: Manifest, reference: Reference) -> Iterator[Diagnostic]:
@@ -120,31 +124,31 @@ def _wrong_input(block: Block, manifest: Manifest, reference: Reference) -> Iter
     if name in manifest.parameters:
         message = f"{code(name)} is a {port.type}, which comes from `args` and cannot be wired"
     else:
-        message = f"{_brings(reference)} does not fit {code(name)} ({port.type})"
+        message = f"{_describe_output(reference)} does not fit {code(name)} ({port.type})"
     advice = f"; it fits {listing(fits)}" if fits else ""
     yield TYPE_MISMATCH.at(node, message + advice, fixer, declared(block, "inputs", name))
 
 
-def _wired_twice(block: Block, manifest: Manifest, name: str, loser: Reference, winner: Reference) -> Diagnostic:
+def _wired_twice(block: Block, manifest: Manifest, name: str, earlier: Reference, later: Reference) -> Diagnostic:
     wiring = block.wiring
 
     def fixes(analysis: Analysis) -> Iterator[Fix]:
         # Pinned, or they would move into the input that a fix frees.
-        bystanders = [each for each in unpinned(block) if not each[0].is_bare]
-        has_one_loser = sum(each.kind == "displaced" and each.inputs == (name,) for each in wiring.obstacles) == 1
-        for reference in (winner, loser) if has_one_loser else (winner,):
+        others = [each for each in unpinned(block) if not each[0].is_bare]
+        replaces_only_one = sum(each.kind == "replaced" and each.inputs == (name,) for each in wiring.problems) == 1
+        for reference in (later, earlier) if replaces_only_one else (later,):
             for free in fitting(manifest, named_output(reference)):
                 if free not in wiring.wires and reference.output:
-                    edits = pin(analysis, block, [(reference, reference.output.text, free), *bystanders])
+                    edits = pin(analysis, block, [(reference, reference.output.text, free), *others])
                     yield Fix(f"Wire {code(reference.target.text)} to {code(free)}", edits)
-        yield from _remove(block, loser if has_one_loser and not bystanders else winner, analysis)
+        yield from _remove(block, earlier if replaces_only_one and not others else later, analysis)
 
-    message = f"{code(name)} is wired twice: {code(winner.target.text)} replaces {code(loser.target.text)}"
-    place = (winner.input or winner.target).node
-    return INPUT_WIRED_TWICE.at(place, message, fixes, [Related(loser.target.node, "this reference is dropped")])
+    message = f"{code(name)} is wired twice: {code(later.target.text)} replaces {code(earlier.target.text)}"
+    place = (later.input or later.target).node
+    return INPUT_WIRED_TWICE.at(place, message, fixes, [Related(earlier.target.node, "this reference is dropped")])
 
 
-def _brings(reference: Reference) -> str:
+def _describe_output(reference: Reference) -> str:
     output = named_output(reference)
     if output is None or reference.output is None:
         return code(reference.target.text)
@@ -155,7 +159,7 @@ def _typed(ports: dict[str, Input] | dict[str, Output]) -> str:
     return joined([f"{code(name)} ({port.type})" for name, port in ports.items()])
 
 
-def _why_no_room(block: Block, manifest: Manifest, reference: Reference) -> str:
+def _why_no_free_input(block: Block, manifest: Manifest, reference: Reference) -> str:
     only = named_output(reference)
     outputs = [only] if only else list((outputs_of(reference) or {}).values())
     fits = dict.fromkeys(name for output in outputs for name in fitting(manifest, output))
@@ -186,19 +190,19 @@ def _missing_input(block: Block, name: str, port: Input, unused: list[Reference]
             reasons.append(f"; {code(reference.target.text)} gives {gives}")
     message = f"nothing is wired to the input {code(name)} ({port.type}) of {code(block.type_name)}{''.join(reasons)}"
     place = block.fields["inputs"].key if "inputs" in block.fields else (block.name.node if block.name else block.head)
-    fixer = respelling("inputs", block.fields, schema.BLOCK) or partial(_wire_source, block, name, port)
+    fixer = misspelt_key_fixer("inputs", block.fields, schema.BLOCK) or partial(_wire_source, block, name, port)
     return MISSING_INPUT.at(place, message, fixer, declared(block, "inputs", name))
 
 
 def _wire_source(block: Block, name: str, port: Input, analysis: Analysis) -> Iterator[Fix]:
-    offers = [
+    candidates = [
         (source, output_name, output)
         for source in analysis.usable_sources(block.key, block.entry.start)
         for output_name, output in (source.manifest.outputs if source.manifest else {}).items()
         if output.feeds(port)
     ]
-    offers.sort(key=lambda offer: (offer[2].clashes_with(port), offer[0].key in analysis.mentions))
-    for source, output_name, _ in islice(offers, _MOST_SOURCES):
+    candidates.sort(key=lambda candidate: (candidate[2].clashes_with(port), candidate[0].key in analysis.mentions))
+    for source, output_name, _ in islice(candidates, _MOST_SOURCES):
         reference: Data = {"block": source.label, "output": output_name, "as": name}
         edits = add_reference(analysis, block, reference)
         yield Fix(f"Wire {code(output_name)} of {code(source.label)} to {code(name)}", edits)

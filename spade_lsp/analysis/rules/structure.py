@@ -11,13 +11,13 @@ from spade_lsp.analysis.rewriting import change_to
 from spade_lsp.analysis.wording import code, file_stem, listing, nearest, suggestion
 from spade_lsp.syntax.document import Document
 from spade_lsp.syntax.nodes import (
-    Alias,
+    AliasNode,
     Data,
-    Mapping,
+    MappingNode,
     Node,
     Pair,
-    Scalar,
-    Sequence,
+    ScalarNode,
+    SequenceNode,
     Span,
     fields_of,
     scalar_at,
@@ -46,9 +46,9 @@ MISSING_FIELD = Rule(
 )
 
 _SHAPES: dict[str, tuple[type[Node], str]] = {
-    "text": (Scalar, "a single value"),
-    "list": (Sequence, "a list"),
-    "mapping": (Mapping, "a mapping"),
+    "text": (ScalarNode, "a single value"),
+    "list": (SequenceNode, "a list"),
+    "mapping": (MappingNode, "a mapping"),
 }
 # What other pipeline languages call the same thing.
 _SYNONYMS = {
@@ -69,7 +69,7 @@ _SYNONYMS = {
 
 def check_pipeline(document: Document) -> Iterator[Diagnostic]:
     root = document.root
-    if not isinstance(root, Mapping):
+    if not isinstance(root, MappingNode):
         if not document.faults:
             found = "this file is empty" if root is None or root.is_null else f"this is {_describe(root)}"
             message = f"a pipeline is a mapping with `name`, `version` and `blocks`, but {found}"
@@ -77,18 +77,18 @@ def check_pipeline(document: Document) -> Iterator[Diagnostic]:
         return
     fields = root.fields()
     yield from _check_fields(root, schema.PIPELINE)
-    if root.cut:
+    if root.is_truncated:
         return
     if "blocks" in fields and fields["blocks"].value.is_null:
         yield INVALID_STRUCTURE.at(fields["blocks"].key, "`blocks` must be a list, but has no value")
     for name in ("name", "version", "blocks"):
-        if name not in fields and not respelling(name, fields, schema.PIPELINE):
+        if name not in fields and not misspelt_key_fixer(name, fields, schema.PIPELINE):
             place = root.pairs[0].key if root.pairs else root
             yield MISSING_FIELD.at(place, f"the pipeline has no `{name}`", partial(_insert_field, root, name))
 
 
 def check_stray_entry(entry: Node) -> Iterator[Diagnostic]:
-    if not entry.is_null and not isinstance(entry.resolved, Alias):
+    if not entry.is_null and not isinstance(entry.resolved, AliasNode):
         yield INVALID_STRUCTURE.at(
             _opening(entry), f"a block is a mapping with `id`, `name`, `inputs` and `args`, not {_describe(entry)}"
         )
@@ -97,7 +97,7 @@ def check_stray_entry(entry: Node) -> Iterator[Diagnostic]:
 def check_block(block: Block) -> Iterator[Diagnostic]:
     yield from _check_fields(block.mapping, schema.BLOCK)
     lacks_id = "id" not in block.fields or block.fields["id"].value.is_null
-    if lacks_id and not respelling("id", block.fields, schema.BLOCK):
+    if lacks_id and not misspelt_key_fixer("id", block.fields, schema.BLOCK):
         message = "this block has no `id`, so nothing can refer to it"
         yield MISSING_FIELD.at(block.head, message, partial(_insert_id, block))
     for item in listed_inputs(block.fields):
@@ -105,22 +105,22 @@ def check_block(block: Block) -> Iterator[Diagnostic]:
     for name, (_, value) in fields_of(value_at(block.fields, "secrets")).items():
         yield from _check_shape(name, value, "text")
     for name in ("args", "secrets"):
-        if isinstance(mapping := value_at(block.fields, name), Mapping):
+        if isinstance(mapping := value_at(block.fields, name), MappingNode):
             yield from _check_keys_are_text(mapping)
 
 
 def unknown_keys(fields: dict[str, Pair], known: schema.Keys) -> Iterator[Diagnostic]:
     for name, (key, value) in fields.items():
-        if name not in known and not any(node.lead for node in walk(value)):
+        if name not in known and not any(node.prefix_length for node in walk(value)):
             meant = _meant(name, known, fields)
             advice = suggestion(meant) or f"; the keys here are {listing(known)}"
             yield UNKNOWN_KEY.at(key, f"Spade ignores the key {code(name)}{advice}", change_to(key, meant))
 
 
-def respelling(wanted: str, fields: dict[str, Pair], known: schema.Keys) -> Fixer | None:
+def misspelt_key_fixer(wanted: str, fields: dict[str, Pair], known: schema.Keys) -> Fixer | None:
     """If the key is there but misspelt, the fix is to mend it, and not to add another beside it."""
-    slips = (key for name, (key, _) in fields.items() if name not in known and wanted in _meant(name, known, fields))
-    return next((change_to(key, [wanted]) for key in slips), None)
+    typos = (key for name, (key, _) in fields.items() if name not in known and wanted in _meant(name, known, fields))
+    return next((change_to(key, [wanted]) for key in typos), None)
 
 
 def _meant(name: str, known: schema.Keys, present: dict[str, Pair]) -> list[str]:
@@ -128,9 +128,9 @@ def _meant(name: str, known: schema.Keys, present: dict[str, Pair]) -> list[str]
     return [_SYNONYMS[name]] if _SYNONYMS.get(name) in absent else nearest(name, absent)
 
 
-def _check_fields(mapping: Mapping, known: schema.Keys) -> Iterator[Diagnostic]:
+def _check_fields(mapping: MappingNode, known: schema.Keys) -> Iterator[Diagnostic]:
     fields = mapping.fields()
-    if mapping.cut and mapping.pairs and mapping.pairs[-1].value.is_null:
+    if mapping.is_truncated and mapping.pairs and mapping.pairs[-1].value.is_null:
         fields = {name: pair for name, pair in fields.items() if pair is not mapping.pairs[-1]}
     yield from _check_keys_are_text(mapping)
     yield from unknown_keys(fields, known)
@@ -139,23 +139,23 @@ def _check_fields(mapping: Mapping, known: schema.Keys) -> Iterator[Diagnostic]:
             yield from _check_shape(name, pair.value, known[name].shape, partial(_reshape, name, pair))
 
 
-def _check_keys_are_text(mapping: Mapping) -> Iterator[Diagnostic]:
+def _check_keys_are_text(mapping: MappingNode) -> Iterator[Diagnostic]:
     for key, _ in mapping.pairs:
-        if isinstance(key.resolved, Mapping | Sequence):
+        if isinstance(key.resolved, MappingNode | SequenceNode):
             yield INVALID_STRUCTURE.at(key, f"a key must be text, not {_describe(key)}")
 
 
 def _check_shape(name: str, value: Node, shape: str, fixer: Fixer | None = None) -> Iterator[Diagnostic]:
     kind, wanted = _SHAPES[shape]
-    if not isinstance(value.resolved, (kind, Alias)) and not value.is_null:
+    if not isinstance(value.resolved, (kind, AliasNode)) and not value.is_null:
         yield INVALID_STRUCTURE.at(_opening(value), f"{code(name)} must be {wanted}, not {_describe(value)}", fixer)
 
 
 def _check_reference(item: Node, is_listed: bool) -> Iterator[Diagnostic]:
     value = item.resolved
-    if isinstance(value, Sequence):
+    if isinstance(value, SequenceNode):
         yield INVALID_STRUCTURE.at(_opening(item), "a reference is an id, or a mapping with `block`; not a list")
-    elif isinstance(value, Mapping) and is_listed:
+    elif isinstance(value, MappingNode) and is_listed:
         fields = value.fields()
         yield from _check_fields(value, schema.REFERENCE)
         if "block" not in fields or fields["block"].value.is_null:
@@ -164,9 +164,9 @@ def _check_reference(item: Node, is_listed: bool) -> Iterator[Diagnostic]:
 
 def _opening(node: Node) -> Span:
     """A block collection may fill the screen, so its first key or dash stands for it."""
-    if isinstance(node, Mapping) and not node.flow and node.pairs:
+    if isinstance(node, MappingNode) and not node.flow and node.pairs:
         return node.pairs[0].key
-    if isinstance(node, Sequence) and not node.flow:
+    if isinstance(node, SequenceNode) and not node.flow:
         return Span(node.local_start, node.local_start + 1, node.origin)
     return node
 
@@ -177,15 +177,15 @@ def _describe(node: Node) -> str:
 
 def _reshape(name: str, pair: Pair, analysis: Analysis) -> Iterator[Fix]:
     value = pair.value
-    if name == "args" and isinstance(value, Sequence) and not value.items and not value.lead:
+    if name == "args" and isinstance(value, SequenceNode) and not value.items and not value.prefix_length:
         yield Fix("Change to an empty mapping", [Edit(value.start, value.end, "{}")], safe=True)
-    is_reference = isinstance(value.resolved, Scalar) or scalar_at(fields_of(value), "block") is not None
+    is_reference = isinstance(value.resolved, ScalarNode) or scalar_at(fields_of(value), "block") is not None
     if (name == "inputs" and is_reference) or (name == "blocks" and scalar_at(fields_of(value), "name")):
-        is_certain = not isinstance(value.resolved, Scalar) or ids.is_valid(value.resolved.text)
+        is_certain = not isinstance(value.resolved, ScalarNode) or ids.is_valid(value.resolved.text)
         yield Fix("Wrap it in a list", analysis.editor.wrap_in_list(value), safe=is_certain)
 
 
-def _insert_field(root: Mapping, name: str, analysis: Analysis) -> Iterator[Fix]:
+def _insert_field(root: MappingNode, name: str, analysis: Analysis) -> Iterator[Fix]:
     stem = file_stem(analysis.document.source.path)
     values: dict[str, Data] = {"name": stem or "pipeline", "version": "1.0", "blocks": []}
     if name == "blocks":

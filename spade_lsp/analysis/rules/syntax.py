@@ -9,8 +9,8 @@ from spade_lsp.analysis import schema
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis
 from spade_lsp.syntax.document import Document
-from spade_lsp.syntax.nodes import Fault, Node, Scalar, Span, children, fields_of, items_of, walk
-from spade_lsp.syntax.piece import Piece
+from spade_lsp.syntax.nodes import Fault, Node, ScalarNode, Span, children, fields_of, items_of, walk
+from spade_lsp.syntax.segment import Segment
 from spade_lsp.syntax.source import Edit, apply_edits
 
 YAML_SYNTAX = Rule(
@@ -31,12 +31,12 @@ _INDENTING = re.compile(r"(?m)^[ \t]*(?:-[ \t]+)*")
 _OPENS_LINES = re.compile(r"(?m)[:-][ \t]+[|>][-+\d]{0,2}(?:\s|$)")
 _DASH = re.compile(" *- +")
 _ONE_WORD = re.compile(r"@[\w-]+")
-_MOST_LOST_DASHES = 20
+_MOST_MISSING_DASHES = 20
 _TAB_WIDTHS = (2, 4, 8, 3, 6, 1)
 
 
 def check(document: Document) -> Iterator[Diagnostic]:
-    dashless = lost_dashes(document)
+    dashless = keys_missing_a_dash(document)
     for fault in document.faults:
         if fault.kind == "limit":
             yield LIMIT_EXCEEDED.at(fault.span, fault.message)
@@ -49,17 +49,17 @@ def check(document: Document) -> Iterator[Diagnostic]:
         else:
             fixer = {"unquoted": _quote, "tab": _untab}.get(fault.kind)
             yield YAML_SYNTAX.at(fault.span, fault.message, partial(fixer, fault) if fixer else None)
-    if document.pieces and (extra := document.pieces[-1].extra):
+    if document.segments and (extra := document.segments[-1].extra):
         yield EXTRA_DOCUMENT.at(extra, "Spade ignores everything after this `---`")
 
 
-def lost_dashes(document: Document) -> list[Span]:
-    """The keys that start a block or a reference, which for want of a dash repeats the keys of the one before."""
+def keys_missing_a_dash(document: Document) -> list[Span]:
+    """The first key of each block or reference that lacks its dash, and so repeats a key of the one before."""
     source = document.source
     repeats = (fault.span for fault in document.faults if fault.kind == "repeated-key")
-    openers = (key for key in repeats if isinstance(key, Scalar) and key.text in ("id", "block"))
+    openers = (key for key in repeats if isinstance(key, ScalarNode) and key.text in ("id", "block"))
     found = (key for key in openers if source.column(key.start) == source.indentation(key.start) >= 2)
-    return list(islice(found, _MOST_LOST_DASHES))
+    return list(islice(found, _MOST_MISSING_DASHES))
 
 
 def _add_dash(key: Span, first: Span, analysis: Analysis) -> Iterator[Fix]:
@@ -71,37 +71,37 @@ def _add_dash(key: Span, first: Span, analysis: Analysis) -> Iterator[Fix]:
 def _quote(fault: Fault, analysis: Analysis) -> Iterator[Fix]:
     """Several lines, or more than a word, are more likely a list or a mapping that is not finished."""
     scalar = fault.span
-    if isinstance(scalar, Scalar) and scalar.end <= analysis.document.source.line_end(scalar.start):
+    if isinstance(scalar, ScalarNode) and scalar.end <= analysis.document.source.line_end(scalar.start):
         is_one_word = _ONE_WORD.fullmatch(scalar.text) is not None
         yield Fix("Put it in quotes", [analysis.editor.replace(scalar, scalar.text)], safe=is_one_word)
 
 
 def _untab(fault: Fault, analysis: Analysis) -> Iterator[Fix]:
     """How wide the author's tabs are is unknown, so this tries each usual width."""
-    piece = fault.span.origin
-    if not isinstance(piece, Piece):
+    segment = fault.span.origin
+    if not isinstance(segment, Segment):
         return
-    first_line = piece.text.rfind("\n", 0, fault.span.local_start) + 1
-    indents = [indent for indent in _INDENTING.finditer(piece.text, first_line) if "\t" in indent[0]]
+    first_line = segment.text.rfind("\n", 0, fault.span.local_start) + 1
+    indents = [indent for indent in _INDENTING.finditer(segment.text, first_line) if "\t" in indent[0]]
     readings: dict[tuple[object, ...], tuple[int, int, list[Edit]]] = {}
     for width in dict.fromkeys((analysis.editor.step, *_TAB_WIDTHS)):
         edits = [Edit(*indent.span(), indent[0].expandtabs(width)) for indent in indents]
-        result = Piece(apply_edits(piece.text, edits))
+        result = Segment(apply_edits(segment.text, edits))
         if result.complete and result.root:
             shape = tuple(_form(node) for node in walk(result.root))
-            readings.setdefault(shape, (_oddities(result.root), width, edits))
+            readings.setdefault(shape, (_count_implausible(result.root), width, edits))
     # In a `|` or `>` scalar, a tab may be data.
-    is_certain = len(readings) == 1 and not _OPENS_LINES.search(piece.text)
+    is_certain = len(readings) == 1 and not _OPENS_LINES.search(segment.text)
     for _, width, edits in sorted(readings.values(), key=lambda reading: reading[0]):
-        moved = [Edit(start + piece.offset, end + piece.offset, text) for start, end, text in edits]
+        moved = [Edit(start + segment.offset, end + segment.offset, text) for start, end, text in edits]
         yield Fix(f"Replace tabs with spaces, {width} to a tab", moved, safe=is_certain)
 
 
 def _form(node: Node) -> object:
-    return node.text if isinstance(node, Scalar) else (type(node), len(children(node)))
+    return node.text if isinstance(node, ScalarNode) else (type(node), len(children(node)))
 
 
-def _oddities(root: Node) -> int:
+def _count_implausible(root: Node) -> int:
     """A key without a value, or one that a block cannot have, shows that lines went to the level above."""
-    strays = sum(key not in schema.BLOCK for entry in items_of(root) for key in fields_of(entry))
-    return strays + sum(node.is_null for node in walk(root))
+    unknown_keys = sum(key not in schema.BLOCK for entry in items_of(root) for key in fields_of(entry))
+    return unknown_keys + sum(node.is_null for node in walk(root))

@@ -6,20 +6,20 @@ from itertools import islice
 from spade_lsp.analysis.model import Analysis
 from spade_lsp.ide.completion import arguments, block_types, keys, references
 from spade_lsp.ide.completion.arguments import FolderLister
-from spade_lsp.ide.completion.items import Item
+from spade_lsp.ide.completion.items import Completion
 from spade_lsp.ide.completion.slots import Slot, find_slots
 
 MAX_ITEMS = 100
 
 
-def complete(analysis: Analysis, offset: int, list_folder: FolderLister) -> tuple[list[Item], bool]:
+def complete(analysis: Analysis, offset: int, list_folder: FolderLister) -> tuple[list[Completion], bool]:
     """The items, best first, and whether there were more than an editor needs until another letter is typed."""
     slots = find_slots(analysis, offset)
     items = list(islice((item for slot in slots for item in _items(slot, list_folder)), MAX_ITEMS + 1))
     return items[:MAX_ITEMS], len(items) > MAX_ITEMS or any(slot.is_narrowed for slot in slots)
 
 
-def _items(slot: Slot, list_folder: FolderLister) -> Iterator[Item]:
+def _items(slot: Slot, list_folder: FolderLister) -> Iterator[Completion]:
     if slot.analysis.declares:
         return keys.in_manifest(slot)
     match slot.path, slot.is_key:

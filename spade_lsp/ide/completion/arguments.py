@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from spade_blocks.args.paths import is_url
 from spade_lsp.analysis.rewriting import starting_value, typed_choice
 from spade_lsp.catalog.manifest import Input
-from spade_lsp.ide.completion.items import Item, key_item, value_item
+from spade_lsp.ide.completion.items import Completion, key_item, value_item
 from spade_lsp.ide.completion.slots import Slot
 from spade_lsp.ide.describing import describe_port, port_traits
 from spade_lsp.syntax.nodes import Data
@@ -14,14 +14,14 @@ FolderLister = Callable[[str], list[str]]
 """The names in a folder that is given as a pipeline would write it. Those of folders end in a slash."""
 
 
-def names(slot: Slot) -> Iterator[Item]:
+def names(slot: Slot) -> Iterator[Completion]:
     written = slot.written_keys
     for name, port in _parameters(slot).items():
         if name not in written:
             yield key_item(slot, name, port_traits(port), describe_port(name, port))
 
 
-def values(slot: Slot, name: str, list_folder: FolderLister) -> Iterator[Item]:
+def values(slot: Slot, name: str, list_folder: FolderLister) -> Iterator[Completion]:
     port = _parameters(slot).get(name)
     if port:
         default = starting_value(port) if port.default else None
@@ -37,7 +37,7 @@ def _parameters(slot: Slot) -> dict[str, Input]:
     return slot.block.manifest.parameters if slot.block and slot.block.manifest else {}
 
 
-def _paths(slot: Slot, list_folder: FolderLister) -> Iterator[Item]:
+def _paths(slot: Slot, list_folder: FolderLister) -> Iterator[Completion]:
     folder, slash, begun = slot.token.typed.rpartition("/")
     if is_url(slot.token.typed):
         return

@@ -7,7 +7,7 @@ from spade_lsp.analysis.model import Block
 from spade_lsp.analysis.rewriting import starting_value
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.catalog.manifest import Input, Manifest, Output
-from spade_lsp.ide.completion.items import Item, Template, value_item
+from spade_lsp.ide.completion.items import Completion, Template, value_item
 from spade_lsp.ide.completion.slots import Slot
 from spade_lsp.ide.describing import describe_type
 from spade_lsp.syntax.nodes import Data
@@ -15,14 +15,14 @@ from spade_lsp.syntax.nodes import Data
 _SOURCES_TRIED = 20
 
 
-def new_blocks(slot: Slot) -> Iterator[Item]:
+def new_blocks(slot: Slot) -> Iterator[Completion]:
     for block_type, manifest in () if slot.token.quote else _ranked(slot):
         template = Template(slot)
         item = value_item(slot, block_type.name, "type", manifest.kind, describe_type(block_type))
         yield template.item(item, template.lines(_fields(slot, manifest, template, set())))
 
 
-def names(slot: Slot) -> Iterator[Item]:
+def names(slot: Slot) -> Iterator[Completion]:
     source, token = slot.analysis.document.source, slot.token
     ends_line = not source.text[token.end : source.line_end(token.end)].strip()
     for block_type, manifest in _ranked(slot):
@@ -30,7 +30,7 @@ def names(slot: Slot) -> Iterator[Item]:
         item = value_item(slot, block_type.name, "type", manifest.kind, describe_type(block_type))
         rest = _fields(slot, manifest, template, slot.written_keys)
         if rest and ends_line and slot.parent and not (slot.in_flow or token.quote):
-            lines = [slot.analysis.editor.spell(block_type.name), *template.lines(rest)]
+            lines = [slot.analysis.editor.render(block_type.name), *template.lines(rest)]
             item = template.item(item, lines, slot.patched.source.column(slot.parent.start))
         yield item
 
@@ -40,7 +40,7 @@ def _ranked(slot: Slot) -> list[tuple[BlockType, Manifest]]:
     usable = [(each, each.manifest) for each in slot.analysis.catalog.visible.values() if each.manifest]
     if len(usable) > 100:
         usable = slot.narrow((pair[0].name, pair) for pair in usable)
-    return sorted(usable, key=lambda pair: _misfit(pair[1], previous))
+    return sorted(usable, key=lambda pair: _rank(pair[1], previous))
 
 
 def _previous(slot: Slot) -> Block | None:
@@ -53,11 +53,11 @@ def _above(slot: Slot) -> list[Block]:
     return [source for source in slot.sources[:_SOURCES_TRIED] if source.entry.start < slot.token.start]
 
 
-def _misfit(manifest: Manifest, previous: Block | None) -> tuple[int, bool, int]:
+def _rank(manifest: Manifest, previous: Block | None) -> tuple[int, bool, int]:
     if previous is None or previous.manifest is None:
         return bool(manifest.wired_inputs), manifest.id != "data.read", 0
     pairs = [(out, port) for out in previous.manifest.outputs.values() for port in manifest.wired_inputs.values()]
-    closes_nothing = manifest.kind == "reduce" and not previous.offer
+    closes_nothing = manifest.kind == "reduce" and not previous.downstream_context
     return min((_distance(*pair) for pair in pairs), default=4), closes_nothing, len(manifest.wired_inputs)
 
 
@@ -71,11 +71,11 @@ def _distance(output: Output, port: Input) -> int:
 
 def _fields(slot: Slot, manifest: Manifest, template: Template, written: set[str]) -> dict[str, Data]:
     fields: dict[str, Data] = {
-        "id": template.blank(ids.code_for_type(manifest.id, slot.analysis.taken_ids)),
+        "id": template.placeholder(ids.code_for_type(manifest.id, slot.analysis.taken_ids)),
         "name": manifest.id,
         "inputs": _inputs(slot, manifest, template),
         "args": {
-            name: template.blank(starting_value(port))
+            name: template.placeholder(starting_value(port))
             for name, port in manifest.parameters.items()
             if not port.optional
         },
@@ -84,8 +84,8 @@ def _fields(slot: Slot, manifest: Manifest, template: Template, written: set[str
 
 
 def _inputs(slot: Slot, manifest: Manifest, template: Template) -> list[Data]:
-    """The last input takes the nearest block that fits, so that two blocks above a join land in their order."""
-    offers = [
+    """The last input takes the nearest block that fits, so that two blocks above a join keep their order."""
+    candidates = [
         (source, name, output)
         for source in _above(slot)
         for name, output in (source.manifest.outputs if source.manifest else {}).items()
@@ -94,13 +94,17 @@ def _inputs(slot: Slot, manifest: Manifest, template: Template) -> list[Data]:
     for name, port in reversed(manifest.wired_inputs.items()):
         if port.optional:
             continue
-        offer = next((offer for offer in offers if _distance(offer[2], port) < 3), None)
-        label, output = (offer[0].label, offer[1]) if offer else ("@", "")
-        if offer:
-            offers.remove(offer)
-        has_one_output = offer is None or (offer[0].manifest is not None and len(offer[0].manifest.outputs) == 1)
+        candidate = next((candidate for candidate in candidates if _distance(candidate[2], port) < 3), None)
+        label, output = (candidate[0].label, candidate[1]) if candidate else ("@", "")
+        if candidate:
+            candidates.remove(candidate)
+        has_one_output = candidate is None or (
+            candidate[0].manifest is not None and len(candidate[0].manifest.outputs) == 1
+        )
         if len(manifest.wired_inputs) == 1 and has_one_output:
-            references.append(template.blank(label))
+            references.append(template.placeholder(label))
         else:
-            references.insert(0, {"block": template.blank(label), "output": template.blank(output), "as": name})
+            references.insert(
+                0, {"block": template.placeholder(label), "output": template.placeholder(output), "as": name}
+            )
     return references

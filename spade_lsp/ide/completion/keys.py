@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from spade_lsp.analysis.wording import file_stem
-from spade_lsp.ide.completion.items import Item, Template, key_item, value_item
+from spade_lsp.ide.completion.items import Completion, Template, key_item, value_item
 from spade_lsp.ide.completion.slots import Slot
 from spade_lsp.ide.describing import plain
 from spade_lsp.ide.subjects import keys_at
@@ -13,17 +13,17 @@ from spade_lsp.syntax.scalars import typed_value
 _FORMATS = ("CSV", "Parquet", "GeoTIFF", "GeoJSON", "Shapefile", "JSON")
 
 
-def in_pipeline(slot: Slot) -> Iterator[Item]:
+def in_pipeline(slot: Slot) -> Iterator[Completion]:
     if _is_empty_file(slot):
         template = Template(slot)
         read: Data = {
-            "id": template.blank("@source"),
+            "id": template.placeholder("@source"),
             "name": "data.read",
             "inputs": [],
-            "args": {"uri": template.blank(""), "format": template.blank("")},
+            "args": {"uri": template.placeholder(""), "format": template.placeholder("")},
         }
         name = file_stem(slot.analysis.document.source.path) or "pipeline"
-        fields: dict[str, Data] = {"name": template.blank(name), "version": "1.0", "blocks": [read]}
+        fields: dict[str, Data] = {"name": template.placeholder(name), "version": "1.0", "blocks": [read]}
         yield _skeleton(slot, "pipeline", "A pipeline that reads one file.", template, fields)
     # At the start of a reference, ids are what is wanted, until a letter says otherwise.
     starts_reference = len(slot.path) == 4 and not slot.written_keys and not slot.token.typed[:1].isalpha()
@@ -31,16 +31,16 @@ def in_pipeline(slot: Slot) -> Iterator[Item]:
         yield from _keys(slot)
 
 
-def in_manifest(slot: Slot) -> Iterator[Item]:
+def in_manifest(slot: Slot) -> Iterator[Completion]:
     declared = slot.analysis.declares
     if _is_empty_file(slot) and declared:
         template = Template(slot)
         fields: dict[str, Data] = {
-            "id": template.blank(declared.name),
+            "id": template.placeholder(declared.name),
             "version": "0.1.0",
-            "description": template.blank(""),
-            "inputs": {template.blank("source"): {"type": template.blank("file")}},
-            "outputs": {template.blank("result"): {"type": template.blank("file")}},
+            "description": template.placeholder(""),
+            "inputs": {template.placeholder("source"): {"type": template.placeholder("file")}},
+            "outputs": {template.placeholder("result"): {"type": template.placeholder("file")}},
         }
         yield _skeleton(slot, "manifest", "A block with one input and one output.", template, fields)
     if slot.is_key:
@@ -50,7 +50,7 @@ def in_manifest(slot: Slot) -> Iterator[Item]:
             yield value_item(slot, typed_value(value), "value", documentation=plain(key.documentation))
 
 
-def _keys(slot: Slot) -> Iterator[Item]:
+def _keys(slot: Slot) -> Iterator[Completion]:
     written = slot.written_keys
     for name, key in keys_at(slot.path, is_manifest=slot.analysis.declares is not None).items():
         if name not in written:
@@ -61,6 +61,6 @@ def _is_empty_file(slot: Slot) -> bool:
     return slot.is_key and not (slot.path or slot.written_keys or slot.token.quote or slot.has_colon or slot.in_flow)
 
 
-def _skeleton(slot: Slot, label: str, documentation: str, template: Template, fields: dict[str, Data]) -> Item:
-    item = Item(label, "snippet", slot.token.start, slot.token.end, "", "skeleton", documentation)
+def _skeleton(slot: Slot, label: str, documentation: str, template: Template, fields: dict[str, Data]) -> Completion:
+    item = Completion(label, "snippet", slot.token.start, slot.token.end, "", "skeleton", documentation)
     return template.item(item, template.lines(fields))

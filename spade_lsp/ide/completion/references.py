@@ -9,7 +9,7 @@ from spade_lsp.analysis.reading import word_at
 from spade_lsp.analysis.wiring import fitting
 from spade_lsp.analysis.wording import visible
 from spade_lsp.catalog.manifest import Input, Output
-from spade_lsp.ide.completion.items import Item, Template, value_item
+from spade_lsp.ide.completion.items import Completion, Template, value_item
 from spade_lsp.ide.completion.slots import Slot
 from spade_lsp.ide.describing import describe_block, describe_port, port_traits
 from spade_lsp.syntax.nodes import Data, fields_of
@@ -17,18 +17,18 @@ from spade_lsp.syntax.nodes import Data, fields_of
 _MOST_EXPLICIT = 12
 
 
-def own_ids(slot: Slot) -> Iterator[Item]:
+def own_ids(slot: Slot) -> Iterator[Completion]:
     """Ids that are referred to and not defined yet, and a fresh one."""
     analysis = slot.analysis
-    awaited = [uses[0][1].target.text for key, uses in analysis.mentions.items() if key not in analysis.by_key]
-    for name in filter(ids.is_valid, awaited):
+    undefined = [uses[0][1].target.text for key, uses in analysis.mentions.items() if key not in analysis.by_key]
+    for name in filter(ids.is_valid, undefined):
         yield value_item(slot, name, "id", "referred to", "Other blocks refer to this id, and none has it yet.")
     if slot.block and slot.block.type:
         fresh = ids.code_for_type(slot.block.type_name, analysis.taken_ids)
         yield value_item(slot, fresh, "id", "new id", "Named after the type of the block.")
 
 
-def list_items(slot: Slot) -> Iterator[Item]:
+def list_items(slot: Slot) -> Iterator[Completion]:
     sources, free = _ranked_sources(slot), _free_inputs(slot)
     explicit = (
         _explicit(slot, source, output_name, name)
@@ -44,16 +44,16 @@ def list_items(slot: Slot) -> Iterator[Item]:
     yield from bare
 
 
-def whole_lists(slot: Slot) -> Iterator[Item]:
+def whole_lists(slot: Slot) -> Iterator[Completion]:
     """For an id that is begun right after `inputs:`, where a list belongs."""
     token = slot.token
     for source in _ranked_sources(slot) if token.quote or token.typed else ():
-        text = slot.analysis.editor.spell([source.label])
+        text = slot.analysis.editor.render([source.label])
         item = _id_item(slot, source)
         yield item._replace(start=token.start, end=token.end, text=text, filter_text=token.quote + source.label)
 
 
-def fields(slot: Slot, key: str) -> Iterator[Item]:
+def fields(slot: Slot, key: str) -> Iterator[Completion]:
     written = fields_of(slot.parent)
     target, output, named = (word_at(written, each) for each in ("block", "output", "as"))
     source = slot.analysis.find(target.text) if target else None
@@ -75,7 +75,7 @@ def _outputs(source: Block | None) -> dict[str, Output]:
 
 
 def _free_inputs(slot: Slot) -> dict[str, Input]:
-    """Only `as` holds an input for good: a reference without it makes way."""
+    """Only `as` reserves an input. A reference without it moves to another."""
     block = slot.block
     if block is None or block.manifest is None:
         return {}
@@ -97,18 +97,18 @@ def _ranked_sources(slot: Slot) -> list[Block]:
     return sorted(sources, key=lambda source: (source.key in listed, source.type not in fit))
 
 
-def _id_item(slot: Slot, source: Block) -> Item:
+def _id_item(slot: Slot, source: Block) -> Completion:
     return value_item(slot, source.label, "id", visible(source.type_name), describe_block(source))
 
 
-def _port_item(slot: Slot, name: str, port: Input | Output) -> Item:
+def _port_item(slot: Slot, name: str, port: Input | Output) -> Completion:
     return value_item(slot, name, "port", port_traits(port), describe_port(name, port))
 
 
-def _explicit(slot: Slot, source: Block, output: str, name: str) -> Item:
+def _explicit(slot: Slot, source: Block, output: str, name: str) -> Completion:
     template = Template(slot)
     reference: dict[str, Data] = {"block": source.label, "output": output, "as": name}
     label = f"{visible(source.label)}.{visible(output)} as {visible(name)}"
     documentation = describe_port(output, _outputs(source)[output])
-    item = Item(label, "snippet", slot.token.start, slot.token.end, "", "explicit reference", documentation)
+    item = Completion(label, "snippet", slot.token.start, slot.token.end, "", "explicit reference", documentation)
     return template.item(item, template.lines(reference))

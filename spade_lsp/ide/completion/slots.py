@@ -8,10 +8,10 @@ from typing import TypeVar
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.reading import read_block
 from spade_lsp.analysis.wiring import wire
-from spade_lsp.ide.completion.tokens import Token, token_at
-from spade_lsp.ide.subjects import Path, trail
+from spade_lsp.ide.completion.tokens import TypedWord, token_at
+from spade_lsp.ide.subjects import NodePath, node_at
 from spade_lsp.syntax.document import Document, parse
-from spade_lsp.syntax.nodes import Mapping, Node, Scalar, Sequence, fields_of
+from spade_lsp.syntax.nodes import MappingNode, Node, ScalarNode, SequenceNode, fields_of
 from spade_lsp.syntax.source import Source
 
 MARK = "\ue000"
@@ -24,11 +24,11 @@ _T = TypeVar("_T")
 @dataclass
 class Slot:
     analysis: Analysis
-    token: Token
-    lead: str
+    token: TypedWord
+    prefix: str
     """What must be written before the value: a missing dash or space."""
     patched: Document
-    path: Path
+    path: NodePath
     is_key: bool
     has_colon: bool
     is_narrowed: bool = False
@@ -39,10 +39,10 @@ class Slot:
         nodes = [self.patched.root] if self.patched.root else []
         for step in self.path:
             node = nodes[-1]
-            if isinstance(node, Sequence) and isinstance(step, int):
+            if isinstance(node, SequenceNode) and isinstance(step, int):
                 nodes.append(node.items[step])
-            elif isinstance(node, Mapping):
-                values = [value for key, value in node.pairs if isinstance(key, Scalar) and key.text == step]
+            elif isinstance(node, MappingNode):
+                values = [value for key, value in node.pairs if isinstance(key, ScalarNode) and key.text == step]
                 nodes.append(next((value for value in values if _holds_mark(value, self.patched)), values[0]))
         return nodes
 
@@ -53,7 +53,7 @@ class Slot:
 
     @property
     def in_flow(self) -> bool:
-        return isinstance(self.parent, Mapping | Sequence) and self.parent.flow
+        return isinstance(self.parent, MappingNode | SequenceNode) and self.parent.flow
 
     @property
     def follows_key(self) -> bool:
@@ -104,33 +104,33 @@ def find_slots(analysis: Analysis, offset: int) -> list[Slot]:
     """There can be several: under `inputs:` with flush dashes, both a reference and a key of the block fit."""
     source = analysis.document.source
     token = token_at(source, offset)
-    if token is None or not analysis.document.pieces:
+    if token is None or not analysis.document.segments:
         return []
     before, after = _surroundings(analysis.document, token)
     gap = " " if token.start == token.end and before.endswith((":", "-")) else ""
     attempts = [(gap, ""), (gap, ": ")]
     if not token.quote and not source.text[source.line_start(offset) : token.start].strip():
         attempts.append(("- ", ""))
-    slots: dict[tuple[Path, bool], Slot] = {}
-    for lead, colon in attempts:
-        patched = parse(Source(f"{before}{lead}{_QUOTED_MARK}{colon}{after}"), analysis.document.anchors)
+    slots: dict[tuple[NodePath, bool], Slot] = {}
+    for prefix, colon in attempts:
+        patched = parse(Source(f"{before}{prefix}{_QUOTED_MARK}{colon}{after}"), analysis.document.anchors)
         if patched.root is None:
             continue
-        path, node, is_key = trail(patched.root, len(before) + len(lead) + 1)
-        if isinstance(node, Scalar) and node.text == MARK and (is_key or not colon):
+        path, node, is_key = node_at(patched.root, len(before) + len(prefix) + 1)
+        if isinstance(node, ScalarNode) and node.text == MARK and (is_key or not colon):
             has_colon = after.lstrip(" ").startswith(":")
-            slots.setdefault((path, is_key), Slot(analysis, token, lead, patched, path, is_key, has_colon))
+            slots.setdefault((path, is_key), Slot(analysis, token, prefix, patched, path, is_key, has_colon))
     whole = [slot for slot in slots.values() if not slot.patched.unread]
     return sorted(whole or slots.values(), key=lambda slot: slot.is_key)
 
 
-def _surroundings(document: Document, token: Token) -> tuple[str, str]:
-    """The text of the token's piece on either side of it, as a file of its own."""
-    pieces = document.pieces
-    piece = next((each for each in reversed(pieces) if each.offset <= token.start and each.text), pieces[0])
-    before = piece.text[: max(token.start - piece.offset, 0)]
-    opening = "" if piece in (pieces[0], pieces[-1]) else "blocks:\n"
-    return opening + before, piece.text[max(token.end - piece.offset, 0) :]
+def _surroundings(document: Document, token: TypedWord) -> tuple[str, str]:
+    """The text of the token's segment on either side of it, as a file of its own."""
+    segments = document.segments
+    segment = next((each for each in reversed(segments) if each.offset <= token.start and each.text), segments[0])
+    before = segment.text[: max(token.start - segment.offset, 0)]
+    opening = "" if segment in (segments[0], segments[-1]) else "blocks:\n"
+    return opening + before, segment.text[max(token.end - segment.offset, 0) :]
 
 
 def _holds_mark(node: Node, patched: Document) -> bool:

@@ -17,17 +17,17 @@ _ID = re.compile(r"@[\w-]*")
 _REST_OF_WORD = re.compile(r"[\w@./-]*")
 
 
-class Token(NamedTuple):
+class TypedWord(NamedTuple):
     start: int
     end: int
-    """Both take in the quotes."""
+    """Both include the quotes."""
     typed: str
     """From after the opening quote up to the cursor."""
     quote: str = ""
     is_closed: bool = False
 
 
-def token_at(source: Source, offset: int) -> Token | None:
+def token_at(source: Source, offset: int) -> TypedWord | None:
     """None inside a comment, and right after a closing quote."""
     text, first, last = source.text, source.line_start(offset), source.line_end(offset)
     if offset - first > _LONGEST_LINE:
@@ -39,7 +39,7 @@ def token_at(source: Source, offset: int) -> Token | None:
         if lexeme["comment"] and start < offset:
             return None
         if lexeme["word"] and offset <= end:
-            return Token(start, end, text[start:offset])
+            return TypedWord(start, end, text[start:offset])
         if lexeme["quoted"] and offset <= end:
             is_closed = bool(lexeme["double"] or lexeme["single"])
             # In `["@a, "@b"]` the second quote is the next id's.
@@ -48,5 +48,5 @@ def token_at(source: Source, offset: int) -> Token | None:
             if offset == start or (is_closed and offset == end):
                 return None
             end = end if is_closed else skip(_REST_OF_WORD, text, offset)
-            return Token(start, end, text[start + 1 : offset], text[start], is_closed)
-    return Token(offset, offset, "")
+            return TypedWord(start, end, text[start + 1 : offset], text[start], is_closed)
+    return TypedWord(offset, offset, "")

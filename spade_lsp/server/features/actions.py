@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from lsprotocol import types
+from lsprotocol.types import CodeActionKind
 from pygls.exceptions import JsonRpcInvalidParams
 
 from spade_lsp.analysis import ids
@@ -16,33 +17,34 @@ from spade_lsp.syntax.differences import edits_between
 from spade_lsp.workspace.checking import Checker
 from spade_lsp.workspace.lockfiles import LockfileError, bind
 
-_Kind = types.CodeActionKind
 _BIND_CODES = "spade.bindCodes"
 _MOST_DIAGNOSTICS = 20
 
 
 def register(server: Server) -> None:
-    kinds = [_Kind.QuickFix, _Kind.RefactorRewrite, _Kind.SourceFixAll]
+    kinds = [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, CodeActionKind.SourceFixAll]
     server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(kinds))(code_actions)
     server.command(_BIND_CODES)(bind_codes)
 
 
 def code_actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction] | None:
-    document = ls.ours(params.text_document.uri)
+    document = ls.spade_document(params.text_document.uri)
     if document is None:
         return None
     analysis, (start, end), only = ls.analysis_of(document), document.offsets(params.range), params.context.only
 
-    def is_wanted(kind: types.CodeActionKind) -> bool:
+    def is_wanted(kind: CodeActionKind) -> bool:
         return not only or any(f"{kind.value}.".startswith(f"{getattr(each, 'value', each)}.") for each in only)
 
     actions: list[types.CodeAction] = []
-    if is_wanted(_Kind.QuickFix):
+    if is_wanted(CodeActionKind.QuickFix):
         actions += _quick_fixes(ls, document, analysis, start, end)
-    if is_wanted(_Kind.RefactorRewrite):
+    if is_wanted(CodeActionKind.RefactorRewrite):
         actions += _refactorings(document, analysis, start, end)
     # An editor asks on each move of the cursor, which is too often to try every fix in the file.
-    if is_wanted(_Kind.SourceFixAll) and (only or params.context.trigger_kind != types.CodeActionTriggerKind.Automatic):
+    if is_wanted(CodeActionKind.SourceFixAll) and (
+        only or params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
+    ):
         actions += _fix_all(ls, document, analysis)
     return actions
 
@@ -50,7 +52,7 @@ def code_actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeA
 async def bind_codes(ls: Server, params: types.ExecuteCommandParams) -> None:
     match params.arguments:
         case [str(uri), dict(bindings)] if all(_is_binding(*pair) for pair in bindings.items()):
-            document = ls.ours(uri)
+            document = ls.spade_document(uri)
         case _:
             raise JsonRpcInvalidParams(f"{_BIND_CODES} takes a document's URI, and an object from short code to UUID.")
     if document is None or document.path is None:
@@ -58,7 +60,7 @@ async def bind_codes(ls: Server, params: types.ExecuteCommandParams) -> None:
     try:
         bind(document.path, bindings, ls.analysis_of(document))
     except LockfileError as error:
-        ls.tell(types.MessageType.Error, f"The UUIDs were not kept: {error}. Undo the edit to get them back.")
+        ls.show_message(types.MessageType.Error, f"The UUIDs were not kept: {error}. Undo the edit to get them back.")
     ls.recheck(document)
 
 
@@ -66,7 +68,7 @@ def _is_binding(name: str, uuid: object) -> bool:
     return ids.is_short_code(name) and isinstance(uuid, str) and ids.uuid_key(uuid) is not None
 
 
-def _action(document: OpenDocument, fix: Fix, kind: types.CodeActionKind) -> types.CodeAction:
+def _action(document: OpenDocument, fix: Fix, kind: CodeActionKind) -> types.CodeAction:
     return types.CodeAction(fix.title.replace("`", ""), kind, edit=document.workspace_edit(fix.edits))
 
 
@@ -87,7 +89,7 @@ def _quick_fixes(
         for diagnostic in near:
             fixes = find(analysis, diagnostic)
             for fix in fixes:
-                action = _action(document, fix, _Kind.QuickFix)
+                action = _action(document, fix, CodeActionKind.QuickFix)
                 action.diagnostics = [convert(server, document, diagnostic)]
                 action.is_preferred = (find is fixes_for and fix is fixes[0]) or None
                 yield action
@@ -96,12 +98,12 @@ def _quick_fixes(
 def _refactorings(
     document: OpenDocument, analysis: CheckedAnalysis, start: int, end: int
 ) -> Iterator[types.CodeAction]:
-    yield from (_action(document, fix, _Kind.RefactorRewrite) for fix in make_explicit(analysis, start, end))
+    yield from (_action(document, fix, CodeActionKind.RefactorRewrite) for fix in make_explicit(analysis, start, end))
     source = document.source
     near = analysis.blocks_between(source.line_start(start), source.line_end(end))
     is_relevant = not near or any(ids.uuid_key(word.text) for block in near for word in block.words)
     if document.path and is_relevant and (found := use_short_codes(analysis)):
-        action = _action(document, found[0], _Kind.RefactorRewrite)
+        action = _action(document, found[0], CodeActionKind.RefactorRewrite)
         action.command = types.Command("Keep the UUIDs", _BIND_CODES, arguments=[document.uri, found[1]])
         yield action
 
@@ -114,5 +116,5 @@ def _fix_all(server: Server, document: OpenDocument, analysis: CheckedAnalysis) 
     )
     if applied:
         yield _action(
-            document, Fix("Fix all that has one right answer", edits_between(source, text)), _Kind.SourceFixAll
+            document, Fix("Fix all that has one right answer", edits_between(source, text)), CodeActionKind.SourceFixAll
         )

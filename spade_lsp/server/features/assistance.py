@@ -5,14 +5,14 @@ from functools import partial
 from lsprotocol import types
 
 from spade_lsp.ide.completion import complete
-from spade_lsp.ide.completion.items import Item, ItemKind
+from spade_lsp.ide.completion.items import Completion, CompletionKind
 from spade_lsp.ide.hints import hints
 from spade_lsp.ide.hover import hover
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument
 from spade_lsp.workspace.disk import names_in
 
-_KINDS: dict[ItemKind, types.CompletionItemKind] = {
+_KINDS: dict[CompletionKind, types.CompletionItemKind] = {
     "key": types.CompletionItemKind.Property,
     "id": types.CompletionItemKind.Variable,
     "type": types.CompletionItemKind.Function,
@@ -32,7 +32,7 @@ def register(server: Server) -> None:
 
 
 def completion(ls: Server, params: types.CompletionParams) -> types.CompletionList | None:
-    document = ls.ours(params.text_document.uri)
+    document = ls.spade_document(params.text_document.uri)
     if document is None:
         return None
     offset = document.positions.offset(params.position)
@@ -42,12 +42,12 @@ def completion(ls: Server, params: types.CompletionParams) -> types.CompletionLi
         return types.CompletionList(is_incomplete=False, items=[])
     folder = document.path.parent if document.path else next(iter(ls.roots), None)
     items, has_more = complete(ls.analysis_of(document), offset, partial(names_in, folder))
-    converted = [_completion_item(document, item, rank, ls.abilities.snippets) for rank, item in enumerate(items)]
+    converted = [_completion_item(document, item, rank, ls.client_features.snippets) for rank, item in enumerate(items)]
     return types.CompletionList(is_incomplete=has_more, items=converted)
 
 
 def hovering(ls: Server, params: types.HoverParams) -> types.Hover | None:
-    document = ls.ours(params.text_document.uri)
+    document = ls.spade_document(params.text_document.uri)
     if document is None:
         return None
     analysis = ls.analysis_of(document)
@@ -63,7 +63,7 @@ def hovering(ls: Server, params: types.HoverParams) -> types.Hover | None:
 
 
 def inlay_hints(ls: Server, params: types.InlayHintParams) -> list[types.InlayHint] | None:
-    document = ls.ours(params.text_document.uri)
+    document = ls.spade_document(params.text_document.uri)
     if document is None:
         return None
     analysis, (start, end) = ls.analysis_of(document), document.offsets(params.range)
@@ -80,7 +80,7 @@ def inlay_hints(ls: Server, params: types.InlayHintParams) -> list[types.InlayHi
     return [types.InlayHint(document.positions.position(at), label, padding_left=True) for at, label in labels]
 
 
-def _completion_item(document: OpenDocument, item: Item, rank: int, snippets: bool) -> types.CompletionItem:
+def _completion_item(document: OpenDocument, item: Completion, rank: int, snippets: bool) -> types.CompletionItem:
     snippet = item.snippet if snippets else None
     mode = types.InsertTextMode.AdjustIndentation if snippet else types.InsertTextMode.AsIs
     return types.CompletionItem(

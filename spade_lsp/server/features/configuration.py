@@ -6,7 +6,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from spade_lsp.server.capabilities import abilities_of
+from spade_lsp.server.capabilities import client_features_of
 from spade_lsp.server.core import Server
 from spade_lsp.server.features.synchronisation import WATCHED
 from spade_lsp.workspace.settings import read_settings
@@ -17,34 +17,34 @@ _SECTION = "spade"
 def register(server: Server) -> None:
     initial: dict[str, Any] = {}
 
-    def adopt(given: object, force: bool = False) -> None:
-        settings, complaints = read_settings(initial | (given if isinstance(given, dict) else {}))
-        for complaint in complaints:
-            server.tell(types.MessageType.Warning, complaint)
+    def apply_settings(given: object, force: bool = False) -> None:
+        settings, problems = read_settings(initial | (given if isinstance(given, dict) else {}))
+        for problem in problems:
+            server.show_message(types.MessageType.Warning, problem)
         if force or settings != server.settings:
             server.configure(settings)
             if server.documents:
                 server.refresh_decorations(lenses=True)
 
     async def ask_for_settings() -> None:
-        if server.abilities.configuration:
+        if server.client_features.configuration:
             with suppress(JsonRpcException):
                 asked = types.ConfigurationParams([types.ConfigurationItem(section=_SECTION)])
                 answers = await server.workspace_configuration_async(asked)
                 if answers and isinstance(answers[0], dict):
-                    adopt(answers[0])
+                    apply_settings(answers[0])
 
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
-        server.abilities = abilities_of(params.capabilities, server.workspace.position_encoding or "utf-16")
+        server.client_features = client_features_of(params.capabilities, server.workspace.position_encoding or "utf-16")
         options = params.initialization_options if isinstance(params.initialization_options, dict) else {}
         server.is_trusted = options.get("trusted") is not False
         initial.update(options[_SECTION] if isinstance(options.get(_SECTION), dict) else options)
-        adopt(None, force=True)
+        apply_settings(None, force=True)
 
     @server.feature(types.INITIALIZED)
     async def initialized(_: types.InitializedParams) -> None:
-        if server.abilities.file_watching:
+        if server.client_features.file_watching:
             watchers = {"watchers": [{"globPattern": pattern} for pattern in WATCHED]}
             registration = types.Registration("manifests", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, watchers)
             server.client_register_capability(types.RegistrationParams([registration]))
@@ -53,7 +53,7 @@ def register(server: Server) -> None:
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def settings_changed(params: types.DidChangeConfigurationParams) -> None:
         if isinstance(params.settings, dict) and _SECTION in params.settings:
-            adopt(params.settings[_SECTION])
+            apply_settings(params.settings[_SECTION])
         else:
             server.in_background(ask_for_settings())
 

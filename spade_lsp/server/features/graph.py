@@ -26,7 +26,7 @@ def register(server: Server) -> None:
 
 
 def graph(ls: Server, params: messages.GraphParams) -> messages.Graph | None:
-    document = ls.ours(params.uri)
+    document = ls.spade_document(params.uri)
     if document is None or document.kind != "pipeline":
         return None
     analysis = ls.analysis_of(document)
@@ -43,7 +43,7 @@ def graph(ls: Server, params: messages.GraphParams) -> messages.Graph | None:
             id=visible(block.label),
             name=visible(block.type_name),
             kind=block.kind,
-            context=[keys[opener] for opener in block.context or ()],
+            context=[keys[map_block] for map_block in block.context or ()],
             range=document.positions.range(block.head),
             outline_line=lines[block],
             problems=problems.get(block, []),
@@ -61,15 +61,15 @@ def graph(ls: Server, params: messages.GraphParams) -> messages.Graph | None:
 
 async def show_graph(ls: Server, params: types.ExecuteCommandParams) -> None:
     uri = params.arguments[0] if params.arguments else None
-    document = ls.ours(ls.known_spelling(uri)) if isinstance(uri, str) else None
+    document = ls.spade_document(ls.canonical_uri(uri)) if isinstance(uri, str) else None
     if document is None:
         raise JsonRpcInvalidParams(f"{SHOW_GRAPH} takes the URI of an open pipeline.")
     path = Path(_scratch().name, f"{document.name.stem[:100] or 'untitled'}.graph.txt")
     path.write_text(outline(ls.analysis_of(document))[0], encoding="utf-8")
-    if ls.abilities.show_document:
+    if ls.client_features.show_document:
         ls.window_show_document(types.ShowDocumentParams(path.as_uri(), take_focus=True))
     else:
-        ls.tell(types.MessageType.Info, f"The graph is in {path}")
+        ls.show_message(types.MessageType.Info, f"The graph is in {path}")
 
 
 @cache

@@ -38,13 +38,13 @@ def register(server: Server) -> None:
 
 
 def definition(ls: Server, params: types.DefinitionParams) -> types.Location | None:
-    document = ls.ours(params.text_document.uri)
+    document = ls.spade_document(params.text_document.uri)
     found = document and navigation.definition(ls.analysis_of(document), document.positions.offset(params.position))
     return ls.location(document, *found) if document and found else None
 
 
 def references(ls: Server, params: types.ReferenceParams) -> list[types.Location] | None:
-    document = ls.ours(params.text_document.uri)
+    document = ls.spade_document(params.text_document.uri)
     if document is None:
         return None
     return [
@@ -55,7 +55,7 @@ def references(ls: Server, params: types.ReferenceParams) -> list[types.Location
 
 
 def highlights(ls: Server, params: types.DocumentHighlightParams) -> list[types.DocumentHighlight] | None:
-    document = ls.ours(params.text_document.uri)
+    document = ls.spade_document(params.text_document.uri)
     if document is None:
         return None
     kinds = types.DocumentHighlightKind
@@ -68,11 +68,11 @@ def highlights(ls: Server, params: types.DocumentHighlightParams) -> list[types.
 def document_symbols(
     ls: Server, params: types.DocumentSymbolParams
 ) -> list[types.DocumentSymbol] | list[types.SymbolInformation] | None:
-    document = ls.ours(params.text_document.uri)
+    document = ls.spade_document(params.text_document.uri)
     if document is None:
         return None
     symbols, positions = navigation.symbols(ls.analysis_of(document)), document.positions
-    if not ls.abilities.symbol_tree:
+    if not ls.client_features.symbol_tree:
         return [_flat_symbol(symbol, document.uri, positions) for symbol in symbols]
     return [
         types.DocumentSymbol(name, _SYMBOL_KINDS[kind], positions.range(span), positions.range(head), detail)
@@ -81,18 +81,18 @@ def document_symbols(
 
 
 def folding(ls: Server, params: types.FoldingRangeParams) -> list[types.FoldingRange] | None:
-    document = ls.ours(params.text_document.uri)
+    document = ls.spade_document(params.text_document.uri)
     return [types.FoldingRange(*lines) for lines in navigation.folds(ls.analysis_of(document))] if document else None
 
 
 def prepare_rename(ls: Server, params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder | None:
-    document = ls.ours(params.text_document.uri)
+    document = ls.spade_document(params.text_document.uri)
     found = document and renamable(ls.analysis_of(document), document.positions.offset(params.position))
     return types.PrepareRenamePlaceholder(document.positions.range(found[0]), found[1]) if document and found else None
 
 
 def rename(ls: Server, params: types.RenameParams) -> types.WorkspaceEdit | None:
-    document = ls.ours(params.text_document.uri)
+    document = ls.spade_document(params.text_document.uri)
     if document is None:
         return None
     try:
@@ -118,7 +118,7 @@ def _matching_symbols(server: Server, files: ProjectFiles, query: str) -> Iterat
         if path not in opened and server.settings.forced_kind(path, server.roots) != "other":
             analyses.append((server.uri_of(path), analysis))
     for uri, analysis in analyses:
-        positions = Positions(analysis.document.source, server.abilities.encoding)
+        positions = Positions(analysis.document.source, server.client_features.encoding)
         for symbol in navigation.symbols(analysis):
             letters = iter(symbol.name.lower())
             if query in symbol.detail.lower() or all(letter in letters for letter in query):

@@ -21,7 +21,7 @@ def register(server: Server) -> None:
 
 
 def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens] | None:
-    document = ls.ours(params.text_document.uri)
+    document = ls.spade_document(params.text_document.uri)
     if document is None or document.kind != "pipeline":
         return None
     analysis, uri = ls.analysis_of(document), document.uri
@@ -48,18 +48,18 @@ def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens
 async def run(ls: Server, params: types.ExecuteCommandParams) -> RunCommandResult:
     # Imported here because checking needs none of it, and the server starts sooner without.
     from spade_lsp.server.runs.session import RunSession
-    from spade_lsp.workspace.planning import Refusal
+    from spade_lsp.workspace.planning import CannotRun
 
     given, until = _run_arguments(params)
-    uri = ls.known_spelling(given)
+    uri = ls.canonical_uri(given)
     try:
         document = ls.documents.get(uri) or _from_disk(ls, uri)
         if document.kind != "pipeline":
-            raise Refusal("it is not a Spade pipeline")
+            raise CannotRun("it is not a Spade pipeline")
         session = RunSession(ls, document, until)
-    except (Refusal, OSError, NotText) as error:
-        ls.tell(
-            types.MessageType.Error, f"Not started: {error if isinstance(error, Refusal) else why_unreadable(error)}."
+    except (CannotRun, OSError, NotText) as error:
+        ls.show_message(
+            types.MessageType.Error, f"Not started: {error if isinstance(error, CannotRun) else why_unreadable(error)}."
         )
         return RunCommandResult("refused", None, None)
     try:
@@ -74,7 +74,7 @@ async def cancel(ls: Server, params: types.ExecuteCommandParams) -> None:
         case [None]:
             cancels = list(ls.running.values())
         case [str(uri)]:
-            cancels = [each for known, each in ls.running.items() if known == ls.known_spelling(uri)]
+            cancels = [each for known, each in ls.running.items() if known == ls.canonical_uri(uri)]
         case _:
             raise JsonRpcInvalidParams(f"{_CANCEL} takes a document's URI, or nothing.")
     for each in cancels:
@@ -94,6 +94,6 @@ def _from_disk(server: Server, uri: str) -> OpenDocument:
     path = path_of(uri)
     if path is None or stamp(path) is None:
         raise FileNotFoundError(f"{uri} is neither open nor a file")
-    document = OpenDocument(uri, read_source(path).text, None, server.abilities.encoding)
+    document = OpenDocument(uri, read_source(path).text, None, server.client_features.encoding)
     document.kind = "pipeline"
     return document

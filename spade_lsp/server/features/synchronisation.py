@@ -18,7 +18,7 @@ def register(server: Server) -> None:
 
 def opened(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
-    document = ls.documents[item.uri] = OpenDocument(item.uri, item.text, item.version, ls.abilities.encoding)
+    document = ls.documents[item.uri] = OpenDocument(item.uri, item.text, item.version, ls.client_features.encoding)
     ls.classify(document)
     if document.kind == "other":
         ls.announce_kind(document)
@@ -39,8 +39,8 @@ def changed(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
 
 
 def saved(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
-    """For editors that watch no files, saving is the way to have the disk looked at again."""
-    if document := ls.ours(params.text_document.uri):
+    """For editors that watch no files, saving has the manifests read again."""
+    if document := ls.spade_document(params.text_document.uri):
         ls.library.refresh(search_again=ls.analysis_of(document).has_unknown_types)
         ls.recheck_all()
 

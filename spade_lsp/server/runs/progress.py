@@ -25,7 +25,7 @@ class WorkDoneReporter:
 
     async def begin(self, token: types.ProgressToken | None, on_cancel: Callable[[], None]) -> None:
         progress = self._server.work_done_progress
-        if token is None and self._server.abilities.progress:
+        if token is None and self._server.client_features.progress:
             with suppress(JsonRpcException, TimeoutError):
                 await asyncio.wait_for(progress.create_async(created := str(uuid4())), timeout=5)
                 token = created

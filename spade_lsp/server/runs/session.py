@@ -14,7 +14,7 @@ from spade_lsp.server.documents import OpenDocument
 from spade_lsp.server.runs.process import run_in_subprocess
 from spade_lsp.server.runs.progress import WorkDoneReporter
 from spade_lsp.server.runs.status import StatusSender
-from spade_lsp.workspace.planning import Refusal, make_plan
+from spade_lsp.workspace.planning import CannotRun, make_plan
 from spade_runner import events
 from spade_runner.plan import Options, Plan
 
@@ -25,12 +25,12 @@ _log = logging.getLogger(__name__)
 
 class RunSession:
     def __init__(self, server: Server, document: OpenDocument, until: str | None) -> None:
-        """Raises `Refusal` if the pipeline cannot start. Otherwise the document counts as running from here on."""
+        """Raises `CannotRun` if the pipeline cannot start. Otherwise the document counts as running from here on."""
         self._server, self._document = server, document
         self._run = RunState(_plan(server, document, until))
         document.last_run = LastRun(self._run, server.analysis_of(document))
         self._progress = WorkDoneReporter(server, self._run)
-        self._status = StatusSender(server, document, self._run) if server.abilities.run_status else None
+        self._status = StatusSender(server, document, self._run) if server.client_features.run_status else None
         self._redraw: asyncio.TimerHandle | None = None
         self.cancel = server.running[document.uri] = asyncio.Event()
 
@@ -54,12 +54,12 @@ class RunSession:
         text = wording.log_entry(self._run, event)
         if isinstance(event, events.Failure):
             server.publish_now(self._document)
-        if server.abilities.run_events:
+        if server.client_features.run_events:
             params = messages.RunEventParams(self._document.uri, event.model_dump(mode="json"), text)
             server.protocol.notify(messages.RUN_EVENT, params)
         if self._status:
             self._status.log(text)
-        elif text and not server.abilities.run_events:
+        elif text and not server.client_features.run_events:
             server.window_log_message(types.LogMessageParams(types.MessageType.Info, text))
         self._redraw = self._redraw or asyncio.get_running_loop().call_later(_REDRAW_SECONDS, self._show_state)
 
@@ -79,22 +79,22 @@ class RunSession:
             self._redraw.cancel()
         self._progress.end(ending)
         self._show_state(lenses=True)
-        if server.abilities.run_events or server.abilities.run_status:
+        if server.client_features.run_events or server.client_features.run_status:
             return  # Such a client announces the end itself.
         if self._run.failures:
-            server.tell(types.MessageType.Error, wording.failure_headline(self._run.failures[0]))
+            server.show_message(types.MessageType.Error, wording.failure_headline(self._run.failures[0]))
         else:
-            server.tell(types.MessageType.Info, ending)
+            server.show_message(types.MessageType.Info, ending)
 
 
 def _plan(server: Server, document: OpenDocument, until: str | None) -> Plan:
     folder = document.path.parent if document.path else next(iter(server.roots), None)
     if not server.is_trusted:
-        raise Refusal("this workspace is not trusted")
+        raise CannotRun("this workspace is not trusted")
     if document.uri in server.running:
-        raise Refusal("it is already running")
+        raise CannotRun("it is already running")
     if folder is None:
-        raise Refusal("save the pipeline first, so that its results have a folder")
+        raise CannotRun("save the pipeline first, so that its results have a folder")
     server.library.refresh(search_again=True)
     server.recheck_all()
     document.analysis = None

@@ -39,7 +39,7 @@ class StatusSender:
 
     def _failure(self, failure: events.Failure) -> messages.RunFailure:
         # The document may have been closed and opened again since the run began.
-        document = self._server.ours(self._document.uri)
+        document = self._server.spade_document(self._document.uri)
         block = self._server.analysis_of(document).find(failure.block) if document and failure.block else None
         return messages.RunFailure(
             headline=wording.failure_headline(failure),

@@ -1,4 +1,4 @@
-"""Builds the nodes of one stretch of text from libyaml's events, keeping all that came before a fault."""
+"""Builds the nodes of one segment of a file from libyaml's events, keeping all that came before a fault."""
 
 import re
 from typing import Any
@@ -10,22 +10,22 @@ from ruamel.yaml.error import MarkedYAMLError
 from spade_lsp.syntax.faults import explain, repeated_keys
 from spade_lsp.syntax.limits import MAX_DEPTH, MAX_NODES
 from spade_lsp.syntax.nodes import (
-    Alias,
-    Collection,
+    AliasNode,
+    CollectionNode,
     Fault,
-    Mapping,
+    MappingNode,
     Node,
     Origin,
     Pair,
-    Scalar,
-    Sequence,
+    ScalarNode,
+    SequenceNode,
     Span,
     children,
 )
 from spade_lsp.syntax.source import skip
 
 # Two things stop libyaml that need not stop us: an unquoted `@`, whose meaning is plain, and a colon inside a word
-# in flow style, which Spade accepts. Each is hidden behind a private character, which keeps every offset.
+# in flow style, which Spade accepts. Each is masked with a private-use character, which keeps every offset.
 _AT, _COLON = "\U0010fffc", "\U0010fffd"
 _UNMASK = str.maketrans({_AT: "@", _COLON: ":"})
 _LEADING_AT = re.compile(r"(?<![^\s\[{,:])@")
@@ -37,18 +37,18 @@ _PROPERTIES = re.compile(r"(?:(?:&[\w-]+|!\S*)(?:\s|#.*)*)*")
 _DOCUMENT_GAP = re.compile(r"(?:\s|#.*|^\.\.\.(?!\S)|^---(?!\S))*+", re.MULTILINE)
 
 
-class Piece(Origin):
+class Segment(Origin):
     """The first YAML document of `text`, which stands `depth` collections deep in its file."""
 
     __slots__ = (
         "complete",
         "ends_document",
         "extra",
+        "failed_at_end",
         "faults",
         "links",
         "merges",
         "needs_whole_file",
-        "ran_out",
         "root",
         "size",
         "text",
@@ -58,10 +58,10 @@ class Piece(Origin):
     size: int
     complete: bool
     """Whether it was read to its end, even if with faults."""
-    ran_out: bool
+    failed_at_end: bool
     """Whether it failed at its very end, so that more text might have mended it."""
     faults: list[Fault]
-    links: list[tuple[str, Node] | Alias]
+    links: list[tuple[str, Node] | AliasNode]
     """Anchors and aliases, in order."""
     merges: list[Pair]
     ends_document: bool
@@ -82,36 +82,37 @@ class Piece(Origin):
 
 
 class _Builder:
-    def __init__(self, piece: Piece, text: str, depth: int) -> None:
-        self._piece = piece
+    def __init__(self, segment: Segment, text: str, depth: int) -> None:
+        self._segment = segment
         self._text = text
-        self._room = MAX_DEPTH - depth
-        self._masked = text is not piece.text
+        self._depth_left = MAX_DEPTH - depth
+        self._masked = text is not segment.text
         self._may_merge = "<<" in text
-        self._open: list[tuple[Collection, list[Node]]] = []
+        self._open: list[tuple[CollectionNode, list[Node]]] = []
         self._siblings: list[Node] = []
         self._roots = self._siblings
-        self._last_scalar: Scalar | None = None
-        piece.complete = piece.ran_out = piece.ends_document = False
-        piece.size, piece.extra = 0, None
-        piece.faults, piece.links, piece.merges = [], [], []
+        self._last_scalar: ScalarNode | None = None
+        segment.complete = segment.failed_at_end = segment.ends_document = False
+        segment.size, segment.extra = 0, None
+        segment.faults, segment.links, segment.merges = [], [], []
 
     def build(self) -> str:
-        """Fills the piece. Returns the text to try again with, which is the same text when there is no need."""
-        piece = self._piece
+        """Fills the segment. Returns the text to try again with, which is the same text when there is no need."""
+        segment = self._segment
         try:
             self._read(CParser(self._text))
         except MarkedYAMLError as error:
             if (masked := self._mask(error)) != self._text:
                 return masked
-            piece.ran_out = error.problem_mark.index >= len(self._text)
-            piece.faults.append(explain(error, piece.text, piece, self._last_scalar))
+            segment.failed_at_end = error.problem_mark.index >= len(self._text)
+            segment.faults.append(explain(error, segment.text, segment, self._last_scalar))
         while self._open:
             self._close(None)
-        piece.root = node = self._roots[0] if self._roots else None
-        # libyaml closes a collection before it finds that the next line is misaligned, so the whole last edge is cut.
-        while not piece.complete and isinstance(node, Collection):
-            node.cut = True
+        segment.root = node = self._roots[0] if self._roots else None
+        # libyaml closes a collection before it finds that the next line is misaligned, so the last child at every
+        # level may be truncated.
+        while not segment.complete and isinstance(node, CollectionNode):
+            node.is_truncated = True
             node = next(reversed(children(node)), None)
         return self._text
 
@@ -123,49 +124,49 @@ class _Builder:
         return self._text
 
     def _read(self, parser: Any) -> None:
-        piece = self._piece
+        segment = self._segment
         while True:
             event = parser.get_event()
             kind = type(event)
             if kind is events.ScalarEvent:
                 self._add(self._scalar(event), event.anchor)
             elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
-                if len(self._open) >= self._room:
+                if len(self._open) >= self._depth_left:
                     return self._refuse(event, f"values are nested more than {MAX_DEPTH} deep")
-                self._begin(event, Mapping if kind is events.MappingStartEvent else Sequence)
+                self._begin(event, MappingNode if kind is events.MappingStartEvent else SequenceNode)
             elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
                 self._close(event)
             elif kind is events.AliasEvent:
-                alias = Alias(event.start_mark.index, event.end_mark.index, piece)
+                alias = AliasNode(event.start_mark.index, event.end_mark.index, segment)
                 alias.name, alias.target = event.anchor, None
-                piece.links.append(alias)
+                segment.links.append(alias)
                 self._add(alias, None)
             elif kind is events.DocumentEndEvent or kind is events.StreamEndEvent:
                 return self._finish(event.start_mark.index, parser)
-            if piece.size > MAX_NODES:
+            if segment.size > MAX_NODES:
                 return self._refuse(event, f"the file holds more than {MAX_NODES:,} values")
 
     def _finish(self, end: int, parser: Any) -> None:
-        piece = self._piece
-        piece.ends_document = self._text.startswith(("---", "..."), end)
-        if not piece.ends_document:
+        segment = self._segment
+        segment.ends_document = self._text.startswith(("---", "..."), end)
+        if not segment.ends_document:
             parser.get_event()  # Raises if something follows that is neither the end nor a new document.
         elif (rest := skip(_DOCUMENT_GAP, self._text, end)) < len(self._text):
             marker = max(end, self._text.rfind("---", end, rest))
-            piece.extra = Span(marker, marker + 3, piece)
-        piece.complete = True
+            segment.extra = Span(marker, marker + 3, segment)
+        segment.complete = True
 
     def _refuse(self, event: Any, message: str) -> None:
-        span = Span(event.start_mark.index, event.end_mark.index, self._piece)
-        self._piece.faults.append(Fault("limit", span, message))
+        span = Span(event.start_mark.index, event.end_mark.index, self._segment)
+        self._segment.faults.append(Fault("limit", span, message))
 
     def _add(self, node: Node, anchor: str | None) -> None:
         self._siblings.append(node)
-        self._piece.size += 1
+        self._segment.size += 1
         if anchor:
-            self._piece.links.append((anchor, node))
+            self._segment.links.append((anchor, node))
 
-    def _scalar(self, event: Any) -> Scalar:
+    def _scalar(self, event: Any) -> ScalarNode:
         outer = start = event.start_mark.index
         end = event.end_mark.index
         if event.anchor or event.tag:
@@ -176,25 +177,25 @@ class _Builder:
         elif outer == end and self._siblings and self._text[end - 1] != ":" and self._awaits_block_value():
             # libyaml puts the missing value of `? key` at whatever comes next, which may be in another entry.
             outer = start = end = self._siblings[-1].local_end
-        scalar = self._last_scalar = Scalar(start, end, self._piece, start - outer)
+        scalar = self._last_scalar = ScalarNode(start, end, self._segment, start - outer)
         scalar.text, scalar.style, scalar.tag = event.value, style, event.tag
         if self._masked:
             scalar.text = scalar.text.translate(_UNMASK)
             if not style and event.value.startswith(_AT):
                 message = "YAML reserves `@`, so text that starts with it needs quotes"
-                self._piece.faults.append(Fault("unquoted", scalar, message))
+                self._segment.faults.append(Fault("unquoted", scalar, message))
         return scalar
 
     def _awaits_block_value(self) -> bool:
         parent = self._open[-1][0]
-        return isinstance(parent, Mapping) and not parent.flow and len(self._siblings) % 2 == 1
+        return isinstance(parent, MappingNode) and not parent.flow and len(self._siblings) % 2 == 1
 
-    def _begin(self, event: Any, kind: type[Collection]) -> None:
+    def _begin(self, event: Any, kind: type[CollectionNode]) -> None:
         outer, start = event.start_mark.index, event.end_mark.index
         # The event ends after a bracket, and after the first dash of a list that is not indented; else before content.
         if start > outer and self._text[start - 1] in "[{-":
             start -= 1
-        node = kind(start, self._piece, start - outer, bool(event.flow_style))
+        node = kind(start, self._segment, start - outer, bool(event.flow_style))
         self._add(node, event.anchor)
         self._siblings = []
         self._open.append((node, self._siblings))
@@ -206,18 +207,18 @@ class _Builder:
             node.local_end = event.end_mark.index
         elif members:
             node.local_end = members[-1].local_end
-        if isinstance(node, Sequence):
+        if isinstance(node, SequenceNode):
             node.items = members
-        elif isinstance(node, Mapping):
+        elif isinstance(node, MappingNode):
             if len(members) % 2:
-                members.append(plain_scalar("", node.local_end, self._piece))
+                members.append(plain_scalar("", node.local_end, self._segment))
             node.pairs = list(map(Pair, members[::2], members[1::2]))
-            self._piece.faults += repeated_keys(node.pairs)
+            self._segment.faults += repeated_keys(node.pairs)
             if self._may_merge:
-                self._piece.merges += [pair for pair in node.pairs if pair.is_merge]
+                self._segment.merges += [pair for pair in node.pairs if pair.is_merge]
 
 
-def plain_scalar(text: str, start: int, origin: Origin) -> Scalar:
-    scalar = Scalar(start, start + len(text), origin)
+def plain_scalar(text: str, start: int, origin: Origin) -> ScalarNode:
+    scalar = ScalarNode(start, start + len(text), origin)
     scalar.text, scalar.style, scalar.tag = text, "", None
     return scalar

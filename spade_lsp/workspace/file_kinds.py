@@ -1,12 +1,12 @@
-"""Tells our files from other tools' YAML, by name and by look."""
+"""Tells our files from other tools' YAML, by name and by content."""
 
 import re
 from pathlib import PurePath
 from typing import Literal
 
-Kind = Literal["pipeline", "manifest", "other"]
+FileKind = Literal["pipeline", "manifest", "other"]
 
-LOOKED_AT = 1_000_000
+SNIFFED_LENGTH = 1_000_000
 _COLON = r"""["']?[ \t]{0,80}:"""
 _VALUE = rf"""{_COLON}[ \t]{{0,80}}["']?"""
 _LINE_START = r"(?<![^\r\n])\ufeff?"
@@ -31,12 +31,12 @@ def is_named_as_pipeline(path: PurePath) -> bool:
     return path.name.endswith((".spade.yaml", ".spade.yml"))
 
 
-def kind_of(path: PurePath | None, text: str) -> Kind:
+def kind_of(path: PurePath | None, text: str) -> FileKind:
     if path and is_named_as_pipeline(path):
         return "pipeline"
     if path and is_lockfile(path):
         return "other"
-    text = text[:LOOKED_AT]
+    text = text[:SNIFFED_LENGTH]
     if path and path.parent.name == "blocks" and looks_like_manifest(text):
         return "manifest"
     return "pipeline" if _looks_like_pipeline(text) else "other"
