@@ -41,7 +41,7 @@ def with_bug(folder, function):
     (hook := folder / "bug").mkdir()
     (hook / "sitecustomize.py").write_text(
         "import pkgutil\n"
-        "url = 'https://me:hunter' + '2@host/a?key=hunter' + '2'\n"
-        f"setattr(pkgutil.resolve_name({owner!r}), {name!r}, lambda *_: {{}}[url])\n"
+        f"scope = dict(__name__={owner.partition(':')[0]!r}, url='https://me:hunter2@host/a?key=hunter2')\n"
+        f"setattr(pkgutil.resolve_name({owner!r}), {name!r}, eval('lambda *_: {{}}[url]', scope))\n"
     )
     return str(hook)

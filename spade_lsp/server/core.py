@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lsprotocol import types
-from pygls.exceptions import FeatureNotificationError
+from pygls.exceptions import FeatureNotificationError, JsonRpcInternalError
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path
 
@@ -149,11 +149,19 @@ class Server(LanguageServer):
         self.window_show_message(types.ShowMessageParams(kind, message))
 
     def report_server_error(self, error: Exception, source: Any) -> None:
-        """pygls would drop the traceback of an error in a notification's handler."""
-        if source is FeatureNotificationError:
-            self._report_bug()
+        """pygls calls this for what a handler raises, and for what is wrong with a client's message."""
+        if source is FeatureNotificationError or isinstance(error, JsonRpcInternalError):
+            self.report_bug()
         else:
             super().report_server_error(error, source)
+
+    def report_bug(self) -> None:
+        """Call it while handling the exception. It is shown once, since each keystroke may meet it again."""
+        _log.exception("a bug stopped the server's work (%s)", versions())
+        if not self._has_shown_bug:
+            self._has_shown_bug = True
+            message = "Internal error in spade-lsp, not a fault of your pipeline. Please report it with the traceback"
+            self.show_message(types.MessageType.Error, f"{message} in the server's log.")
 
     def in_background(self, work: Coroutine[Any, Any, _T]) -> asyncio.Task[_T]:
         """The event loop holds a task only weakly."""
@@ -161,14 +169,6 @@ class Server(LanguageServer):
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
-
-    def _report_bug(self) -> None:
-        """Call it while handling the exception. It is shown once, since each keystroke may meet it again."""
-        _log.exception("a bug stopped the server's work (%s)", versions())
-        if not self._has_shown_bug:
-            self._has_shown_bug = True
-            message = "Internal error in spade-lsp, not a fault of your pipeline. Please report it with the traceback"
-            self.show_message(types.MessageType.Error, f"{message} in the server's log.")
 
     def _kind_of(self, document: OpenDocument) -> FileKind:
         path, text = document.path, document.source.text
@@ -194,7 +194,7 @@ class Server(LanguageServer):
                 if uri in self.documents:
                     self.publish_now(self.documents[uri])
             except Exception:
-                self._report_bug()
+                self.report_bug()
         if self._search is None and (self.library.is_searching or self._outdated()):
             self._search = self.in_background(self._finish_search())
 

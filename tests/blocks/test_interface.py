@@ -167,8 +167,15 @@ def test_no_preview_of_what_is_not_a_table(tmp_path, name):
 
 @pytest.mark.parametrize(
     "content",
-    ["fips\n" + "23001\n" * 200 + "01003\n", "n\n" + "1\n" * 200 + "0.5\n", " a , b ,\n1 , x ,\n,,\n", ",a,a\n0,1,2\n"],
-    ids=["a late code", "a late fraction", "padding and a blank row", "odd names"],
+    [
+        pytest.param("fips\n" + "23001\n" * 200 + "01003\n", id="a late code"),
+        pytest.param("n\n" + "1\n" * 200 + "0.5\n", id="a late fraction"),
+        pytest.param(" a , b ,\n1 , x ,\n,,\n", id="padding and a blank row"),
+        pytest.param(",a,a\n0,1,2\n", id="odd names"),
+        pytest.param('k,v\n"a\nb",1\nc,2\n', id="a line end in quotes"),
+        pytest.param('k,v\n5" pipe,1\n7" pipe,2\n', id="inches"),
+        pytest.param('\ufeff"k\nk",v\na,1\n', id="a quote after a byte-order mark"),
+    ],
 )
 def test_a_preview_is_typed_and_counted_as_the_run_is(run, tmp_path, content):
     (tmp_path / "a.csv").write_text(content)

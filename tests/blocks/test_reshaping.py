@@ -72,3 +72,8 @@ def test_faults(run, args, message):
 
 def test_a_new_column_may_not_take_the_name_of_an_id(run):
     assert "would name a column that exists" in run("base.pivot", {"table": "id,year,n\na,id,1\n"}, **WIDER).error
+
+
+def test_columns_named_like_those_of_the_result_can_be_gathered(run):
+    outcome = run("base.pivot", {"table": "id,variable,value\na,1,2\n"}, direction="longer", id_columns="id")
+    assert outcome.columns == {"id": ["a", "a"], "variable": ["variable", "value"], "value": [1, 2]}

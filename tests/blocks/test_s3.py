@@ -1,5 +1,7 @@
 import os
+import threading
 import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import boto3
 import pytest
@@ -128,3 +130,23 @@ def test_write_collection(run, client, bucket):
 def test_storage_with_real_folders(run):
     assert run("data.write", {"file": "x"}, uri="memory://a/b/c").json("receipt")["bytes"] == 1
     assert run("data.list", uri="memory://a/", recursive=True).json("listing") == []
+
+
+class WebPage(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.send_response(200)
+        self.end_headers()
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.mark.usefixtures("client")
+def test_an_endpoint_that_is_not_s3_is_no_bug_of_ours(run, monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), WebPage) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
+        try:
+            assert run("data.stat", uri="s3://b/a.csv").error.startswith("cannot read s3://b/a.csv")
+        finally:
+            server.shutdown()

@@ -84,3 +84,8 @@ def test_sums_of_floats_repeat_to_the_byte(run, tmp_path, keys):
 )
 def test_faults(run, entry, message):
     assert message in run("base.aggregate", {"table": TABLE}, group_by="g", aggregations=[entry]).error
+
+
+def test_only_a_percentile_reads_p(run):
+    entry = {"column": "n", "function": "sum", "p": "n/a", "as": ""}
+    assert run("base.aggregate", {"table": "n\n1\n2\n"}, aggregations=[entry]).columns == {"n_sum": [3]}

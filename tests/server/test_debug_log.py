@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.server.client import Client
+from tests.server.client import CAPABLE, Client, at
 from tests.server.test_running import TABLE, run
 from tests.tools import with_bug
 
@@ -35,4 +35,23 @@ def test_a_bug_is_shown_once_as_ours_and_its_traceback_is_logged(tmp_path, uri, 
         shown = client.sent("window/showMessage")
     assert [each["message"].partition(",")[0] for each in shown] == ["Internal error in spade-lsp"]
     with pytest.raises(AssertionError, match=r"(?s)Traceback.*KeyError"):
+        client.close()
+
+
+def test_a_bug_in_a_request_is_ours_too(tmp_path, uri):
+    environment = os.environ | {"PYTHONPATH": with_bug(tmp_path, "spade_lsp.ide.hover.subject_at")}
+    client = Client(tmp_path, env=environment)
+    client.refusal("textDocument/hover", textDocument={"uri": client.open(uri, TABLE)}, position=at(0, 0))
+    assert client.sent("window/showMessage")[0]["message"].startswith("Internal error in spade-lsp")
+    with pytest.raises(AssertionError, match="KeyError"):
+        client.close()
+
+
+def test_a_run_that_meets_a_bug_in_the_server_still_ends(tmp_path, uri):
+    environment = os.environ | {"PYTHONPATH": with_bug(tmp_path, "spade_runner.events.parse_event")}
+    client = Client(tmp_path, capabilities=CAPABLE | {"experimental": {"spade": {"runStatus": True}}}, env=environment)
+    assert run(client, client.open(uri, TABLE))["status"] == "failed"
+    last = client.sent("spade/runStatus")[-1]
+    assert (last["state"], last["failures"][0]["cause"][:27]) == ("failed", "internal error in spade-lsp")
+    with pytest.raises(AssertionError, match="KeyError"):
         client.close()

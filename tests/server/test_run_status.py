@@ -44,3 +44,9 @@ def test_the_server_shows_tables_without_loading_polars(client, uri):
     assert "Int64" in client.ask("hover", uri, (4, 12))["contents"]["value"]
     libraries = " ".join(each.path for each in psutil.Process(client.process.pid).memory_maps())
     assert ("pydantic_core" in libraries, "polars" in libraries) == (True, False)
+
+
+def test_a_preview_counts_the_rows_that_it_leaves_out(client, uri, tmp_path):
+    (tmp_path / "t.csv").write_text("n\n" + "2\n" * 1205)
+    run(client, client.open(uri, TABLE))
+    assert client.sent("spade/runStatus")[-1]["results"][0]["preview"].endswith("\n2\n… and 1,200 more rows")

@@ -56,7 +56,7 @@ export async function install({ wheel, folder }: Environment, installation: Inst
     running.child.stdout?.on("data", installation.onOutput);
     running.child.stderr?.on("data", installation.onOutput);
     await running.catch((error: Error & { stdout?: string; stderr?: string }) => {
-      throw new Error(`${title} failed: ${complaint(error.stderr || error.stdout || reason(error))}`);
+      throw new Error(`${title} failed: ${causeIn(error.stderr || error.stdout || reason(error))}`);
     });
   };
   const clear = () => rm(environments, { recursive: true, force: true, maxRetries: 3 });
@@ -81,7 +81,7 @@ async function minorVersion(python: string): Promise<number | undefined> {
 }
 
 /** pip ends with its errors, while venv starts with a paragraph about the cause. */
-function complaint(output: string): string {
+function causeIn(output: string): string {
   const pipError = output.split("\n").findLast((line) => line.startsWith("ERROR:"));
   return (pipError ?? output.split("\n\n")[0] ?? output).replaceAll(/\s+/g, " ").trim();
 }

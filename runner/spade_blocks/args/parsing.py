@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from spade_blocks.args.columns import parse_columns
@@ -17,9 +18,13 @@ from spade_blocks.wording import listed, quoted
 
 class JsonRecord(NamedTuple):
     values: dict[str, Any]
-    """The declared fields that are set, each parsed by its own syntax."""
+    """The declared fields that are not null. Text is parsed by its own syntax."""
     locations: dict[str, ArgLocation]
     location: ArgLocation
+
+    def number(self, key: str) -> Decimal | None:
+        """Parsed on request, since a block may ignore a field, as `p` is for all but a percentile."""
+        return parse_number(self.values[key], self.locations[key], key) if key in self.values else None
 
 
 def parse_arg(name: str, value: object, declaration: ArgDeclaration) -> object:
@@ -97,12 +102,12 @@ def _record(entry: JsonNode, label: str, fields: Mapping[str, ArgDeclaration]) -
     given, record = entry.fields(), JsonRecord({}, {}, entry.location)
     for key, field in fields.items():
         value, location = (given[key].value, given[key].location) if key in given else (None, entry.location)
-        if field.optional and _is_unset(value):
+        if field.optional and value is None:
             continue
         record.locations[key] = location
         if field.type == "number":
-            record.values[key] = parse_number(value, location, key)
-        elif isinstance(value, str) and not _is_unset(value):
+            record.values[key] = value
+        elif isinstance(value, str) and (field.optional or value.strip()):
             record.values[key] = _parse(value, location, field)
         elif field.optional:
             raise BlockError("invalid-json", f"{quoted(key)} must be text, not {quoted(value)}", location)

@@ -13,6 +13,9 @@ from spade_blocks.tables.codes import lookalike_warnings
 from spade_blocks.tables.model import Table, TableResult
 from spade_blocks.wording import counted, listed, quoted
 
+# Polars refuses the final names while a column that it gathers has one of them.
+_NEW_VARIABLE, _NEW_VALUE = "the new variable column", "the new value column"
+
 
 def pivot(
     table: Table,
@@ -79,7 +82,8 @@ def _longer(table: Table, ids: list[ArgText], chosen: list[ArgText]) -> TableRes
         warnings.append(Finding("numbers-as-text", message, location_of(texts[0]) or ArgLocation("values_from")))
     frame = table.frame if nulls == values else table.frame.with_columns(pl.lit(None).alias(name) for name in nulls)
     # The streaming engine would interleave the gathered columns.
-    return TableResult(frame.collect().unpivot(values, index=ids).lazy(), warnings)
+    long = frame.collect().unpivot(values, index=ids, variable_name=_NEW_VARIABLE, value_name=_NEW_VALUE)
+    return TableResult(long.rename({_NEW_VARIABLE: "variable", _NEW_VALUE: "value"}).lazy(), warnings)
 
 
 def _null_text_columns(table: Table, columns: Sequence[str]) -> list[str]:

@@ -69,7 +69,7 @@ def _summary(table: Table, record: JsonRecord) -> tuple[str, pl.Expr]:
     else:
         message = f"{quoted(function)} is not one of the functions {listed([*_FUNCTIONS, 'percentile'])}"
         raise BlockError("unknown-function", message, function.location)
-    return record.values.get("as", f"{name}_{suffix}"), summary
+    return record.values.get("as") or f"{name}_{suffix}", summary
 
 
 def _quantities(table: Table, name: ArgText, function: str) -> pl.Expr:
@@ -85,7 +85,7 @@ def _quantities(table: Table, name: ArgText, function: str) -> pl.Expr:
 
 
 def _fraction(record: JsonRecord) -> Decimal:
-    fraction: Decimal | None = record.values.get("p")
+    fraction = record.number("p")
     if fraction is None or not 0 <= fraction <= 1:
         column = quoted(record.values["column"])
         message = f'the percentile of {column} needs a "p" from 0 to 1, such as 0.9 for the 90th'

@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 import fsspec
 
 from spade_blocks.findings import BlockError
-from spade_blocks.storage.resource import PARTIAL, FileSystemResource, ResourceInfo
+from spade_blocks.storage.resource import PARTIAL, FileSystemResource, ResourceInfo, is_our_bug
 from spade_blocks.wording import cause_of
 
 _SYNONYMS = {"gcs": "gs", "az": "azblob", "googledrive": "gdrive"}
@@ -48,9 +48,9 @@ class RemoteResource(FileSystemResource):
             remedy = f"pip install '{_PACKAGES[scheme]}'" if scheme in _PACKAGES else error
             message = f"{scheme}:// needs a driver that is not installed beside spade-lsp: {remedy}"
             raise BlockError("storage-error", message) from error
-        except BlockError:
-            raise
         except Exception as error:
+            if isinstance(error, BlockError) or is_our_bug(error):
+                raise
             # Some drivers connect here, and each refuses an address or an option in its own way.
             raise BlockError("storage-error", f"cannot open {scheme}://{host}: {cause_of(error)}") from error
         return cls(system, scheme, host.rpartition("@")[2], key, path, names_folder=rest.endswith("/") or not key)

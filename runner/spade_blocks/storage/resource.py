@@ -1,5 +1,6 @@
 """What every kind of storage offers."""
 
+import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -14,8 +15,7 @@ from spade_blocks.wording import cause_of
 PARTIAL = ".spade-partial-"
 """Begins the name of a file that is still being written. Listings leave these out."""
 NOT_FOUND = "not found"
-PROGRAMMING_ERRORS = (AssertionError, AttributeError, LookupError, NameError, TypeError)
-"""Each driver has exceptions of its own, so we can list only those that are never the storage's fault."""
+_PROGRAMMING_ERRORS = (AssertionError, AttributeError, LookupError, NameError, TypeError)
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,9 @@ class Resource(ABC):
         """Reports what the storage raises as a failure to `verb` this resource."""
         try:
             yield
-        except (BlockError, *PROGRAMMING_ERRORS):
-            raise
         except Exception as error:
+            if isinstance(error, BlockError) or is_our_bug(error):
+                raise
             cause = self._cause(error)
             code: FindingCode = "missing-file" if cause == NOT_FOUND else "storage-error"
             raise BlockError(code, f"cannot {verb} {self}: {cause}") from error
@@ -114,3 +114,9 @@ class FileSystemResource(Resource):
     @abstractmethod
     def upload(self, source: Path, *, overwrite: bool) -> None:
         """The file appears whole or not at all. Raises FileExistsError if it finds that it would have to overwrite."""
+
+
+def is_our_bug(error: Exception) -> bool:
+    """A driver may raise anything, such as KeyError for a server that is not S3, so it counts where it was raised."""
+    *_, (frame, _line) = traceback.walk_tb(error.__traceback__)
+    return isinstance(error, _PROGRAMMING_ERRORS) and frame.f_globals.get("__name__", "").startswith("spade_blocks.")

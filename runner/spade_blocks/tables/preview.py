@@ -23,12 +23,17 @@ class TableHead(NamedTuple):
 def preview_table(path: Path) -> TableHead | None:
     """None for what is not a readable table."""
     try:
-        frame = read_table(TableFile(path, path.name)).frame
+        # Checking each row of an irregular CSV file takes many times as long as reading it.
+        frame = read_table(TableFile(path, path.name), checked=False).frame
         head, rows = frame.head(_ROWS).collect(), frame.select(pl.len()).collect().item()
     except (BlockError, OSError, pl.exceptions.PolarsError):
         return None
+    try:
+        values = head.rows()
+    except (ValueError, OverflowError):
+        return None  # Such as a date after the year 9999, which Python cannot hold.
     columns = [(name, str(dtype)) for name, dtype in head.schema.items()]
-    return TableHead(columns, rows, [[_cell(value) for value in row] for row in head.rows()])
+    return TableHead(columns, rows, [[_cell(value) for value in row] for row in values])
 
 
 def _cell(value: object) -> str:

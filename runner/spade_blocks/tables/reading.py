@@ -11,10 +11,11 @@ _PARQUET = (".parquet", ".pq")
 _DELIMITERS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
 
 
-def read_table(file: TableFile) -> TableResult:
+def read_table(file: TableFile, *, checked: bool = True) -> TableResult:
+    """`checked` is as for `read_delimited`."""
     extension = file.path.suffix.lower()
     if extension in _DELIMITERS:
-        return read_delimited(file, CsvFormat(_DELIMITERS[extension]))
+        return read_delimited(file, CsvFormat(_DELIMITERS[extension]), checked=checked)
     if extension in _PARQUET:
         return _read_parquet(file)
     if file.path.name.startswith(".") and not extension:

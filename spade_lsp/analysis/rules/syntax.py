@@ -57,8 +57,8 @@ def keys_missing_a_dash(document: Document) -> list[Span]:
     """The first key of each block or reference that lacks its dash, and so repeats a key of the one before."""
     source = document.source
     repeats = (fault.span for fault in document.faults if fault.kind == "repeated-key")
-    openers = (key for key in repeats if isinstance(key, ScalarNode) and key.text in ("id", "block"))
-    found = (key for key in openers if source.column(key.start) == source.indentation(key.start) >= 2)
+    first_keys = (key for key in repeats if isinstance(key, ScalarNode) and key.text in ("id", "block"))
+    found = (key for key in first_keys if source.column(key.start) == source.indentation(key.start) >= 2)
     return list(islice(found, _MOST_MISSING_DASHES))
 
 

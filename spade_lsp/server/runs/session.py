@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 
 from lsprotocol import types
 
@@ -16,6 +17,7 @@ from spade_lsp.server.runs.progress import WorkDoneReporter
 from spade_lsp.server.runs.status import StatusSender
 from spade_lsp.workspace.planning import CannotRun, make_plan
 from spade_runner import events
+from spade_runner.errors import describe
 from spade_runner.plan import Options, Plan
 
 _REDRAW_SECONDS = 0.15
@@ -35,11 +37,17 @@ class RunSession:
         self.cancel = server.running[document.uri] = asyncio.Event()
 
     async def complete(self, token: types.ProgressToken | None) -> messages.RunCommandResult:
+        began = time.monotonic()
         try:
             self._server.publish_now(self._document)
             self._show_state(lenses=True)
             await self._progress.begin(token, self.cancel.set)
             finished = await run_in_subprocess(self._run.plan, self._record, self.cancel)
+        except Exception as error:
+            # The run must still end, or the editor would show it as running for ever.
+            self._server.report_bug()
+            self._run.record(events.Failure(message=describe(error)))
+            finished = events.Finished(status="failed", seconds=time.monotonic() - began)
         finally:
             del self._server.running[self._document.uri]
         self._end(finished)

@@ -4,10 +4,12 @@ Polars pads short rows and drops misplaced quotes silently, and its errors name 
 library reads the first rows of every file, and all the rows of one that looks irregular.
 """
 
+import codecs
 import csv
+import mmap
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -94,22 +96,23 @@ def read_layout(path: Path, label: str, delimiter: str, has_header: bool) -> Csv
     return layout
 
 
-def check_rows(layout: CsvLayout) -> CsvLayout:
-    """Reads the whole file, to name the line of any fault and to learn what its quotes mean."""
-    uses_quotes, stray_quote = False, None
+def has_quoted_fields(layout: CsvLayout) -> bool:
+    """Whether any field begins with a quote. If none does, a quote is an ordinary character, as in `5" pipe`."""
+    with layout.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        starts = (f'{before}"'.encode() for before in (layout.delimiter, "\n", "\r"))
+        return data[:4].removeprefix(codecs.BOM_UTF8).startswith(b'"') or any(data.find(each) >= 0 for each in starts)
+
+
+def check_rows(layout: CsvLayout) -> None:
+    """Reads the whole file, to name the line of any fault."""
     for record in _records(layout.path, layout.label, layout.delimiter):
         if len(record.fields) != layout.width and not record.is_blank:
             _check_width(layout, record)
         if record.text[-1] in "\r\n" and record.ends_in_lone_cr != layout.first.ends_in_lone_cr:
             message = f"{layout.label} mixes two kinds of line end (see line {record.line}); save it again"
             raise BlockError("unreadable-table", message)
-        if '"' in record.text:
-            uses_quotes = uses_quotes or record.text[0] == '"' or f'{layout.delimiter}"' in record.text
-            if record.text.count('"') % 2:
-                stray_quote = stray_quote or record.line
-    if uses_quotes and stray_quote:
-        raise _quoting_error(layout.label, stray_quote)
-    return replace(layout, uses_quotes=uses_quotes)
+        if layout.uses_quotes and record.text.count('"') % 2:
+            raise _quoting_error(layout.label, record.line)
 
 
 def _records(path: Path, label: str, delimiter: str) -> Iterator[_CsvRecord]:

@@ -8,40 +8,45 @@ import codecs
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
-from spade_blocks.findings import BlockError, Finding
+from spade_blocks.findings import BlockError
 from spade_blocks.tables.delimited.column_types import BOOLEAN, EMPTY, TEXT, ColumnType, candidate_types
-from spade_blocks.tables.delimited.layout import CsvLayout, check_rows, read_layout
+from spade_blocks.tables.delimited.layout import CsvLayout, check_rows, has_quoted_fields, read_layout
 from spade_blocks.tables.delimited.warnings import column_warning, file_warnings
 from spade_blocks.tables.model import CsvFormat, TableFile, TableResult
-from spade_blocks.wording import counted, listed
 
 
-def read_delimited(file: TableFile, csv_format: CsvFormat) -> TableResult:
+def read_delimited(file: TableFile, csv_format: CsvFormat, *, checked: bool = True) -> TableResult:
+    """Unless `checked`, there are no warnings, and a malformed row after the first hundred may go unnoticed.
+
+    A file that passes the checks gives the same table either way.
+    """
     layout = read_layout(file.path, file.label, *csv_format)
     candidates = _candidates(layout)
     types = [fitting[0] for fitting in candidates]
     if not layout.is_padded and (blanks := _blank_rows_if_well_formed(layout, types)) is not None:
         frame = _scan(layout, types)
     else:
+        layout = replace(layout, uses_quotes=has_quoted_fields(layout))
+        if checked and _blank_rows_if_well_formed(layout, [TEXT] * layout.width) is None:
+            check_rows(layout)
         frame, types, blanks = _read_as_text_first(layout, candidates)
-    warnings = []
     if blanks:
-        warnings.append(Finding("blank-rows", f"skipped {counted(blanks, 'blank row')} of {file.label}"))
         frame = frame.filter(~_is_blank(types))
     header = _header(layout, types)
     names = dict(zip(header, _distinct(list(header.values())), strict=True))
-    if renamed := [name for index, name in names.items() if name != header[index]]:
-        message = f"{file.label} repeats column names, so the later ones became {listed(renamed)}"
-        warnings.append(Finding("duplicate-column", message))
-    warnings += file_warnings(layout)
-    for index, name in names.items():
-        if warning := column_warning(layout, index, name, types[index], frame.select(pl.nth(index))):
-            warnings.append(warning)
-    return TableResult(frame.select(pl.nth(index).alias(name) for index, name in names.items()), warnings)
+    table = frame.select(pl.nth(index).alias(name) for index, name in names.items())
+    if not checked:
+        return TableResult(table)
+    renamed = [name for index, name in names.items() if name != header[index]]
+    of_columns = (
+        column_warning(layout, index, name, types[index], frame.select(pl.nth(index))) for index, name in names.items()
+    )
+    return TableResult(table, [*file_warnings(layout, blanks, renamed), *filter(None, of_columns)])
 
 
 def _candidates(layout: CsvLayout) -> list[list[ColumnType]]:
@@ -52,6 +57,8 @@ def _blank_rows_if_well_formed(layout: CsvLayout, types: Sequence[ColumnType]) -
     """How many rows are blank, if every other line is a whole row of these types."""
     if layout.line_end != "\n" or re.match(r"[\w.+-]", layout.delimiter):
         return None
+    if layout.first.text.count('"') % 2:
+        return None  # Polars would take the rows after a header such as `width"` for part of it.
     delimiter = rf"\x{ord(layout.delimiter):02x}"
     text = rf'"(?:[^"\x00]|"")*"|[^"\r\x00{delimiter}]*'
     fields = (
@@ -74,8 +81,6 @@ def _read_as_text_first(
 ) -> tuple[pl.LazyFrame, list[ColumnType], int]:
     """Reads every value as text, and gives each column the first of its candidates that all of them fit."""
     as_text = [TEXT] * layout.width
-    if _blank_rows_if_well_formed(layout, as_text) is None:
-        layout = check_rows(layout)
     frame = _scan(layout, as_text)
     tests = {
         (index, column_type): pl.nth(index).str.contains(rf"^\s*(?:{column_type.pattern})?\s*$").all()

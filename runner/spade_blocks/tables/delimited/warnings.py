@@ -10,7 +10,7 @@ from spade_blocks.findings import Finding, FindingCode
 from spade_blocks.tables.delimited.column_types import FLOAT, FLOAT_OR_NAN, TEXT, ColumnType
 from spade_blocks.tables.delimited.dates import date_format
 from spade_blocks.tables.delimited.layout import CsvLayout
-from spade_blocks.wording import quoted
+from spade_blocks.wording import counted, listed, quoted
 
 _FOOTER = re.compile(r"\W*((?:grand )?totals?\b|sum\b|sources?:|notes?:)", re.IGNORECASE)
 _DIGITS = re.compile(r"[-+]?[0-9]+(?:\.[0-9]*)?")
@@ -23,8 +23,13 @@ _CODE_AS_FLOAT = re.compile(r"[0-9]+E[0-9]+|[0-9]{17,}")
 _SAMPLE_VALUES = 100
 
 
-def file_warnings(layout: CsvLayout) -> Iterator[Finding]:
+def file_warnings(layout: CsvLayout, blank_rows: int, renamed_columns: list[str]) -> Iterator[Finding]:
     label, other = layout.label, layout.other_delimiter
+    if blank_rows:
+        yield Finding("blank-rows", f"skipped {counted(blank_rows, 'blank row')} of {label}")
+    if renamed_columns:
+        message = f"{label} repeats column names, so the later ones became {listed(renamed_columns)}"
+        yield Finding("duplicate-column", message)
     if other and (other in layout.first.text or (layout.width == 1 and len(layout.sample) > 1)):
         message = (
             f"{label} was split at {quoted(layout.delimiter)}, though most rows hold {quoted(other)}; "
