@@ -1,3 +1,4 @@
+import asyncio
 import os
 import shutil
 import socket
@@ -165,6 +166,18 @@ def test_an_unreachable_scheduler(project, address, cause):
         address = address.format(reserved.getsockname()[1])
         message = project.fail(scheduler=address).message
     assert message.startswith(f"cannot reach a Dask scheduler at {address}: {cause}")
+
+
+def test_an_attempt_that_timed_out_is_worded_like_one_that_was_refused(project, monkeypatch):
+    def time_out(*_, **__):
+        try:
+            asyncio.run(asyncio.wait_for(asyncio.sleep(600), 0.01))
+        except TimeoutError as error:
+            raise OSError("Timed out trying to connect") from error
+
+    monkeypatch.setattr("spade_runner.executors.cluster.Client", time_out)
+    project.add("say", "echo | result")
+    assert project.fail(scheduler="tcp://127.0.0.1:0").message.endswith(": nothing answers there")
 
 
 def test_without_dask_the_extra_is_named(project, monkeypatch):

@@ -127,7 +127,8 @@ def _connect(address: str) -> Any:
 
 
 def _root_cause(error: BaseException) -> str:
-    while error.__cause__:
+    # A timeout has a cause of its own, the cancellation of the attempt, which tells the user nothing.
+    while error.__cause__ and not isinstance(error, TimeoutError):
         error = error.__cause__
     # Dask keeps trying until its time is up, so it is chance whether its last attempt is refused or timed out.
     if isinstance(error, ConnectionRefusedError | TimeoutError):
