@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import get_args
 
-from spade_blocks.args.declarations import WriteSyntax
+from spade_blocks.args.declarations import ReadSyntax, WriteSyntax
 from spade_blocks.args.parsing import parse_arg
 from spade_blocks.args.paths import LocalPath, Url, parse_path
 from spade_blocks.args.text import ArgText
@@ -22,7 +22,7 @@ def source_fingerprint(name: str, args: Mapping[str, object], base: Path) -> str
     syntaxes = {arg.syntax for arg in block.args.values()}
     if not syntaxes.isdisjoint(get_args(WriteSyntax)):
         return None
-    if syntaxes.isdisjoint(("read-file", "read-folder")):
+    if syntaxes.isdisjoint(get_args(ReadSyntax)):
         return ""
     try:
         return _digest(_sources(block, args, base.absolute()))

@@ -8,10 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
-from spade_blocks.args.declarations import ArgDeclaration, read_declaration
+from spade_blocks.args.declarations import ARG_TYPES, ArgDeclaration, read_declaration
 from spade_blocks.args.parsing import parse_arg
-
-_SCALAR_TYPES = ("string", "number", "boolean")
 
 
 @dataclass(frozen=True)
@@ -31,12 +29,12 @@ class BundledBlock:
 
     @cached_property
     def args(self) -> dict[str, ArgDeclaration]:
-        return {name: read_declaration(port) for name, port in self._inputs.items() if port["type"] in _SCALAR_TYPES}
+        return {name: read_declaration(port) for name, port in self._inputs.items() if port["type"] in ARG_TYPES}
 
     @cached_property
     def wired_inputs(self) -> dict[str, str]:
         """Names and types."""
-        return {name: port["type"] for name, port in self._inputs.items() if port["type"] not in _SCALAR_TYPES}
+        return {name: port["type"] for name, port in self._inputs.items() if port["type"] not in ARG_TYPES}
 
     def parse_args(self, values: Mapping[str, object], function: Callable[..., Any]) -> dict[str, Any]:
         """Those that the function takes. Some args, such as `format`, are only notes for the reader."""
@@ -45,7 +43,7 @@ class BundledBlock:
 
     @cached_property
     def _inputs(self) -> dict[str, dict[str, Any]]:
-        from ruamel.yaml import YAML  # Slow to import, and a cached run needs few manifests.
+        from ruamel.yaml import YAML  # Slow to import, and asking whether a block exists needs no manifest.
 
         collection, _, stem = self.name.partition(".")
         manifest = YAML(typ="safe").load(Path(__file__).parent / collection / "blocks" / f"{stem}.yaml")

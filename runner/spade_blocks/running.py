@@ -1,6 +1,7 @@
 """Runs a bundled block in a working folder."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,7 +44,7 @@ def _error_from(block: BundledBlock, folder: WorkingFolder) -> Finding | None:
         else:
             from spade_blocks.table_wrapper import run_table_block  # It imports Polars.
 
-            run_table_block(block, args, folder)
+            run_table_block(block, partial(function, **args), folder)
     except BlockError as error:
         return error.finding
     except OSError as error:

@@ -1,6 +1,6 @@
 """The I/O of every table block: its inputs from the working folder, and its result into it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
@@ -17,10 +17,10 @@ from spade_blocks.working_folder import WorkingFolder
 _DATA_ERRORS = (pl.exceptions.ComputeError, pl.exceptions.InvalidOperationError, pl.exceptions.SchemaError)
 
 
-def run_table_block(block: BundledBlock, args: Mapping[str, object], folder: WorkingFolder) -> None:
+def run_table_block(block: BundledBlock, function: Callable[..., TableResult], folder: WorkingFolder) -> None:
     try:
         inputs = {port: _input(block, port, folder) for port in block.wired_inputs}
-        result: TableResult = block.load(block.implementation)(**inputs, **args)
+        result = function(**inputs)
         folder.warn(*result.warnings)
         _write(result, folder.output("result"))
     except _DATA_ERRORS as error:

@@ -35,10 +35,6 @@ def available(noun: str, names: Collection[str]) -> str:
     return f"its {noun}s are {listing(names)}" if len(names) > 1 else f"its only {noun} is {listing(names)}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 0.1:
         return f"{seconds * 1000:.0f} ms"

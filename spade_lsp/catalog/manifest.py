@@ -14,14 +14,13 @@ from pydantic import (
     WrapValidator,
 )
 
-from spade_blocks.args.declarations import ArgSyntax, PathSyntax
+from spade_blocks.args.declarations import ARG_TYPES, ArgSyntax, PathSyntax
 
 BlockKind = Literal["standard", "map", "reduce"]
 ScalarType = Literal["string", "number", "boolean"]
 InputType = Literal["file", "directory", "collection", "json", "any", ScalarType]
 OutputType = Literal["file", "directory", "collection", "json", "expansion"]
 
-_SCALAR_TYPES = ("string", "number", "boolean")
 _ALSO_FEEDS = {"expansion": ("file", "directory", "collection"), "file": ("collection",)}
 _FAMILIES = {
     "table": ("csv", "tsv", "parquet"),
@@ -99,12 +98,12 @@ class Manifest(_Model):
 
     @cached_property
     def wired_inputs(self) -> dict[str, Input]:
-        return {name: port for name, port in self.inputs.items() if port.type not in _SCALAR_TYPES}
+        return {name: port for name, port in self.inputs.items() if port.type not in ARG_TYPES}
 
     @cached_property
     def parameters(self) -> dict[str, Input]:
         """The inputs that come from `args`."""
-        return {name: port for name, port in self.inputs.items() if port.type in _SCALAR_TYPES}
+        return {name: port for name, port in self.inputs.items() if port.type in ARG_TYPES}
 
     @cached_property
     def path_args(self) -> dict[str, Input]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from spade_lsp.analysis.wording import counted
+from spade_blocks.wording import counted
 from spade_lsp.run_model.wording import printable
 from spade_runner.events import TablePreview
 

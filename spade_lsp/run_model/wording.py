@@ -6,7 +6,8 @@ from pathlib import Path
 
 from rich.filesize import decimal
 
-from spade_lsp.analysis.wording import counted, duration
+from spade_blocks.wording import counted
+from spade_lsp.analysis.wording import duration
 from spade_lsp.run_model.state import RunState
 from spade_runner import events
 

@@ -33,6 +33,7 @@ class Library:
         self._named = list(named)
         self._roots = list(roots)
         self._blocking_search = blocking_search
+        self._bundled = collections_in(BUNDLED)
         self._searches: dict[Path, Search] = {}
         self._buffers: dict[Path, Source] = {}
         self._types: dict[tuple[Path, Provenance], tuple[Stamp | Source, BlockType]] = {}
@@ -93,7 +94,7 @@ class Library:
             "named": [collection for named in self._named for collection in collections_in(named)],
             "workspace": sorted(nearby, key=lambda collection: (_distance(folder, collection), collection)),
             "installed": installed_collections(),
-            "bundled": collections_in(BUNDLED),
+            "bundled": self._bundled,
         }
         # What is installed or bundled keeps its own rank, even when it lies inside the workspace.
         sources["workspace"] = [each for each in sources["workspace"] if each not in sources["installed"]]
@@ -135,7 +136,7 @@ class Library:
         return BlockType(source, provenance, find_bundled=self._bundled_manifest)
 
     def _bundled_manifest(self, name: str) -> Manifest | None:
-        bundled = (each for collection in collections_in(BUNDLED) for each in self._listing(collection, "bundled"))
+        bundled = (each for collection in self._bundled for each in self._listing(collection, "bundled"))
         return next((each.manifest for each in bundled if each.is_named(name)), None)
 
     def _places(self, folder: Path | None) -> list[str]:

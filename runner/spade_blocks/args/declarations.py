@@ -9,6 +9,9 @@ WriteSyntax = Literal["write-file", "write-folder"]
 PathSyntax = Literal[ReadSyntax, WriteSyntax]
 ArgSyntax = Literal[PathSyntax, "column", "columns", "sql", "json-records", "json-list", "delimiter"]
 
+ARG_TYPES = ("string", "number", "boolean")
+"""An input of any other type is wired."""
+
 
 class ArgDeclaration(NamedTuple):
     type: str = "string"

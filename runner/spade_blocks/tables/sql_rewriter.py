@@ -144,10 +144,11 @@ class _SqlRewriter:
         while (operator := self._next).word in ("*", "/", "//", "%"):
             spelling = self._take()
             left, right = self._numbers(left, self._operand() if self._starts_operand() else "")
-            if operator.word == "/" and self._dtype(left).is_integer() and self._dtype(right).is_integer():
+            floored = self._floored(left, operator.word, right)
+            if floored and operator.word == "/":
                 message = "/ on two integers rounds down; write a * 1.0 / b for a fraction, or else DIV(a, b)"
                 self._warn("integer-division", message, operator)
-            left = self._floored(left, operator.word, right) or f"{left}{spelling}{right}"
+            left = floored or f"{left}{spelling}{right}"
         return left
 
     def _operand(self) -> str:
