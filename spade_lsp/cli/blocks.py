@@ -80,7 +80,7 @@ def _describe(console: Console, block_type: BlockType) -> None:
             for name, port in ports.items():
                 table.add_row(_text(name, "cyan"), _text(port_traits(port), "dim"), _text(port.description or ""))
             console.print(Text(f"\n{title}", "bold"))
-            _print(console, Padding(table, (0, 0, 0, 2), expand=False))
+            _print(console, Padding(table, (0, 0, 0, 2)))
 
 
 def _print(console: Console, table: Table | Padding) -> None:

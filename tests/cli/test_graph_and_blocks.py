@@ -67,3 +67,10 @@ def test_blocks_describes_one(tmp_path):
         1,
         "error: no block type is named `base.jion`; did you mean `base.join`?\n",
     )
+
+
+def test_ports_without_descriptions_are_shown_whole(tmp_path):
+    write_manifest(tmp_path / "mine", "mine.x", "inputs: {words: {type: string}}\noutputs: {result: {type: file}}\n")
+    assert spade_lsp("blocks", "mine.x", cwd=tmp_path).stdout.endswith(
+        "Args\n  words  string\n\nOutputs\n  result  file\n"
+    )

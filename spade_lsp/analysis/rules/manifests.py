@@ -21,8 +21,8 @@ INVALID_MANIFEST = Rule(
 UNKNOWN_SYNTAX = Rule(
     "unknown-syntax",
     "warning",
-    "A manifest's `syntax` is not one of those that an arg can have, is on "
-    "an input that is no `string`, or has `fields` that cannot be read. It is ignored. Fix: the nearest syntax.",
+    "A manifest's `syntax` is not one of those that an arg can have, is on an input that is no `string`, or "
+    "has `fields` that cannot be read. It is ignored. Fix: the nearest syntax.",
 )
 
 MISSING_PORT = {"map": "output of type `expansion`", "reduce": "input of type `collection`"}
