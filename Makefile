@@ -33,6 +33,8 @@ vsix: .venv/installed
 
 bench: .venv/installed-dev
 	npm --prefix benchmarks/peers ci
+	$(BIN)/uv venv --quiet --allow-existing --python .venv benchmarks/peers/.venv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python benchmarks/peers/.venv -r benchmarks/peers/requirements.txt
 	$(BIN)/python -m benchmarks.editor
 	$(BIN)/python -m benchmarks.runner
 	$(BIN)/python -m benchmarks.cluster

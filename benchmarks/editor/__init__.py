@@ -1,1 +1,1 @@
-"""The language server beside two peers and an empty pygls server, over real stdio."""
+"""The language server beside its peers and an empty pygls server, over real stdio."""

@@ -4,7 +4,8 @@ import json
 import os
 import select
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -16,19 +17,30 @@ _PATIENCE_SECONDS = 300
 
 
 class Connection:
-    def __init__(self, command: Sequence[str | Path], folder: Path, settings: Message) -> None:
+    def __init__(
+        self, command: Sequence[str | Path], folder: Path, settings: Message, variables: Mapping[str, str]
+    ) -> None:
         pipe = subprocess.PIPE
-        self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, cwd=folder)
+        self._child = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, cwd=folder, env={**os.environ, **variables}
+        )
         self._settings = settings
         self._received = bytearray()
         self._ids = count(1)
         self.process = psutil.Process(self._child.pid)
-        self.published: list[list[Message]] = []
-        """The diagnostics that have arrived since this was last cleared."""
+        self._version = 0
+        self._published: list[Message] | None = None
 
     def close(self) -> None:
-        self._child.kill()
+        # A worker that outlived its server would take CPU time from the next one.
+        for process in (self.process, *self.process.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
         self._child.communicate()
+
+    def expect(self, version: int) -> None:
+        """Forgets the diagnostics so far, and ignores those still to come for earlier versions."""
+        self._version, self._published = version, None
 
     def notify(self, method: str, params: Message) -> None:
         self._send({"method": method, "params": params})
@@ -42,9 +54,9 @@ class Connection:
         return message["result"]
 
     def diagnostics(self, are_awaited: Callable[[list[Message]], object] = lambda _: True) -> list[Message]:
-        while not (self.published and are_awaited(self.published[-1])):
+        while self._published is None or not are_awaited(self._published):
             self._receive()
-        return self.published[-1]
+        return self._published
 
     def settle(self, seconds: float) -> None:
         """Reads until the server has been silent for that long."""
@@ -62,7 +74,9 @@ class Connection:
             if not self._read(_PATIENCE_SECONDS):
                 raise TimeoutError(f"{self._child.args!r} is silent")
         if message.get("method") == "textDocument/publishDiagnostics":
-            self.published.append(message["params"]["diagnostics"])
+            # We may publish twice for a version. A server that names none publishes once.
+            if message["params"].get("version") in (None, self._version):
+                self._published = message["params"]["diagnostics"]
         elif message.get("method") == "workspace/configuration":
             sections = [self._settings.get(item.get("section"), {}) for item in message["params"]["items"]]
             self._send({"id": message["id"], "result": sections})

@@ -4,15 +4,17 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from benchmarks.editor.connection import Connection, Message
-from benchmarks.editor.documents import Document, Edit, pipeline, workflow
+from benchmarks.editor.documents import Document, File, pipeline, workflow
+from benchmarks.editor.processes import cpu_seconds
 
 _HERE = Path(__file__).parent
-PEER_PROGRAMS = _HERE.parent / "peers" / "node_modules" / ".bin"
+_NODE_PROGRAMS = _HERE.parent / "peers" / "node_modules" / ".bin"
+_QUIET_SECONDS = 0.5
+_IDLE_CPU_SECONDS = 0.05
 _INCREMENTAL = 2
 _CAPABILITIES = {
     "workspace": {"configuration": True, "workspaceFolders": True},
@@ -29,8 +31,9 @@ _CAPABILITIES = {
 class Server:
     name: str
     command: tuple[str | Path, ...]
-    document: Callable[[int], Document] = pipeline
+    document: Callable[[int, Path], Document] = pipeline
     settings: Message = field(default_factory=dict, compare=False)
+    variables: dict[str, str] = field(default_factory=dict, compare=False)
 
 
 OURS = Server("spade-lsp", (sys.executable, "-m", "spade_lsp", "serve"))
@@ -44,9 +47,15 @@ _YAML_SETTINGS = {
     "kubernetesCRDStore": {"enable": False},
 }
 PEERS = [
-    Server("Actions", (PEER_PROGRAMS / "actions-languageserver", "--stdio"), workflow),
-    Server("YAML", (PEER_PROGRAMS / "yaml-language-server", "--stdio"), settings={"yaml": _YAML_SETTINGS}),
+    Server("Actions", (_NODE_PROGRAMS / "actions-languageserver", "--stdio"), workflow),
+    Server("YAML", (_NODE_PROGRAMS / "yaml-language-server", "--stdio"), settings={"yaml": _YAML_SETTINGS}),
 ]
+SQLMESH = Server(
+    "SQLMesh",
+    (_HERE.parent / "peers" / ".venv" / "bin" / "sqlmesh_lsp",),
+    # Its home is put in the scratch folder, so that the user's own settings play no part.
+    variables={"SQLMESH__DISABLE_ANONYMIZED_ANALYTICS": "true", "SQLMESH_HOME": ".home"},
+)
 
 
 class Setup(NamedTuple):
@@ -58,12 +67,13 @@ class Setup(NamedTuple):
 class Session:
     """Starts the server in `folder`, and opens the document."""
 
-    def __init__(self, server: Server, document: Document, folder: Path) -> None:
-        self.document = document
-        self._uri = (folder / document.name).as_uri()
+    def __init__(self, server: Server, document: File, folder: Path) -> None:
+        self.version = 0
+        self._server = server
+        self._path = folder / document.name
+        self._uri = self._path.as_uri()
         self._lines = list(document.lines)
-        self._versions = count(1)
-        self.connection = Connection(server.command, folder, server.settings)
+        self.connection = Connection(server.command, folder, server.settings, server.variables)
         workspace = {"rootUri": folder.as_uri(), "workspaceFolders": [{"uri": folder.as_uri(), "name": folder.name}]}
         start = {"processId": os.getpid(), "capabilities": _CAPABILITIES, "initializationOptions": {}, **workspace}
         self.capabilities: Message = self.connection.request("initialize", start)["capabilities"]
@@ -77,29 +87,40 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.connection.close()
 
-    def edit(self, edit: Edit) -> None:
-        version = next(self._versions)
+    def change(self, lines: dict[int, str]) -> None:
+        self.version += 1
         changes: list[Message] = []
-        for line, text in self.document.edited_lines(edit, version).items():
+        for line, text in lines.items():
             if text != self._lines[line]:
                 changes.append({"range": {"start": at(line, 0), "end": at(line, len(self._lines[line]))}, "text": text})
                 self._lines[line] = text
         sync = self.capabilities["textDocumentSync"]
         if (sync["change"] if isinstance(sync, dict) else sync) != _INCREMENTAL:
             changes = [{"text": "\n".join(self._lines) + "\n"}]
-        self.connection.published.clear()
-        identifier = {"uri": self._uri, "version": version}
+        self.connection.expect(self.version)
+        identifier = {"uri": self._uri, "version": self.version}
         self.connection.notify("textDocument/didChange", {"textDocument": identifier, "contentChanges": changes})
+
+    def save(self) -> None:
+        self._path.write_text("\n".join(self._lines) + "\n")
+        self.connection.notify("textDocument/didSave", {"textDocument": {"uri": self._uri}})
 
     def ask(self, feature: str, params: Message) -> Any:
         return self.connection.request(f"textDocument/{feature}", {"textDocument": {"uri": self._uri}, **params})
 
-    def cpu_seconds(self) -> float:
-        times = self.connection.process.cpu_times()
-        return times.user + times.system
+    def await_idle(self) -> None:
+        """Silence is not enough, since a worker that finds nothing may never be heard from."""
+        while True:
+            before = cpu_seconds(self.connection.process)
+            self.connection.settle(_QUIET_SECONDS)
+            if cpu_seconds(self.connection.process) - before < _IDLE_CPU_SECONDS:
+                return
 
-    def megabytes(self) -> float:
-        return self.connection.process.memory_info().rss / 10**6
+    def expect_no_diagnostics(self) -> None:
+        self.connection.diagnostics()
+        self.await_idle()
+        if found := self.connection.diagnostics():
+            raise RuntimeError(f"{self._server.name} objects to the valid document: {found[0]}")
 
 
 def at(line: int, character: int) -> Message:

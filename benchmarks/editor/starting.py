@@ -23,22 +23,22 @@ _TYPO = "treshold"
 
 def start(setup: Setup) -> None:
     plain, small, large = (setup.folder / name for name in ("plain", "small", "large"))
-    document = _with_misspelt_argument()
-    for folder in (small, large):
+    documents = {folder: _with_misspelt_argument(folder) for folder in (small, large)}
+    for folder, document in documents.items():
         document.write(folder)
         _write_manifests(folder / "collections")
     _write_repository(large)
-    checked = pipeline(_BLOCKS).write(plain)
+    checked = pipeline(_BLOCKS, plain).write(plain)
 
     def bare(server: Server) -> Callable[[], float]:
-        return partial(_first_diagnostics, server, server.document(_BLOCKS), plain)
+        return partial(_first_diagnostics, server, server.document(_BLOCKS, plain), plain)
 
     cases: dict[str, Callable[[], float]] = {
         FLOOR.name: bare(FLOOR),
         OURS.name: bare(OURS),
-        f"{OURS.name}, {_MANIFESTS} manifests": partial(_first_diagnostics, OURS, document, small, _TYPO),
+        f"{OURS.name}, {_MANIFESTS} manifests": partial(_first_diagnostics, OURS, documents[small], small, _TYPO),
         f"{OURS.name}, {_MANIFESTS} manifests among {_FILES:,} files": partial(
-            _first_diagnostics, OURS, document, large, _TYPO
+            _first_diagnostics, OURS, documents[large], large, _TYPO
         ),
         "`spade-lsp check`, to its exit": partial(_check, checked),
         **{peer.name: bare(peer) for peer in setup.peers},
@@ -63,9 +63,9 @@ def _check(path: Path) -> float:
     return time.perf_counter() - started
 
 
-def _with_misspelt_argument() -> Document:
+def _with_misspelt_argument(folder: Path) -> Document:
     """Only the workspace's manifests reveal this fault, so diagnostics sent before they are found do not count."""
-    document = pipeline(_BLOCKS - 1)
+    document = pipeline(_BLOCKS - 1, folder)
     last = ['  - id: "@last"', "    name: kit7.step7", '    inputs: ["@b18"]', f"    args: {{{_TYPO}: 1}}"]
     return replace(document, lines=[*document.lines, *last])
 
