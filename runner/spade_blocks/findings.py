@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from spade_blocks.wording import without_credentials
 
@@ -12,8 +12,11 @@ FindingCode = Literal[
     "invalid-arg",
     "invalid-json",
     "invalid-sql",
+    "no-condition",
     "unknown-block",
     "unknown-function",
+    "unknown-key",
+    "unquoted-column",
     "integer-division",
     "null-comparison",
     "text-addition",
@@ -25,9 +28,12 @@ FindingCode = Literal[
     "lookalike-columns",
     "lookalike-values",
     "no-columns",
+    "no-matching-keys",
+    "repeated-keys",
     "replaced-column",
     "rounded-integers",
     "unknown-column",
+    "unknown-value",
     # Reading a table
     "blank-rows",
     "dates-as-text",
@@ -43,6 +49,7 @@ FindingCode = Literal[
     "invalid-input",
     "leftover-files",
     "missing-file",
+    "missing-folder",
     "separated-sidecars",
     "skipped-files",
     "storage-error",
@@ -57,6 +64,13 @@ class ArgLocation(NamedTuple):
     """Start and end in the arg's value, in code points. None if the value is absent, or is not text."""
 
 
+class ArgFix(NamedTuple):
+    title: str
+    location: ArgLocation
+    text: str
+    """What takes the place of that span in the arg's value."""
+
+
 @dataclass(frozen=True)
 class Finding:
     code: FindingCode
@@ -64,17 +78,42 @@ class Finding:
     """The cause and, where there is one, the remedy. It becomes one line, and its URLs lose their credentials."""
     location: ArgLocation | None = None
     """None if it is about the data, and no arg is at fault."""
+    column: str | None = None
+    """The one column that it is about."""
+    fixes: tuple[ArgFix, ...] = ()
+    """The likeliest first."""
+    subject: str = ""
+    """The start of `message` that only says where the fault is, which an underline shows better."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "message", without_credentials(" ".join(self.message.splitlines())))
+        object.__setattr__(self, "message", _one_line(self.message))
+        object.__setattr__(self, "subject", _one_line(self.subject))
+        # An `ArgText` would carry its offsets along.
+        object.__setattr__(self, "column", self.column and str(self.column))
+
+    def about(self, subject: str) -> Self:
+        return replace(self, message=subject + self.message, subject=subject)
 
 
 class BlockError(Exception):
     """A fault in the user's args or data. Any other exception, but one from the system, is a bug of ours."""
 
-    def __init__(self, code: FindingCode, message: str, location: ArgLocation | None = None) -> None:
-        self.finding = Finding(code, message, location)
+    def __init__(
+        self,
+        code: FindingCode,
+        message: str,
+        location: ArgLocation | None = None,
+        column: str | None = None,
+        fixes: tuple[ArgFix, ...] = (),
+    ) -> None:
+        self.finding = Finding(code, message, location, column, fixes)
         super().__init__(self.finding.message)
+
+    @classmethod
+    def of(cls, finding: Finding) -> Self:
+        error = cls(finding.code, finding.message)
+        error.finding = finding
+        return error
 
 
 @contextmanager
@@ -85,3 +124,7 @@ def errors_at(location: ArgLocation) -> Iterator[None]:
     except BlockError as error:
         error.finding = replace(error.finding, location=error.finding.location or location)
         raise
+
+
+def _one_line(text: str) -> str:
+    return without_credentials(" ".join(text.splitlines()))

@@ -19,8 +19,12 @@ class BundledBlock:
     """`module.function` within its collection. The function's parameters are named as the manifest's inputs."""
     takes: Literal["tables", "table-files", "working-folder"]
     """A table block gets its wired inputs as tables or, if reading is its job, as files. It returns a `TableResult`."""
+    arg_checker: str | None = None
+    """The function that raises for the faults, and may return the warnings, that show in the args alone."""
     source_lister: str | None = None
     """For a block with a `read-folder` arg, the function that lists the files that it would read."""
+    keeps_columns: bool = False
+    """Whether its result has every column of its one table, and no others but those that its args name as new."""
 
     def load(self, function: str) -> Callable[..., Any]:
         module, _, name = f"spade_blocks.{self.name.partition('.')[0]}.{function}".rpartition(".")
@@ -35,6 +39,10 @@ class BundledBlock:
     def wired_inputs(self) -> dict[str, str]:
         """Names and types."""
         return {name: port["type"] for name, port in self._inputs.items() if port["type"] not in ARG_TYPES}
+
+    def label_of(self, port: str) -> str:
+        """What messages call the table on that input."""
+        return "the table" if len(self.wired_inputs) == 1 else f"the {port} table"
 
     def parse_args(self, values: Mapping[str, object], function: Callable[..., Any]) -> dict[str, Any]:
         """Those that the function takes. Some args, such as `format`, are only notes for the reader."""
@@ -53,28 +61,39 @@ class BundledBlock:
 BLOCKS = {
     block.name: block
     for block in (
-        BundledBlock("base.aggregate", "summaries.aggregate", "tables"),
+        BundledBlock("base.aggregate", "summaries.aggregate", "tables", "summaries.check_aggregate"),
         BundledBlock("base.csv_to_parquet", "conversions.csv_to_parquet", "table-files"),
-        BundledBlock("base.filter_rows", "queries.filter_rows", "tables"),
-        BundledBlock("base.group_by", "summaries.group_by", "tables"),
+        BundledBlock("base.filter_rows", "queries.filter_rows", "tables", "queries.check_filter", keeps_columns=True),
+        BundledBlock("base.group_by", "summaries.group_by", "tables", "summaries.check_group_by"),
         BundledBlock("base.join", "joins.join", "tables"),
         BundledBlock("base.map_files", "fan_out.map_files", "working-folder"),
-        BundledBlock("base.map_list", "fan_out.map_list", "working-folder"),
-        BundledBlock("base.map_range", "fan_out.map_range", "working-folder"),
-        BundledBlock("base.mutate", "queries.mutate", "tables"),
+        BundledBlock("base.map_list", "fan_out.map_list", "working-folder", "fan_out.check_list"),
+        BundledBlock("base.map_range", "fan_out.map_range", "working-folder", "fan_out.check_range"),
+        BundledBlock("base.mutate", "queries.mutate", "tables", "queries.check_mutation", keeps_columns=True),
         BundledBlock("base.parquet_to_csv", "conversions.parquet_to_csv", "tables"),
-        BundledBlock("base.pivot", "reshaping.pivot", "tables"),
+        BundledBlock("base.pivot", "reshaping.pivot", "tables", "reshaping.check_pivot"),
         BundledBlock("base.reduce_collection", "fan_out.reduce_collection", "working-folder"),
         BundledBlock("base.reduce_join", "joins.reduce_join", "tables"),
         BundledBlock("base.reduce_stack", "stacking.reduce_stack", "tables"),
-        BundledBlock("base.select_columns", "queries.select_columns", "tables"),
-        BundledBlock("data.list", "sources.list_files", "working-folder", "sources.sources_of_list"),
-        BundledBlock("data.read", "sources.read", "working-folder"),
+        BundledBlock("base.select_columns", "queries.select_columns", "tables", "queries.check_selection"),
         BundledBlock(
-            "data.read_collection", "sources.read_collection", "working-folder", "sources.sources_of_collection"
+            "data.list", "sources.list_files", "working-folder", "sources.check_listing", "sources.sources_of_list"
+        ),
+        BundledBlock("data.read", "sources.read", "working-folder", "sources.check_read"),
+        BundledBlock(
+            "data.read_collection",
+            "sources.read_collection",
+            "working-folder",
+            "sources.check_pattern",
+            "sources.sources_of_collection",
         ),
         BundledBlock("data.stat", "sources.stat", "working-folder"),
-        BundledBlock("data.write", "destinations.write", "working-folder"),
-        BundledBlock("data.write_collection", "destinations.write_collection", "working-folder"),
+        BundledBlock("data.write", "destinations.write", "working-folder", "destinations.check_file_destination"),
+        BundledBlock(
+            "data.write_collection",
+            "destinations.write_collection",
+            "working-folder",
+            "destinations.check_folder_destination",
+        ),
     )
 }

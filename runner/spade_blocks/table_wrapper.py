@@ -3,28 +3,18 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import polars as pl
-
-from spade_blocks.findings import BlockError
 from spade_blocks.registry import BundledBlock
-from spade_blocks.tables.model import Table, TableFile, TableResult
+from spade_blocks.tables.model import Table, TableFile, TableResult, explaining_data_errors
 from spade_blocks.tables.reading import read_table
-from spade_blocks.wording import cause_of
 from spade_blocks.working_folder import WorkingFolder
-
-# What data can cause, such as a damaged Parquet file or a sum that overflows. Blocks check names and shapes
-# themselves, so Polars' other errors are our bugs.
-_DATA_ERRORS = (pl.exceptions.ComputeError, pl.exceptions.InvalidOperationError, pl.exceptions.SchemaError)
 
 
 def run_table_block(block: BundledBlock, function: Callable[..., TableResult], folder: WorkingFolder) -> None:
-    try:
+    with explaining_data_errors():
         inputs = {port: _input(block, port, folder) for port in block.wired_inputs}
         result = function(**inputs)
         folder.warn(*result.warnings)
         _write(result, folder.output("result"))
-    except _DATA_ERRORS as error:
-        raise BlockError("cannot-compute", cause_of(error)) from error
 
 
 def _input(block: BundledBlock, port: str, folder: WorkingFolder) -> Table | TableFile | list[Table]:
@@ -34,7 +24,7 @@ def _input(block: BundledBlock, port: str, folder: WorkingFolder) -> Table | Tab
     file = TableFile(path := folder.file(port), path.name)
     if block.takes == "table-files":
         return file
-    return _read(file, "the table" if len(block.wired_inputs) == 1 else f"the {port} table", folder)
+    return _read(file, block.label_of(port), folder)
 
 
 def _read(file: TableFile, label: str, folder: WorkingFolder) -> Table:

@@ -33,3 +33,15 @@ def listed(values: Iterable[object], limit: int = 20) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def nearest(word: str, names: Iterable[str], limit: int = 3, cutoff: float = 0.5) -> list[str]:
+    """The names that `word` could be a typo for, likeliest first. `cutoff` is the share that must be alike."""
+    # Imported here because a clean file never needs it, and it would add a tenth to the server's start.
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    matches = process.extract(
+        word[:80], list(names), scorer=OSA.normalized_similarity, processor=str.lower, limit=limit
+    )
+    return [name for name, score, _ in matches if score >= max(cutoff, matches[0][1] - 0.15)]

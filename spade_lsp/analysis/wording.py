@@ -48,17 +48,5 @@ def file_stem(path: str | None) -> str:
     return (path or "").replace("\\", "/").rpartition("/")[2].partition(".")[0]
 
 
-def nearest(word: str, names: Iterable[str], limit: int = 3) -> list[str]:
-    """The names that `word` could be a typo for, likeliest first."""
-    # Imported here because a clean file never needs it, and it would add a tenth to the server's start.
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
-    matches = process.extract(
-        word[:_LONGEST_NAME], list(names), scorer=OSA.normalized_similarity, processor=str.lower, limit=limit
-    )
-    return [name for name, score, _ in matches if score >= max(0.5, matches[0][1] - 0.15)]
-
-
 def suggestion(names: list[str]) -> str:
     return f"; did you mean {code(names[0])}?" if names else ""

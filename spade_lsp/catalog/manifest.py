@@ -14,7 +14,7 @@ from pydantic import (
     WrapValidator,
 )
 
-from spade_blocks.args.declarations import ARG_TYPES, ArgSyntax, PathSyntax
+from spade_blocks.args.declarations import ARG_TYPES, ArgDeclaration, ArgSyntax, PathSyntax, read_declaration
 
 BlockKind = Literal["standard", "map", "reduce"]
 ScalarType = Literal["string", "number", "boolean"]
@@ -60,8 +60,9 @@ _lenient = WrapValidator(_if_valid_for_text)
 
 class RecordField(_Model):
     type: Literal["string", "number"] = "string"
-    syntax: Literal["column", "columns", "sql"] | None = None
+    syntax: Literal["column", "columns", "new-column", "sql"] | None = None
     optional: bool = False
+    choices: tuple[str, ...] = ()
 
 
 class Input(Port):
@@ -73,6 +74,11 @@ class Input(Port):
     syntax: Annotated[ArgSyntax | None, _lenient] = None
     fields: Annotated[dict[str, Annotated[RecordField, _null_is_empty]] | None, _lenient] = None
     """For `json-records`, the keys of each record."""
+
+    @cached_property
+    def declaration(self) -> ArgDeclaration:
+        """As the parsers of args take it."""
+        return read_declaration(self.model_dump(exclude_none=True))
 
 
 class Output(Port):

@@ -10,7 +10,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from spade_lsp.analysis.wording import code, escaped, nearest, suggestion
+from spade_blocks.wording import nearest
+from spade_lsp.analysis.wording import code, escaped, suggestion
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.catalog.manifest import Input, Output
 from spade_lsp.cli.loading import library_of

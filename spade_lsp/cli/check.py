@@ -6,10 +6,10 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 
-from spade_blocks.wording import counted
+from spade_blocks.wording import counted, nearest
 from spade_lsp.analysis.fixing import fix_all
 from spade_lsp.analysis.rules.index import RULES
-from spade_lsp.analysis.wording import escaped, joined, nearest, suggestion
+from spade_lsp.analysis.wording import escaped, joined, suggestion
 from spade_lsp.cli import reports
 from spade_lsp.cli.arguments import UsageError
 from spade_lsp.cli.excerpts import print_excerpts

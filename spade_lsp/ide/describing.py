@@ -22,6 +22,7 @@ _SYNTAX_WORDS: dict[ArgSyntax, str] = {
     "write-folder": "a folder to write",
     "column": "a column",
     "columns": "columns",
+    "new-column": "the name of a new column",
     "sql": "SQL",
     "json-records": "JSON records",
     "json-list": "a JSON list",

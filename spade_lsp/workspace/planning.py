@@ -7,13 +7,13 @@ from uuid import UUID
 
 from uuid6 import uuid7
 
-from spade_blocks.wording import counted
+from spade_blocks.wording import counted, nearest
 from spade_lsp.analysis import ids
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.path_args import relative_paths
 from spade_lsp.analysis.reading import word_at
-from spade_lsp.analysis.wording import code, nearest, suggestion
+from spade_lsp.analysis.wording import code, suggestion
 from spade_lsp.catalog.manifest import Input
 from spade_lsp.syntax.nodes import Node, ScalarNode, fields_of, to_data, value_at
 from spade_lsp.syntax.scalars import decimal_value

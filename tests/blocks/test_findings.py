@@ -41,15 +41,15 @@ def evaluate(name, args, **frames):
         ("base.filter_rows", "integer-division", "expression", "1.0 / n < n «/» k", {}),
         ("base.filter_rows", "null-comparison", "expression", "s «<>» NULL", {}),
         ("base.filter_rows", "invalid-sql", "expression", "0 < n «<=» 9", {}),
-        ("base.filter_rows", "invalid-sql", "expression", "«n >»", {}),
-        ("base.filter_rows", "column-type", "expression", "«s = 1»", {}),
+        ("base.filter_rows", "invalid-sql", "expression", "n «>»", {}),
+        ("base.filter_rows", "cannot-compute", "expression", "n > 0 AND («s = 1» OR k = 2)", {}),
         ("base.mutate", "unknown-column", "expressions", r'[{"name": "\u00e9", "expr": "\"n\" +\n«\"é😀\"»"}]', {}),
         ("base.mutate", "text-addition", "expressions", '[{"expr": "s «+» s", "name": "z"}]', {}),
         ("base.mutate", "cannot-compute", "expressions", '[{"name": "z", "expr": "«CAST(s AS INT)»"}]', {}),
         ("base.mutate", "replaced-column", "expressions", '[{"name":"n","expr":"1"},{"name":"z","expr":"k+«n»"}]', {}),
         ("base.mutate", "invalid-json", "expressions", "[{«n»ame: 1}]", {}),
         ("base.mutate", "invalid-json", "expressions", ' [{"name": "z", "expr": "1"}, «{"name": "y"}»]', {}),
-        ("base.aggregate", "unknown-function", "aggregations", '[{"column": "n", "function": "«avg»"}]', {}),
+        ("base.aggregate", "invalid-json", "aggregations", '[{"column": "n", "function": "«avg»"}]', {}),
         ("base.aggregate", "column-type", "aggregations", '[{"column": "«s»", "function": "mean"}]', {}),
         ("base.aggregate", "invalid-json", "aggregations", '[{"column":"n","function":"percentile","p":«90»}]', {}),
         ("base.join", "lookalike-values", "on", "k, «s»", {}),
@@ -86,7 +86,7 @@ def test_a_fault_that_needs_the_rows_shows_when_they_are_computed():
     result = evaluate("base.filter_rows", {"expression": "CAST(s AS INT) > 0"}, table=pl.LazyFrame({"s": ["x"]}))
     with pytest.raises(BlockError, match="cannot filter by") as raised, result.computing() as frame:
         frame.collect()
-    assert raised.value.finding.location == ("expression", (0, 18))
+    assert raised.value.finding.location == ("expression", (0, 14))
 
 
 @pytest.mark.parametrize("block", BLOCKS.values(), ids=BLOCKS)

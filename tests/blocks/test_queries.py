@@ -43,7 +43,7 @@ def test_filter(run, expression, kept):
         ("s = 'x", "cannot filter by"),
         ("nope / 2 = 1", 'unable to find column "nope"'),
         ("s = 1003", "to text in single quotes"),
-        ("a", "Boolean"),
+        ("a", "needs a condition"),
         ("s * 2 > 1", "TRY_CAST(x AS DOUBLE)"),
         ("a = '1'", "write numbers without quotes"),
         ("a IN ('1')", "write numbers without quotes"),

@@ -19,4 +19,4 @@ def require_distinct(names: Sequence[str], where: str) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         locations = (location_of(name) for name in reversed(names) if name == repeated[0])
         message = f"{listed(repeated)} may appear only once in {where}"
-        raise BlockError("duplicate-column", message, next(filter(None, locations), None))
+        raise BlockError("duplicate-column", message, next(filter(None, locations), None), repeated[0])

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 ReadSyntax = Literal["read-file", "read-folder"]
 WriteSyntax = Literal["write-file", "write-folder"]
 PathSyntax = Literal[ReadSyntax, WriteSyntax]
-ArgSyntax = Literal[PathSyntax, "column", "columns", "sql", "json-records", "json-list", "delimiter"]
+ArgSyntax = Literal[PathSyntax, "column", "columns", "new-column", "sql", "json-records", "json-list", "delimiter"]
 
 ARG_TYPES = ("string", "number", "boolean")
 """An input of any other type is wired."""

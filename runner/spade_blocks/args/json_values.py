@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from spade_blocks.args.json_fixes import json_fixes
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import ArgLocation, BlockError
 from spade_blocks.wording import quoted
@@ -26,9 +27,10 @@ class JsonNode(NamedTuple):
         return self.source.location
 
     def fields(self) -> dict[str, "JsonNode"]:
-        """Of an object."""
+        """Of an object. Each key is an `ArgText`."""
         members = list(_members(self.source))
-        return {str(key.value): value for key, value in zip(members[::2], members[1::2], strict=True)}
+        keys = (key.value for key in members[::2] if isinstance(key.value, ArgText))
+        return dict(zip(keys, members[1::2], strict=True))
 
 
 def parse_json_list(text: ArgText) -> list[JsonNode]:
@@ -36,14 +38,17 @@ def parse_json_list(text: ArgText) -> list[JsonNode]:
     try:
         value = json.loads(text)
     except json.JSONDecodeError as error:
-        at_fault = text.part(error.pos, error.pos + 1)
-        raise BlockError("invalid-json", f"{name} is not valid JSON: {error}", at_fault.location) from error
+        position = min(error.pos, len(text.rstrip()) - 1)
+        at_fault, fixes = text.part(position, position + 1), json_fixes(text, error.pos)
+        raise BlockError(
+            "invalid-json", f"{name} is not valid JSON: {error}", at_fault.location, None, fixes
+        ) from error
     except (RecursionError, ValueError) as error:
         message = f"{name} is nested too deeply, or has too long a number"
         raise BlockError("invalid-json", message, text.location) from error
     if not isinstance(value, list):
         message = f"{name} must be a JSON list in square brackets, not {quoted(value)}"
-        raise BlockError("invalid-json", message, text.location)
+        raise BlockError("invalid-json", message, text.trimmed().location, fixes=json_fixes(text, 0))
     return list(_members(text.trimmed()))
 
 
@@ -59,9 +64,9 @@ def _members(source: ArgText) -> Iterator[JsonNode]:
 def _located_string(value: str, source: ArgText) -> ArgText:
     closing_quote = len(source) - 1
     if "\\" not in source:
-        return source.part(1, closing_quote)
+        return source.json_string(value, range(1, closing_quote + 1))
     if _LONE_SURROGATE.search(value):
         message = f"`{source.location.arg}` has a \\u escape that is only half of a character"
         raise BlockError("invalid-json", message, source.location)
     starts = [character.start() for character in _CHARACTER.finditer(source, 1, closing_quote)]
-    return source.decoded(value, [*starts, closing_quote])
+    return source.json_string(value, [*starts, closing_quote])

@@ -1,7 +1,6 @@
 """Parses an arg as its manifest declares it."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -12,8 +11,21 @@ from spade_blocks.args.paths import parse_path
 from spade_blocks.args.scalars import parse_boolean, parse_choice, parse_delimiter, parse_number, parse_text
 from spade_blocks.args.sql import parse_sql
 from spade_blocks.args.text import ArgText
-from spade_blocks.findings import ArgLocation, BlockError
-from spade_blocks.wording import listed, quoted
+from spade_blocks.findings import ArgLocation, BlockError, Finding
+from spade_blocks.wording import listed, nearest, quoted
+
+# What SQL, R and pandas call the summaries.
+_OTHER_SPELLINGS = {
+    **dict.fromkeys(["avg", "average"], "mean"),
+    **dict.fromkeys(["sd", "stddev", "stdev"], "std"),
+    **dict.fromkeys(["n", "len", "size"], "count"),
+    **dict.fromkeys(["n_distinct", "nunique", "n_unique", "distinct"], "count_distinct"),
+    "total": "sum",
+    "minimum": "min",
+    "maximum": "max",
+    "variance": "var",
+    "quantile": "percentile",
+}
 
 
 class JsonRecord(NamedTuple):
@@ -21,6 +33,8 @@ class JsonRecord(NamedTuple):
     """The declared fields that are not null. Text is parsed by its own syntax."""
     locations: dict[str, ArgLocation]
     location: ArgLocation
+    unknown_keys: list[Finding]
+    """A block ignores these, as Spade does."""
 
     def number(self, key: str) -> Decimal | None:
         """Parsed on request, since a block may ignore a field, as `p` is for all but a percentile."""
@@ -37,7 +51,7 @@ def parse_arg(name: str, value: object, declaration: ArgDeclaration) -> object:
         value = declaration.default
     if not isinstance(value, str):
         return _parse(value, ArgLocation(name), declaration)
-    text = ArgText.derived(name, value) if is_unset else ArgText.written(name, value)
+    text = ArgText.derived(name, value) if is_unset else ArgText.of(name, value)
     return _parse(text, text.location, declaration)
 
 
@@ -58,12 +72,12 @@ def _parse(value: object, location: ArgLocation, declaration: ArgDeclaration) ->
         case "sql":
             return parse_sql(parse_text(value, location))
         case "json-list":
-            return _json_list(value, location)
+            return parse_json_list(ArgText.of(location.arg, value))
         case "json-records":
-            return _records(_json_list(value, location), location, declaration.fields)
+            return _records(parse_json_list(ArgText.of(location.arg, value)), location, declaration.fields)
         case "delimiter":
             return parse_delimiter(value, location)
-        case "column" | None:
+        case "column" | "new-column" | None:
             text = parse_text(value, location)
             return parse_choice(text, declaration.choices) if declaration.choices else text
 
@@ -82,13 +96,6 @@ def _columns(value: object, location: ArgLocation, is_required: bool) -> list[Ar
     return names
 
 
-def _json_list(value: object, location: ArgLocation) -> list[JsonNode]:
-    """A list written in YAML is as good as one in JSON."""
-    if isinstance(value, ArgText):
-        return parse_json_list(value)
-    return parse_json_list(ArgText.derived(location.arg, json.dumps(value, ensure_ascii=False, default=str)))
-
-
 def _records(entries: list[JsonNode], location: ArgLocation, fields: Mapping[str, ArgDeclaration]) -> list[JsonRecord]:
     if not entries:
         raise BlockError("invalid-json", f"`{location.arg}` must have at least one entry", location)
@@ -99,7 +106,9 @@ def _record(entry: JsonNode, label: str, fields: Mapping[str, ArgDeclaration]) -
     if not isinstance(entry.value, dict):
         required = [key for key, field in fields.items() if not field.optional]
         raise BlockError("invalid-json", f"{label} must be an object with the keys {listed(required)}", entry.location)
-    given, record = entry.fields(), JsonRecord({}, {}, entry.location)
+    given = entry.fields()
+    unknown = {key: _unknown_key(key, fields, given.keys()) for key in given if key not in fields}
+    record = JsonRecord({}, {}, entry.location, list(unknown.values()))
     for key, field in fields.items():
         value, location = (given[key].value, given[key].location) if key in given else (None, entry.location)
         if field.optional and value is None:
@@ -108,9 +117,34 @@ def _record(entry: JsonNode, label: str, fields: Mapping[str, ArgDeclaration]) -
         if field.type == "number":
             record.values[key] = value
         elif isinstance(value, str) and (field.optional or value.strip()):
-            record.values[key] = _parse(value, location, field)
+            record.values[key] = _choice(key, value, field) if field.choices else _parse(value, location, field)
         elif field.optional:
             raise BlockError("invalid-json", f"{quoted(key)} must be text, not {quoted(value)}", location)
+        elif key not in given and (misspelt := [each for each in unknown.values() if each.fixes]):
+            raise BlockError.of(misspelt[0].about(f"{label} needs text under {quoted(key)}: "))
         else:
             raise BlockError("invalid-json", f"{label} needs text under {quoted(key)}", location)
     return record
+
+
+def _unknown_key(key: str, fields: Mapping[str, ArgDeclaration], given: Collection[str]) -> Finding:
+    absent = [name for name in fields if name not in given]
+    required = [name for name in absent if not fields[name].optional]
+    # "alias" is far from "as", and yet can mean nothing else if no other text is left to give.
+    left = required or [name for name in absent if fields[name].type == "string"]
+    written, meant = ArgText.of("", key), nearest(key, absent) or left
+    fixes = tuple(written.fix(f"Change to `{name}`", name) for name in meant)
+    return Finding(
+        "unknown-key", f"{quoted(key)} is not one of the keys {listed(fields)}", written.location, None, fixes
+    )
+
+
+def _choice(key: str, value: str, field: ArgDeclaration) -> str:
+    """Unlike an arg, a field must be spelled exactly."""
+    if value in field.choices:
+        return value
+    written, other = ArgText.of("", value), _OTHER_SPELLINGS.get(value.strip().lower())
+    meant = [other] if other and other in field.choices else nearest(value, field.choices)
+    fixes = tuple(written.fix(f"Change to `{choice}`", choice) for choice in meant)
+    message = f"{quoted(value)} is not one of the {key}s {listed(field.choices)}"
+    raise BlockError("invalid-json", message, written.location, fixes=fixes)

@@ -29,6 +29,10 @@ class Url(NamedTuple):
     rest: str
     """The path and the query, with their escapes."""
 
+    @property
+    def is_on_the_web(self) -> bool:
+        return self.scheme in ("http", "https")
+
 
 PathArg = LocalPath | Url
 
@@ -56,3 +60,11 @@ def is_relative_path(arg: str, value: str) -> bool:
 
 def is_url(value: str) -> bool:
     return _URL.match(value.lstrip()) is not None
+
+
+def require_file_system(path: PathArg) -> None:
+    """For a block that lists or writes."""
+    if isinstance(path, Url) and path.is_on_the_web:
+        url = f"{path.scheme}://{path.host}{path.rest}"
+        message = f"{url} is on the web, which cannot be listed or written to; use data.read for each file"
+        raise BlockError("invalid-arg", message, path.text.location)

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from decimal import Decimal, InvalidOperation
 
 from spade_blocks.args.text import ArgText
-from spade_blocks.findings import ArgLocation, BlockError
+from spade_blocks.findings import ArgFix, ArgLocation, BlockError
 from spade_blocks.wording import listed, quoted
 
 _BOOLEANS = {
     **dict.fromkeys(["true", "yes", "y", "on", "1"], True),
     **dict.fromkeys(["false", "no", "n", "off", "0"], False),
 }
+_DELIMITER_NAMES = {r"\t": "\t", "tab": "\t", "comma": ",", ",": ",", "semicolon": ";", ";": ";", "pipe": "|"}
 
 
 def parse_text(value: object, location: ArgLocation) -> ArgText:
@@ -51,4 +52,10 @@ def parse_delimiter(value: object, location: ArgLocation) -> str:
         fault = f'must be one ASCII character such as "," or ";", not {quoted(value)}'
     else:
         return value
-    raise BlockError("invalid-arg", f"`{location.arg}` {fault}", location)
+    meant = _DELIMITER_NAMES.get(str(value).strip().lower())
+    fixes = (delimiter_fix(value, meant),) if meant and isinstance(value, ArgText) else ()
+    raise BlockError("invalid-arg", f"`{location.arg}` {fault}", location, fixes=fixes)
+
+
+def delimiter_fix(written: ArgText, delimiter: str) -> ArgFix:
+    return written.fix(f"Change to `{quoted(delimiter)}`", delimiter)

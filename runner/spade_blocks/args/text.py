@@ -1,9 +1,10 @@
 """Text that knows where in an arg it was written."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
 from typing import Self
 
-from spade_blocks.findings import ArgLocation
+from spade_blocks.findings import ArgFix, ArgLocation
 
 
 class ArgText(str):
@@ -12,6 +13,7 @@ class ArgText(str):
     _arg: str
     _offsets: Sequence[int] | None
     """Where each character starts in the arg's value, and where the last one ends."""
+    _in_json_string: bool
 
     @classmethod
     def written(cls, arg: str, value: str) -> Self:
@@ -22,28 +24,53 @@ class ArgText(str):
         """For a default, and for text made from a number or a list, which has no span."""
         return cls._create(arg, text, None)
 
+    @classmethod
+    def of(cls, arg: str, value: object) -> Self:
+        """What is not text becomes JSON, since a list written in YAML is as good as one in JSON."""
+        if isinstance(value, str):
+            return value if isinstance(value, cls) else cls.written(arg, value)
+        return cls.derived(arg, json.dumps(value, ensure_ascii=False, default=str))
+
+    @classmethod
+    def fixed(cls, arg: str, value: str, fixes: Iterable[ArgFix]) -> Self:
+        """The value with these fixes, which must not overlap. Its locations are still those in `value`."""
+        text, offsets = value, list(range(len(value) + 1))
+        for (start, end), new in sorted(((fix.location.span or (0, 0), fix.text) for fix in fixes), reverse=True):
+            text = text[:start] + new + text[end:]
+            offsets[start:end] = [start] * len(new)
+        return cls._create(arg, text, offsets)
+
     @property
     def location(self) -> ArgLocation:
         return ArgLocation(self._arg, (self._offsets[0], self._offsets[-1]) if self._offsets else None)
 
     def part(self, start: int, end: int) -> Self:
-        return self._create(self._arg, self[start:end], self._offsets and self._offsets[start : end + 1])
+        offsets = self._offsets and self._offsets[start : end + 1]
+        return self._create(self._arg, self[start:end], offsets, self._in_json_string)
 
     def trimmed(self) -> Self:
         start = len(self) - len(self.lstrip())
         return self.part(start, start + len(self.strip()))
 
-    def decoded(self, text: str, boundaries: Sequence[int]) -> Self:
+    def json_string(self, text: str, boundaries: Sequence[int]) -> Self:
         """`text` is this one with its escapes undone. `boundaries` says where its characters start and end here."""
-        return self._create(self._arg, text, self._offsets and [self._offsets[index] for index in boundaries])
+        return self._create(self._arg, text, self._offsets and [self._offsets[index] for index in boundaries], True)
+
+    def fix(self, title: str, text: str) -> ArgFix:
+        """Puts `text` in place of this part, with the escapes that it needs there."""
+        return ArgFix(title, self.location, json_escaped(text) if self._in_json_string else str(text))
 
     @classmethod
-    def _create(cls, arg: str, text: str, offsets: Sequence[int] | None) -> Self:
+    def _create(cls, arg: str, text: str, offsets: Sequence[int] | None, in_json_string: bool = False) -> Self:
         created = cls(text)
-        created._arg, created._offsets = arg, offsets
+        created._arg, created._offsets, created._in_json_string = arg, offsets, in_json_string
         return created
 
 
 def location_of(text: str) -> ArgLocation | None:
     """None for text that came from no arg."""
     return text.location if isinstance(text, ArgText) else None
+
+
+def json_escaped(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]

@@ -3,9 +3,10 @@
 import json
 import math
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 
 from spade_blocks.args.json_values import JsonNode
 from spade_blocks.conventions import ITEMS_PER_EXPANSION
@@ -18,25 +19,44 @@ from spade_blocks.working_folder import WorkingFolder
 
 def map_files(folder: WorkingFolder) -> None:
     files = folder.files("source")
+    folder.warn(*sidecar_warnings(files))
+    _write_expansion(folder, ((f"./inputs/source/{file.name}", file.stem) for file in files))
+
+
+def sidecar_warnings(files: Sequence[Path]) -> Iterator[Finding]:
     if sidecars := sidecars_among(files):
         message = (
             f"sidecars became items of their own: {listed(file.name for file in sidecars)}; "
             "leave them out with a pattern such as *.tif, or zip each with its file"
         )
-        folder.warn(Finding("separated-sidecars", message))
-    _write_expansion(folder, ((f"./inputs/source/{file.name}", file.stem) for file in files))
+        yield Finding("separated-sidecars", message)
 
 
 def map_list(folder: WorkingFolder, values: list[JsonNode]) -> None:
+    check_list(values)
+    _expand_values(folder, [node.value for node in values])
+
+
+def check_list(values: list[JsonNode]) -> None:
     for position, (value, source) in enumerate(values, 1):
         if not (isinstance(value, str | int | None) or (isinstance(value, float) and math.isfinite(value))):
             expected = "text, a finite number, a boolean or null"
             message = f"entry {position} of `values` must be {expected}, not {quoted(value)}"
             raise BlockError("invalid-json", message, source.location)
-    _expand_values(folder, [node.value for node in values])
 
 
 def map_range(folder: WorkingFolder, start: Decimal, end: Decimal, step: Decimal) -> None:
+    check_range(start, end, step)
+    _expand_values(folder, list(range_values(start, end, step)))
+
+
+def range_values(start: Decimal, end: Decimal, step: Decimal) -> Iterator[float]:
+    first, last, distance = map(Fraction, (start, end, step))
+    number = int if first.denominator == last.denominator == distance.denominator == 1 else float
+    return (number(first + index * distance) for index in range(math.ceil((last - first) / distance)))
+
+
+def check_range(start: Decimal, end: Decimal, step: Decimal) -> None:
     first, last, distance = map(Fraction, (start, end, step))
     if distance == 0:
         raise BlockError("invalid-arg", "`step` must not be 0", ArgLocation("step"))
@@ -49,8 +69,10 @@ def map_range(folder: WorkingFolder, start: Decimal, end: Decimal, step: Decimal
     if count > ITEMS_PER_EXPANSION:
         message = f"the range has more than {ITEMS_PER_EXPANSION:,} items; take a larger `step`"
         raise BlockError("invalid-arg", message, ArgLocation("step"))
-    number = int if first.denominator == last.denominator == distance.denominator == 1 else float
-    _expand_values(folder, [number(first + index * distance) for index in range(count)])
+
+
+def item_key(value: object) -> str:
+    return str(value) if isinstance(value, str) else json.dumps(value)
 
 
 def reduce_collection(folder: WorkingFolder) -> None:
@@ -67,7 +89,7 @@ def _expand_values(folder: WorkingFolder, values: Sequence[object]) -> None:
     for index, value in enumerate(values):
         name, spelling = f"{index:0{width}}.json", json.dumps(value, ensure_ascii=False)
         (item_folder / name).write_text(f'{{"value":{spelling}}}', encoding="utf-8")
-        items.append((f"outputs/manifest/items/{name}", value if isinstance(value, str) else spelling))
+        items.append((f"outputs/manifest/items/{name}", item_key(value)))
     _write_expansion(folder, items)
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import BlockError, Finding
 from spade_blocks.tables.codes import code_width, lookalike_warnings
-from spade_blocks.tables.model import Table, TableResult, tables_with_columns
+from spade_blocks.tables.model import Derivation, NewColumn, Table, TableResult, tables_with_columns
 from spade_blocks.wording import quoted
 
 JoinType = Literal["inner", "left", "right", "outer", "full"]
@@ -19,23 +19,41 @@ def join(left: Table, right: Table, on: list[ArgText], how: JoinType) -> TableRe
     right.require_any_column()
     keys = list(dict.fromkeys(on))
     (first, second), warnings = _with_matching_keys([left, right], keys)
-    return TableResult(_join(first, second, keys, how, keep_right_keys=how in ("outer", "full")), warnings)
+    frame, renamed = _join(first, second, keys, how, keep_right_keys=how in ("outer", "full"))
+    derivation = _derivation([left, right], [first, second], keys, how, [renamed])
+    return TableResult(frame, warnings, derivation=derivation)
 
 
 def reduce_join(tables: list[Table], on: list[ArgText], how: JoinType) -> TableResult:
     if not (tables := tables_with_columns(tables)):
         return TableResult(pl.LazyFrame())
     keys = list(dict.fromkeys(on))
-    (result, *others), warnings = _with_matching_keys(tables, keys)
-    for other in others:
+    frames, warnings = _with_matching_keys(tables, keys)
+    result, renamings = frames[0], []
+    for other in frames[1:]:
+        joined, renamed = _join(result, other, keys, how, keep_right_keys=False)
         # Step by step, since planning one query over hundreds of tables takes longer than running it.
-        result = _join(result, other, keys, how, keep_right_keys=False).collect().lazy()
-    return TableResult(result, warnings)
+        result = joined.collect().lazy()
+        renamings.append(renamed)
+    return TableResult(result, warnings, derivation=_derivation(tables, frames, keys, how, renamings))
+
+
+def _derivation(
+    tables: list[Table], frames: list[pl.LazyFrame], keys: list[ArgText], how: JoinType, renamings: list[dict[str, str]]
+) -> Derivation:
+    clashes = {
+        new: NewColumn("clash", reads=[old], table=None if old in keys else table)
+        for table, renamed in zip(tables[1:], renamings, strict=True)
+        for old, new in renamed.items()
+    }
+    looked_up = {"inner": [], "left": tables[1:], "right": tables[:-1]}.get(how, tables)
+    return Derivation(clashes, needs_whole=looked_up, join_keys=keys, joined=frames)
 
 
 def _join(
     left: pl.LazyFrame, right: pl.LazyFrame, keys: list[ArgText], how: JoinType, *, keep_right_keys: bool
-) -> pl.LazyFrame:
+) -> tuple[pl.LazyFrame, dict[str, str]]:
+    """The result, and the new names of the right table's columns."""
     left_names, right_names = set(left.collect_schema()), right.collect_schema().names()
     taken = left_names | set(right_names)
     renamed = {
@@ -52,7 +70,7 @@ def _join(
         coalesce=not keep_right_keys,
         maintain_order="left_right",
     )
-    return joined.with_columns(map(pl.coalesce, keys, right_keys)) if keep_right_keys else joined
+    return joined.with_columns(map(pl.coalesce, keys, right_keys)) if keep_right_keys else joined, renamed
 
 
 def _free_name(name: str, taken: set[str]) -> str:
@@ -63,7 +81,7 @@ def _free_name(name: str, taken: set[str]) -> str:
 def _with_matching_keys(tables: list[Table], keys: list[ArgText]) -> tuple[list[pl.LazyFrame], list[Finding]]:
     if faults := [fault for table in tables if (fault := table.unknown_columns(keys))]:
         message = f"cannot join: {'; '.join(fault.message for fault in faults)}"
-        raise BlockError("unknown-column", message, faults[0].location)
+        raise BlockError("unknown-column", message, faults[0].location, faults[0].column)
     conversions = [_key_conversion(tables, key) for key in keys]
     frames = [table.frame.with_columns(conversions) for table in tables]
     return frames, [warning for key in keys for warning in lookalike_warnings(frames, key, "the key")]
@@ -91,4 +109,5 @@ def _key_conversion(tables: list[Table], key: ArgText) -> pl.Expr:
         f"cannot join: the key {quoted(key)} is {first.schema[key]} in {first.label} but {other.schema[key]} in "
         f"{other.label}; give it one type in base.mutate, for example with CAST({quoted(key)} AS BIGINT)",
         key.location,
+        key,
     )

@@ -10,7 +10,7 @@ from spade_blocks.args.scalars import parse_number
 from spade_blocks.args.text import ArgText, location_of
 from spade_blocks.findings import ArgLocation, BlockError, Finding
 from spade_blocks.tables.codes import lookalike_warnings
-from spade_blocks.tables.model import Table, TableResult
+from spade_blocks.tables.model import Derivation, NewColumn, Table, TableResult
 from spade_blocks.wording import counted, listed, quoted
 
 # Polars refuses the final names while a column that it gathers has one of them.
@@ -25,18 +25,27 @@ def pivot(
     values_from: list[ArgText],
     fill: ArgText,
 ) -> TableResult:
+    check_pivot(direction, id_columns, names_from, values_from, fill)
     if direction == "longer":
         return _longer(table, id_columns, values_from)
-    if not (names_from and values_from):
-        raise missing_arg("values_from" if names_from else "names_from")
     return _wider(table, id_columns, names_from, values_from, fill.trimmed())
 
 
+def check_pivot(
+    direction: str, id_columns: list[ArgText], names_from: list[ArgText], values_from: list[ArgText], fill: ArgText
+) -> None:
+    if direction == "longer":
+        require_distinct([*id_columns, "variable", "value"], "the result")
+        return
+    if not (names_from and values_from):
+        raise missing_arg("values_from" if names_from else "names_from")
+    parse_number(fill.trimmed() or 0, fill.location)
+    require_distinct([*id_columns, *names_from], "`id_columns` and `names_from`")
+    require_distinct(values_from, "`values_from`")
+
+
 def _wider(table: Table, ids: list[ArgText], names: list[ArgText], values: list[ArgText], fill: ArgText) -> TableResult:
-    number = float(parse_number(fill or 0, fill.location))
-    keys = [*ids, *names]
-    require_distinct(keys, "`id_columns` and `names_from`")
-    require_distinct(values, "`values_from`")
+    number, keys = float(parse_number(fill or 0, fill.location)), [*ids, *names]
     table.require(columns := [*keys, *values])
     long = table.frame.select(list(dict.fromkeys(columns))).collect()
     if fill:
@@ -52,10 +61,12 @@ def _wider(table: Table, ids: list[ArgText], names: list[ArgText], values: list[
         wide = long.pivot(names, index=ids, values=values, aggregate_function="first", maintain_order=True)
     except pl.exceptions.DuplicateError as error:
         message = "a value of `names_from` would name a column that exists; rename it in base.mutate"
-        raise BlockError("duplicate-column", message, names[0].location) from error
+        raise BlockError("cannot-compute", message, names[0].location) from error
     if fill:
         wide = wide.with_columns(_filled(name, wide.schema[name], fill, number) for name in wide.columns[len(ids) :])
-    return TableResult(wide.lazy(), warnings)
+    spread = dict.fromkeys(wide.columns[len(ids) :], NewColumn("pivot", names[0].location, [*values, *names]))
+    derivation = Derivation(spread, needs_whole=[table], names_columns_by_values=True)
+    return TableResult(wide.lazy(), warnings, derivation=derivation)
 
 
 def _filled(name: str, dtype: pl.DataType, text: ArgText, number: float) -> pl.Expr:
@@ -69,7 +80,6 @@ def _filled(name: str, dtype: pl.DataType, text: ArgText, number: float) -> pl.E
 
 
 def _longer(table: Table, ids: list[ArgText], chosen: list[ArgText]) -> TableResult:
-    require_distinct([*ids, "variable", "value"], "the result")
     table.require([*ids, *chosen])
     values: list[str] = [*chosen] or [name for name in table.schema if name not in ids]
     if not values:
@@ -79,11 +89,14 @@ def _longer(table: Table, ids: list[ArgText], chosen: list[ArgText]) -> TableRes
     texts = [name for name in values if table.holds_text(name) and name not in nulls]
     if texts and any(table.schema[name].is_numeric() for name in values):
         message = f"`value` is text, its numbers too, because of {listed(texts)}; to keep numbers, gather only them"
-        warnings.append(Finding("numbers-as-text", message, location_of(texts[0]) or ArgLocation("values_from")))
+        location = location_of(texts[0]) or ArgLocation("values_from")
+        warnings.append(Finding("numbers-as-text", message, location, texts[0]))
     frame = table.frame if nulls == values else table.frame.with_columns(pl.lit(None).alias(name) for name in nulls)
     # The streaming engine would interleave the gathered columns.
     long = frame.collect().unpivot(values, index=ids, variable_name=_NEW_VARIABLE, value_name=_NEW_VALUE)
-    return TableResult(long.rename({_NEW_VARIABLE: "variable", _NEW_VALUE: "value"}).lazy(), warnings)
+    gathered = dict.fromkeys(["variable", "value"], NewColumn("pivot", ArgLocation("direction"), values))
+    renamed = long.rename({_NEW_VARIABLE: "variable", _NEW_VALUE: "value"})
+    return TableResult(renamed.lazy(), warnings, derivation=Derivation(gathered))
 
 
 def _null_text_columns(table: Table, columns: Sequence[str]) -> list[str]:

@@ -72,6 +72,7 @@ def _common_type(tables: list[Table], name: str) -> pl.DataType:
         "column-type",
         f"cannot stack: column {quoted(name)} is {first.schema[name]} in {first.label} but {other.schema[name]} in "
         f"{other.label}; mend the odd values, or give it one type with CAST or TRY_CAST in base.mutate",
+        column=name,
     )
 
 
@@ -85,7 +86,7 @@ def _rounding_warnings(tables: list[Table], name: str) -> Iterator[Finding]:
     is_too_long = (pl.col(name).cast(pl.Int128).abs() > _LARGEST_EXACT_FLOAT).any()
     if pl.concat(table.frame.select(is_too_long) for table in tables).collect().to_series().any():
         message = f"column {quoted(name)} has fractions in some tables, so its integers of over 15 digits were rounded"
-        yield Finding("rounded-integers", message)
+        yield Finding("rounded-integers", message, column=name)
 
 
 def _conformed(table: Table, schema: pl.Schema) -> pl.LazyFrame:

@@ -8,10 +8,10 @@ import polars as pl
 from spade_blocks.args.columns import require_distinct
 from spade_blocks.args.parsing import JsonRecord
 from spade_blocks.args.text import ArgText
-from spade_blocks.findings import ArgLocation, BlockError, errors_at
+from spade_blocks.findings import ArgFix, ArgLocation, BlockError, errors_at
 from spade_blocks.tables.codes import lookalike_warnings
-from spade_blocks.tables.model import Table, TableResult
-from spade_blocks.wording import listed, quoted
+from spade_blocks.tables.model import Derivation, NewColumn, Table, TableResult
+from spade_blocks.wording import quoted
 
 _FUNCTIONS: dict[str, Callable[[pl.Expr], pl.Expr]] = {
     "sum": pl.Expr.sum,
@@ -36,14 +36,21 @@ def group_by(table: Table, group_columns: list[ArgText], aggregations: list[Json
     return _summarise(table, group_columns, aggregations)
 
 
+def check_aggregate(aggregations: list[JsonRecord], group_by: list[ArgText]) -> None:
+    with errors_at(ArgLocation("aggregations")):
+        names = [*group_by, *map(_result_name, aggregations)]
+        require_distinct(names, 'the result; give an aggregation another name with "as"')
+
+
+def check_group_by(group_columns: list[ArgText], aggregations: list[JsonRecord]) -> None:
+    check_aggregate(aggregations, group_columns)
+
+
 def _summarise(table: Table, keys: list[ArgText], aggregations: list[JsonRecord]) -> TableResult:
     columns = list(dict.fromkeys([*keys, *(record.values["column"] for record in aggregations)]))
     table.require(columns)
-    summaries = [_summary(table, record) for record in aggregations]
-    with errors_at(ArgLocation("aggregations")):
-        names = [*keys, *(name for name, _ in summaries)]
-        require_distinct(names, 'the result; give an aggregation another name with "as"')
-    expressions = [summary.alias(name) for name, summary in summaries]
+    check_aggregate(aggregations, keys)
+    expressions = [_summary(table, record).alias(_result_name(record)) for record in aggregations]
     # Left to itself, Polars adds floats in an order that varies from run to run, and with it the last digits of a sum.
     rows = table.frame.select(columns).collect().rechunk()
     if keys:
@@ -51,25 +58,35 @@ def _summarise(table: Table, keys: list[ArgText], aggregations: list[JsonRecord]
     else:
         result = rows.select(expressions).lazy()
     warnings = [warning for key in keys for warning in lookalike_warnings([result], key, "the group column")]
-    return TableResult(result, warnings)
+    derivation = Derivation(
+        {_result_name(record): _new_column(record) for record in aggregations},
+        needs_whole=[table],
+        ordered_columns=[each.values["column"] for each in aggregations if each.values["function"] in ("min", "max")],
+    )
+    return TableResult(result, warnings, derivation=derivation)
 
 
-def _summary(table: Table, record: JsonRecord) -> tuple[str, pl.Expr]:
-    """The name of the result's column, and its value."""
+def _result_name(record: JsonRecord) -> str:
+    function = record.values["function"]
+    suffix = f"p{int(_fraction(record) * 100)}" if function == "percentile" else function
+    return record.values.get("as") or f"{record.values['column']}_{suffix}"
+
+
+def _new_column(record: JsonRecord) -> NewColumn:
+    if name := record.values.get("as"):
+        return NewColumn("written", name.location, [record.values["column"]])
+    return NewColumn("summary", record.location, [record.values["column"]])
+
+
+def _summary(table: Table, record: JsonRecord) -> pl.Expr:
     name, function = record.values["column"], record.values["function"]
     column = _quantities(table, name, function) if function in _ARITHMETIC else pl.col(name)
     if function == "percentile":
-        fraction = _fraction(record)
-        summary, suffix = column.quantile(float(fraction), "linear"), f"p{int(fraction * 100)}"
-    elif function == "sum" and (dtype := table.schema[name]).is_integer():
+        return column.quantile(float(_fraction(record)), "linear")
+    if function == "sum" and (dtype := table.schema[name]).is_integer():
         # Polars lets a sum wrap around; narrowing a wide one fails instead.
-        summary, suffix = column.cast(pl.Int128).sum().cast(pl.UInt64 if dtype == pl.UInt64 else pl.Int64), function
-    elif function in _FUNCTIONS:
-        summary, suffix = _FUNCTIONS[function](column), function
-    else:
-        message = f"{quoted(function)} is not one of the functions {listed([*_FUNCTIONS, 'percentile'])}"
-        raise BlockError("unknown-function", message, function.location)
-    return record.values.get("as") or f"{name}_{suffix}", summary
+        return column.cast(pl.Int128).sum().cast(pl.UInt64 if dtype == pl.UInt64 else pl.Int64)
+    return _FUNCTIONS[function](column)
 
 
 def _quantities(table: Table, name: ArgText, function: str) -> pl.Expr:
@@ -81,7 +98,7 @@ def _quantities(table: Table, name: ArgText, function: str) -> pl.Expr:
         f"cannot take the {function} of {quoted(name)}, which is text; convert it first in base.mutate, "
         f"where TRY_CAST({quoted(name)} AS DOUBLE) makes null of whatever is not a plain number, even 1,200"
     )
-    raise BlockError("column-type", message, name.location)
+    raise BlockError("column-type", message, name.location, name)
 
 
 def _fraction(record: JsonRecord) -> Decimal:
@@ -89,5 +106,9 @@ def _fraction(record: JsonRecord) -> Decimal:
     if fraction is None or not 0 <= fraction <= 1:
         column = quoted(record.values["column"])
         message = f'the percentile of {column} needs a "p" from 0 to 1, such as 0.9 for the 90th'
-        raise BlockError("invalid-json", message, record.locations.get("p", record.location))
+        location, is_percent = record.locations.get("p", record.location), fraction and 1 < fraction <= 100
+        fixes = (
+            (ArgFix(f"Change to `{fraction / 100}`", location, str(fraction / 100)),) if fraction and is_percent else ()
+        )
+        raise BlockError("invalid-json", message, location, fixes=fixes)
     return fraction

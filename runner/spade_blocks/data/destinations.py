@@ -9,7 +9,7 @@ from functools import cached_property
 from io import BufferedIOBase
 from pathlib import Path, PurePosixPath
 
-from spade_blocks.args.paths import PathArg
+from spade_blocks.args.paths import PathArg, require_file_system
 from spade_blocks.conventions.sidecars import sidecar_ending
 from spade_blocks.findings import ArgLocation, BlockError, Finding, errors_at
 from spade_blocks.storage import resolve_in_file_system
@@ -24,10 +24,10 @@ def write(folder: WorkingFolder, uri: PathArg, overwrite: bool) -> None:
     main = folder.file("file")
     endings = {file: ending for file in folder.files("file") if (ending := sidecar_ending(file, main))}
     with errors_at(uri.text.location):
+        check_file_destination(uri)
         destination = resolve_in_file_system(uri, folder.base)
         if destination.names_folder:
-            message = f"{destination}/ is a folder; end `uri` with a file name, such as {main.name}"
-            raise BlockError("invalid-arg", message)
+            raise _folder_for_file(uri)
         copy = _Copy(main, destination)
         # A shapefile is useless without its sidecars. They go first, so that it never appears alone.
         sidecars = [
@@ -38,13 +38,28 @@ def write(folder: WorkingFolder, uri: PathArg, overwrite: bool) -> None:
     folder.write_json("receipt", copy.receipt(re.sub(r"(?<=://)[^/]*@", "", uri.text, count=1)))
 
 
+def check_file_destination(uri: PathArg) -> None:
+    require_file_system(uri)
+    if uri.text.endswith("/"):
+        raise _folder_for_file(uri)
+
+
+def _folder_for_file(uri: PathArg) -> BlockError:
+    message = f"{uri.text} is a folder; end `uri` with a file name, such as result.csv"
+    return BlockError("invalid-arg", message, uri.text.location)
+
+
+def check_folder_destination(uri: PathArg) -> None:
+    require_file_system(uri)
+
+
 def write_collection(folder: WorkingFolder, uri: PathArg, overwrite: bool) -> None:
     files = folder.files("files")
     with errors_at(uri.text.location):
         destination = resolve_in_file_system(uri, folder.base)
         copies = [_Copy(file, destination.child(file.name)) for file in files]
         _save(destination, copies, overwrite)
-    folder.warn(*_leftover_warnings(destination, {file.name for file in files}, uri.text.location))
+    folder.warn(*leftover_warnings(destination, {file.name for file in files}, uri.text.location))
     folder.write_json("receipts", [copy.receipt(copy.destination.uri) for copy in copies])
 
 
@@ -98,7 +113,7 @@ def _save(folder: FileSystemResource, copies: list[_Copy], overwrite: bool) -> N
                     raise
 
 
-def _leftover_warnings(folder: FileSystemResource, written: set[str], location: ArgLocation) -> Iterator[Finding]:
+def leftover_warnings(folder: FileSystemResource, written: set[str], location: ArgLocation) -> Iterator[Finding]:
     """The last files of an earlier, longer fan-out would pass for part of this one."""
     if not all(map(_NUMBERED.match, written)):
         return

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 
-from spade_blocks.args.paths import PathArg
+from spade_blocks.args.paths import LocalPath, PathArg, require_file_system
 from spade_blocks.findings import ArgLocation, BlockError, Finding, errors_at
 from spade_blocks.storage import resolve, resolve_in_file_system
 from spade_blocks.storage.resource import FileSystemResource, Resource, ResourceInfo
@@ -21,30 +21,52 @@ def read(folder: WorkingFolder, uri: PathArg) -> None:
         name = "data.bin" if resource.names_folder or resource.name in ("", ".", "..") else resource.name
         with resource.explaining_errors("read"):
             resource.download(folder.output("file") / name)
-    if name.lower().endswith(".shp"):
-        message = f"{name} was read without its .dbf, .shx and .prj; zip them together, or save it as a GeoPackage"
-        folder.warn(Finding("separated-sidecars", message, uri.text.location))
+    folder.warn(*check_read(uri))
+
+
+def check_read(uri: PathArg) -> list[Finding]:
+    name = re.split(r"[/\\]", uri.path if isinstance(uri, LocalPath) else uri.rest.partition("?")[0])[-1]
+    message = f"{name} was read without its .dbf, .shx and .prj; zip them together, or save it as a GeoPackage"
+    return [Finding("separated-sidecars", message, uri.text.location)] if name.lower().endswith(".shp") else []
 
 
 def read_collection(folder: WorkingFolder, uri: PathArg, max_items: Decimal) -> None:
-    with errors_at(location := uri.text.location):
-        pattern, files, other_case = _matching_files(uri, folder.base)
-        if 0 < max_items < len(files):
-            message = (
-                f"{len(files)} files match {pattern}, but `max_items` is {max_items}; raise it, or set 0 for no limit"
-            )
-            raise BlockError("too-many-files", message, ArgLocation("max_items"))
-        if other_case:
-            names = listed(file.resource.name for file in other_case)
-            folder.warn(
-                Finding("skipped-files", f"left out {names}, since {quoted(pattern.name)} minds case", location)
-            )
-        if not files:
-            folder.warn(Finding("missing-file", f"no file matches {pattern}, so the collection is empty", location))
+    with errors_at(uri.text.location):
+        files, warnings = choose_files(folder.base, uri, max_items)
+        folder.warn(*warnings)
         output = folder.output("files")
         for file in files:
             with file.resource.explaining_errors("read"):
                 file.resource.download(output / file.resource.name)
+
+
+def choose_files(base: Path, uri: PathArg, max_items: Decimal) -> tuple[list[ResourceInfo], list[Finding]]:
+    """Those of data.read_collection, and its warnings."""
+    pattern, files, other_case = _matching_files(uri, base)
+    if 0 < max_items < len(files):
+        message = f"{len(files)} files match {pattern}, but `max_items` is {max_items}; raise it, or set 0 for no limit"
+        raise BlockError("too-many-files", message, ArgLocation("max_items"))
+    warnings = []
+    if other_case:
+        message = (
+            f"left out {listed(file.resource.name for file in other_case)}, since {quoted(pattern.name)} minds case"
+        )
+        warnings.append(Finding("skipped-files", message, uri.text.location))
+    if not files:
+        message = f"no file matches {pattern}, so the collection is empty"
+        warnings.append(Finding("missing-file", message, uri.text.location))
+    return files, warnings
+
+
+def check_pattern(uri: PathArg) -> None:
+    require_file_system(uri)
+    if "**" in uri.text:
+        message = "`**` is not supported, since a collection comes from one folder; use `*` in the last segment"
+        raise BlockError("invalid-arg", message, uri.text.location)
+
+
+def check_listing(uri: PathArg) -> None:
+    require_file_system(uri)
 
 
 def list_files(folder: WorkingFolder, uri: PathArg, recursive: bool) -> None:
@@ -73,9 +95,7 @@ def sources_of_list(base: Path, uri: PathArg, recursive: bool) -> list[ResourceI
 
 def _matching_files(uri: PathArg, base: Path) -> tuple[Resource, list[ResourceInfo], list[ResourceInfo]]:
     """The files that match, and those that would if case did not matter."""
-    if "**" in uri.text:
-        message = "`**` is not supported, since a collection comes from one folder; use `*` in the last segment"
-        raise BlockError("invalid-arg", message)
+    check_pattern(uri)
     resource = resolve_in_file_system(uri, base)
     with resource.explaining_errors("list"):
         if resource.names_folder or "*" not in resource.name:

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from spade_blocks.args.paths import LocalPath, PathArg
-from spade_blocks.findings import BlockError
+from spade_blocks.args.paths import LocalPath, PathArg, require_file_system
 from spade_blocks.storage.local import LocalResource
 from spade_blocks.storage.resource import FileSystemResource, Resource
 
@@ -16,14 +15,14 @@ def resolve(path: PathArg, base: Path) -> Resource:
     from spade_blocks.storage.remote import RemoteResource
     from spade_blocks.storage.web import WebResource
 
-    if path.scheme in ("http", "https"):
+    if path.is_on_the_web:
         return WebResource.at(f"{path.scheme}://{path.host}{path.rest}")
     return RemoteResource.at(path.scheme, path.host, path.rest)
 
 
 def resolve_in_file_system(path: PathArg, base: Path) -> FileSystemResource:
     """For a block that lists or writes."""
-    if not isinstance(resource := resolve(path, base), FileSystemResource):
-        message = f"{resource} is on the web, which cannot be listed or written to; use data.read for each file"
-        raise BlockError("invalid-arg", message, path.text.location)
+    require_file_system(path)
+    resource = resolve(path, base)
+    assert isinstance(resource, FileSystemResource)
     return resource

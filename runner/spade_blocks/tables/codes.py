@@ -22,7 +22,7 @@ def lookalike_warnings(frames: Iterable[pl.LazyFrame], name: str, role: str = "c
             f"{role} {quoted(name)} has both {' and '.join(map(quoted, alike['written']))}; "
             "if such values are one, spell them alike with TRIM, UPPER or CAST in base.mutate"
         )
-        yield Finding("lookalike-values", message, location_of(name))
+        yield Finding("lookalike-values", message, location_of(name), name)
 
 
 def code_width(codes: pl.LazyFrame) -> int | None:

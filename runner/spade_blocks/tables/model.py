@@ -1,17 +1,18 @@
 """What a table block takes and gives. Tables stay lazy, so that Polars can stream what does not fit in memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import polars as pl
 
+from spade_blocks.args.sql import SqlExpression
 from spade_blocks.args.text import ArgText
-from spade_blocks.findings import BlockError, Finding
-from spade_blocks.wording import listed
+from spade_blocks.findings import ArgLocation, BlockError, Finding
+from spade_blocks.wording import cause_of, listed
 
 
 class TableFile(NamedTuple):
@@ -25,7 +26,7 @@ class CsvFormat(NamedTuple):
     has_header: bool = True
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     frame: pl.LazyFrame
     label: str = "the table"
@@ -43,13 +44,13 @@ class Table:
     def require(self, columns: Sequence[ArgText]) -> None:
         self.require_any_column()
         if fault := self.unknown_columns(columns):
-            raise BlockError(fault.code, fault.message, fault.location)
+            raise BlockError.of(fault)
 
     def unknown_columns(self, columns: Sequence[ArgText]) -> Finding | None:
         if not (unknown := [name for name in dict.fromkeys(columns) if name not in self.schema]):
             return None
         message = f"{self.label} has no column {listed(unknown)} (it has {listed(self.schema)})"
-        return Finding("unknown-column", message, unknown[0].location)
+        return Finding("unknown-column", message, unknown[0].location, unknown[0])
 
     def is_all_null(self, column: str) -> bool:
         """CSV types such a column as text, since it has no value to go by."""
@@ -65,6 +66,35 @@ class Table:
         return self.schema[column] == pl.String and bool(self.frame.select(digits).collect().item())
 
 
+class NewColumn(NamedTuple):
+    naming: Literal["written", "summary", "clash", "pivot"]
+    """How it got its name: from the user, as `age_mean`, as `age_right`, or from a pivot."""
+    location: ArgLocation | None = None
+    """The name if it is written, or else what makes the column."""
+    reads: Sequence[str] = ()
+    """The columns that its values come from. A summary or a clash is named after the first."""
+    table: Table | None = None
+    """For a clash, the input whose column is renamed."""
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """How a result comes from its inputs. A run needs none of this; an editor checks and explains the block by it."""
+
+    new_columns: Mapping[str, NewColumn] = field(default_factory=dict)
+    """Any other column of the result is the inputs' column of that name."""
+    needs_whole: Sequence[Table] = ()
+    """The inputs in which one more row could change or remove rows of the result."""
+    names_columns_by_values: bool = False
+    queries: Sequence[tuple[pl.LazyFrame, SqlExpression]] = ()
+    """Each expression, with the table that it sees."""
+    ordered_columns: Sequence[ArgText] = ()
+    """Those whose least or greatest value is taken."""
+    join_keys: Sequence[ArgText] = ()
+    joined: Sequence[pl.LazyFrame] = ()
+    """The tables of a join, with their keys as it compares them."""
+
+
 @dataclass(frozen=True)
 class TableResult:
     frame: pl.LazyFrame
@@ -73,6 +103,7 @@ class TableResult:
     """Names the arg behind a fault that shows only when the rows are computed, such as a failed cast."""
     csv_format: CsvFormat | None = None
     """Set if the result is stored as CSV, and not as Parquet."""
+    derivation: Derivation = field(default_factory=Derivation)
 
     @contextmanager
     def computing(self) -> Iterator[pl.LazyFrame]:
@@ -88,3 +119,15 @@ class TableResult:
 def tables_with_columns(tables: Sequence[Table]) -> list[Table]:
     """Leaves out the tables without columns, which an empty fan-out further in gives."""
     return [table for table in tables if table.schema]
+
+
+@contextmanager
+def explaining_data_errors() -> Iterator[None]:
+    """Data can cause these, as a damaged Parquet file or a sum that overflows does.
+
+    Blocks check names and shapes themselves, so Polars' other errors are our bugs.
+    """
+    try:
+        yield
+    except (pl.exceptions.ComputeError, pl.exceptions.InvalidOperationError, pl.exceptions.SchemaError) as error:
+        raise BlockError("cannot-compute", cause_of(error)) from error

@@ -1,5 +1,7 @@
 """Reads a table by its file's extension. Blocks and previews share this, so they agree on every type."""
 
+from pathlib import Path
+
 import polars as pl
 
 from spade_blocks.findings import BlockError
@@ -9,6 +11,14 @@ from spade_blocks.wording import cause_of, listed, quoted
 
 _PARQUET = (".parquet", ".pq")
 _DELIMITERS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
+
+
+def is_table(name: str) -> bool:
+    return Path(name).suffix.lower() in (*_PARQUET, *_DELIMITERS)
+
+
+def is_parquet(name: str) -> bool:
+    return Path(name).suffix.lower() in _PARQUET
 
 
 def read_table(file: TableFile, *, checked: bool = True) -> TableResult:

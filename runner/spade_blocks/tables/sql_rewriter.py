@@ -11,12 +11,11 @@ from itertools import islice
 
 import polars as pl
 
-from spade_blocks.args.sql import SqlExpression, SqlToken
-from spade_blocks.findings import BlockError, Finding, FindingCode, errors_at
+from spade_blocks.args.sql import EQUALITIES, INEQUALITIES, NO_TOKEN, SqlExpression, SqlToken
+from spade_blocks.findings import ArgFix, BlockError, Finding, FindingCode, errors_at
 
 # Rewriting repeats operands, so that nested divisions double the text at each level.
 _LONGEST_OPERAND = 20_000
-_END = SqlToken("end", "", "", None)
 _CLOSERS = {"(": ")", "[": "]", "CASE": "END"}
 # Keywords that stand where an operand could. Any word after a whole operand is known by its place to be a keyword.
 _LEADING_KEYWORDS = {"BETWEEN", "BY", "DISTINCT", "FROM", "ILIKE", "LIKE", "NOT", "SELECT", "WHEN"}
@@ -37,8 +36,6 @@ _ON_NUMBERS = {
     "SQRT",
     "SUM",
 }
-_EQUALITIES = {"=", "==", "!=", "<>"}
-_INEQUALITIES = {"<", "<=", ">", ">="}
 _NARROW_INTEGERS = (pl.Int8, pl.Int16, pl.Int32, pl.UInt8, pl.UInt16, pl.UInt32)
 _INTEGER_LITERAL = re.compile(r"[-+ ]*\d+ ?")
 # A longer number would not survive as a float.
@@ -67,7 +64,7 @@ class _SqlRewriter:
 
     def __init__(self, table: pl.LazyFrame, sql: SqlExpression) -> None:
         self._table = table
-        self._sql = sql.text.strip()
+        self._sql = sql
         self._tokens = deque(sql.tokens)
         self.warnings: dict[FindingCode, Finding] = {}
         """The first of each kind."""
@@ -78,21 +75,25 @@ class _SqlRewriter:
 
     @property
     def _next(self) -> SqlToken:
-        return self._tokens[0] if self._tokens else _END
+        return self._tokens[0] if self._tokens else NO_TOKEN
 
     def _take(self) -> str:
         return self._tokens.popleft().text if self._tokens else ""
 
-    def _warn(self, code: FindingCode, message: str, token: SqlToken) -> None:
-        self.warnings.setdefault(code, Finding(code, f"in `{self._sql}`, {message}", token.location))
+    def _warn(self, code: FindingCode, message: str, token: SqlToken, *fixes: ArgFix) -> None:
+        finding = Finding(code, message, token.location, fixes=fixes)
+        self.warnings.setdefault(code, finding.about(f"in `{self._sql.text.strip()}`, "))
+
+    def _fix(self, first: SqlToken, text: str, last: SqlToken | None = None) -> ArgFix:
+        return self._sql.text.part(first.start, (last or first).end).fix(f"Change to `{text}`", text)
 
     def _list(self, closer: str) -> list[str]:
         """What stands before `closer`, cut at its commas."""
-        items, operator = [""], _END
+        items, operator = [""], NO_TOKEN
         while self._tokens:
             if self._starts_operand():
-                operand = self._sum()
-                self._check_comparison(operator, operand)
+                first, operand = self._next, self._sum()
+                self._check_comparison(operator, first, operand)
                 items[-1] += self._comparable(operand, before=items[-1])
             if self._next.word == closer:
                 break
@@ -107,13 +108,20 @@ class _SqlRewriter:
         token = self._next
         return token.word in ("(", "[", "+", "-") if token.kind == "symbol" else token.word not in _LEADING_KEYWORDS
 
-    def _check_comparison(self, operator: SqlToken, operand: str) -> None:
-        """Catches valid SQL that does not do what it seems to. `operator` stands before `operand`."""
-        if operator.word in _INEQUALITIES and self._next.word in _INEQUALITIES:
+    def _check_comparison(self, operator: SqlToken, first: SqlToken, operand: str) -> None:
+        """Catches valid SQL that does not do what it seems to. `first` follows `operator`, and begins `operand`."""
+        if operator.word in INEQUALITIES and self._next.word in INEQUALITIES:
             message = "SQL cannot chain comparisons; write 0 < x < 9 as 0 < x AND x < 9"
-            raise BlockError("invalid-sql", message, self._next.location)
-        if operator.word in _EQUALITIES and operand.strip().upper() == "NULL":
-            self._warn("null-comparison", f"{operator.word} NULL is never true; write IS NULL or IS NOT NULL", operator)
+            middle = self._sql.text[first.start : self._next.start].strip()
+            fix = self._fix(self._next, f"{self._gap_before(self._next)}AND {middle} {self._next.word}")
+            raise BlockError("invalid-sql", message, self._next.location, fixes=(fix,))
+        if operator.word in EQUALITIES and operand.strip().upper() == "NULL":
+            meant = self._gap_before(operator) + ("IS NULL" if operator.word[0] == "=" else "IS NOT NULL")
+            message = f"{operator.word} NULL is never true; write IS NULL or IS NOT NULL"
+            self._warn("null-comparison", message, operator, self._fix(operator, meant, first))
+
+    def _gap_before(self, token: SqlToken) -> str:
+        return "" if self._sql.text[token.start - 1].isspace() else " "
 
     def _comparable(self, operand: str, before: str) -> str:
         """Text that is compared with a number counts as one."""
@@ -134,7 +142,7 @@ class _SqlRewriter:
             return terms[0]
         if "-" not in "".join(signs) and all(self._dtype(term) == pl.String for term in terms):
             message = "+ joins texts; write || if that is meant, or CAST them AS DOUBLE to add them"
-            self._warn("text-addition", message, first_sign)
+            self._warn("text-addition", message, first_sign, self._fix(first_sign, "||"))
         else:
             terms = self._numbers(*terms)
         return "".join(sign + term for sign, term in zip(signs, terms, strict=True))
@@ -147,7 +155,7 @@ class _SqlRewriter:
             floored = self._floored(left, operator.word, right)
             if floored and operator.word == "/":
                 message = "/ on two integers rounds down; write a * 1.0 / b for a fraction, or else DIV(a, b)"
-                self._warn("integer-division", message, operator)
+                self._warn("integer-division", message, operator, self._fix(operator, "* 1.0 /"))
             left = floored or f"{left}{spelling}{right}"
         return left
 

@@ -7,13 +7,14 @@ from functools import partial
 
 from spade_blocks.args.columns import parse_columns
 from spade_blocks.args.text import ArgText
+from spade_blocks.wording import nearest
 from spade_lsp.analysis import schema
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Rule
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.rewriting import change_to, starting_value, typed_choice
 from spade_lsp.analysis.rules.block_types import declared
 from spade_lsp.analysis.rules.structure import misspelt_key_fixer
-from spade_lsp.analysis.wording import available, code, listing, nearest, suggestion
+from spade_lsp.analysis.wording import available, code, listing, suggestion
 from spade_lsp.catalog.manifest import Input, Manifest
 from spade_lsp.syntax.nodes import (
     AliasNode,

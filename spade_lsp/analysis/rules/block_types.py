@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
+from spade_blocks.wording import nearest
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis, Block, Word
 from spade_lsp.analysis.reading import word_at
 from spade_lsp.analysis.rewriting import change_to
 from spade_lsp.analysis.rules.manifests import INVALID_MANIFEST, MISSING_PORT
-from spade_lsp.analysis.wording import code, joined, nearest, suggestion
+from spade_lsp.analysis.wording import code, joined, suggestion
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.catalog.catalog import Catalog
 

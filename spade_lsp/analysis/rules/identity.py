@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from spade_blocks.wording import nearest
 from spade_lsp.analysis import ids
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis, Block, Word
 from spade_lsp.analysis.reading import literal_ids, word_at
 from spade_lsp.analysis.rewriting import change_to, rename
 from spade_lsp.analysis.rules.syntax import keys_missing_a_dash
-from spade_lsp.analysis.wording import code, nearest, suggestion
+from spade_lsp.analysis.wording import code, suggestion
 from spade_lsp.syntax.nodes import MappingNode, Node, SequenceNode, Span, fields_of
 
 INVALID_ID = Rule(

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from spade_blocks.wording import nearest
 from spade_lsp.analysis import schema
 from spade_lsp.analysis.diagnostics import Diagnostic, Rule
 from spade_lsp.analysis.rewriting import change_to
 from spade_lsp.analysis.rules import syntax
-from spade_lsp.analysis.wording import code, listing, nearest, suggestion
+from spade_lsp.analysis.wording import code, listing, suggestion
 from spade_lsp.catalog.block_type import BlockType, Problem
 from spade_lsp.catalog.manifest import Manifest
 from spade_lsp.syntax.nodes import Pair, ScalarNode, fields_of, scalar_at, value_at
@@ -55,7 +56,7 @@ def _check_syntax(manifest: Manifest, written: dict[str, Pair]) -> Iterator[Diag
         if port.syntax == "json-records" and port.fields is None and "fields" in keys:
             message = (
                 "`fields` is ignored; it must map each key to its `type` (`string` or `number`), "
-                "`syntax` (`column`, `columns` or `sql`) and `optional`"
+                "`syntax` (`column`, `columns`, `new-column` or `sql`), `choices` and `optional`"
             )
             yield UNKNOWN_SYNTAX.at(keys["fields"].key, message)
         if port.syntax or "syntax" not in keys or keys["syntax"].value.is_null:

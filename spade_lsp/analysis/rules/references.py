@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
+from spade_blocks.wording import nearest
 from spade_lsp.analysis import schema
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis, Block, Reference, WiringProblem
@@ -12,7 +13,7 @@ from spade_lsp.analysis.rules import ambiguity
 from spade_lsp.analysis.rules.block_types import declared
 from spade_lsp.analysis.rules.structure import misspelt_key_fixer
 from spade_lsp.analysis.wiring import fitting, named_output, outputs_of
-from spade_lsp.analysis.wording import available, code, joined, listing, nearest
+from spade_lsp.analysis.wording import available, code, joined, listing
 from spade_lsp.catalog.manifest import Input, Manifest, Output
 from spade_lsp.syntax.nodes import Data, MappingNode, fields_of
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
+from spade_blocks.wording import nearest
 from spade_lsp.analysis import ids, schema
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Fixer, Rule
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.reading import listed_inputs
 from spade_lsp.analysis.rewriting import change_to
-from spade_lsp.analysis.wording import code, file_stem, listing, nearest, suggestion
+from spade_lsp.analysis.wording import code, file_stem, listing, suggestion
 from spade_lsp.syntax.document import Document
 from spade_lsp.syntax.nodes import (
     AliasNode,

@@ -18,9 +18,10 @@ inputs:
     syntax: json-records
     fields:
       column: {syntax: column}
-      function: {}
+      function:
+        choices: [sum, mean, median, min, max, std, var, count, count_distinct, mode, percentile]
       p: {type: number, optional: true}
-      as: {optional: true}
+      as: {syntax: new-column, optional: true}
     description: >-
       A JSON list such as `[{"column": "income", "function": "mean", "as": "average"}]`. The functions are sum, mean,
       median, min, max, std, var, count, count_distinct, mode and percentile, which also takes `p` from 0 to 1.

@@ -13,7 +13,7 @@ inputs:
     type: string
     syntax: json-records
     fields:
-      name: {}
+      name: {syntax: new-column}
       expr: {syntax: sql}
     description: >-
       A JSON list such as `[{"name": "density", "expr": "population / area"}]`. Each entry sees the columns made

@@ -14,8 +14,9 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from spade_blocks.args.text import location_of
-from spade_blocks.findings import BlockError
+from spade_blocks.args.scalars import delimiter_fix
+from spade_blocks.args.text import ArgText, location_of
+from spade_blocks.findings import ArgFix, BlockError
 from spade_blocks.wording import counted, quoted
 
 _SAMPLE_ROWS = 100
@@ -172,12 +173,18 @@ def _check_width(layout: CsvLayout, record: _CsvRecord) -> None:
     )
 
 
+def delimiter_fixes(delimiter: str, other_delimiter: str) -> tuple[ArgFix, ...]:
+    """None if the delimiter comes from the file's extension, and not from an arg."""
+    return (delimiter_fix(delimiter, other_delimiter),) if isinstance(delimiter, ArgText) else ()
+
+
 def _delimiter_error(label: str, delimiter: str, other_delimiter: str) -> BlockError:
     return BlockError(
         "wrong-delimiter",
         f"{label} has {quoted(other_delimiter)} between its fields, not {quoted(delimiter)}; "
         f"read it with base.csv_to_parquet and `delimiter: {quoted(other_delimiter)}`",
         location_of(delimiter),
+        fixes=delimiter_fixes(delimiter, other_delimiter),
     )
 
 

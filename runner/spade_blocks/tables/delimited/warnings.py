@@ -9,7 +9,7 @@ from spade_blocks.args.text import location_of
 from spade_blocks.findings import Finding, FindingCode
 from spade_blocks.tables.delimited.column_types import FLOAT, FLOAT_OR_NAN, TEXT, ColumnType
 from spade_blocks.tables.delimited.dates import date_format
-from spade_blocks.tables.delimited.layout import CsvLayout
+from spade_blocks.tables.delimited.layout import CsvLayout, delimiter_fixes
 from spade_blocks.wording import counted, listed, quoted
 
 _FOOTER = re.compile(r"\W*((?:grand )?totals?\b|sum\b|sources?:|notes?:)", re.IGNORECASE)
@@ -35,7 +35,9 @@ def file_warnings(layout: CsvLayout, blank_rows: int, renamed_columns: list[str]
             f"{label} was split at {quoted(layout.delimiter)}, though most rows hold {quoted(other)}; "
             "if that is its delimiter, set `delimiter` in base.csv_to_parquet, and delete any title line"
         )
-        yield Finding("wrong-delimiter", message, location_of(layout.delimiter))
+        yield Finding(
+            "wrong-delimiter", message, location_of(layout.delimiter), None, delimiter_fixes(layout.delimiter, other)
+        )
     if layout.has_header and _header_resembles_data(layout):
         message = f"{label} has numbers for column names; if its first row is data, set `has_header: false`"
         yield Finding("suspect-header", message)
@@ -55,7 +57,7 @@ def column_warning(
         found = _text_warning(values or _first_values(column), column)
     else:
         found = _number_warning(values, column_type, layout.delimiter)
-    return Finding(found[0], f"column {quoted(name)} of {layout.label} {found[1]}") if found else None
+    return Finding(found[0], f"column {quoted(name)} of {layout.label} {found[1]}", column=name) if found else None
 
 
 def _number_warning(values: list[str], column_type: ColumnType, delimiter: str) -> tuple[FindingCode, str] | None:
