@@ -55,6 +55,8 @@ FindingCode = Literal[
     "storage-error",
     "system-error",
     "too-many-files",
+    # Checking
+    "not-checked",
 ]
 
 

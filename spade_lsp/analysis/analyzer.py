@@ -12,6 +12,7 @@ from spade_lsp.analysis.reporting import select
 from spade_lsp.analysis.rules import (
     arguments,
     block_types,
+    data,
     identity,
     manifests,
     nesting,
@@ -24,6 +25,7 @@ from spade_lsp.analysis.wiring import wire
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.catalog.catalog import Catalog
 from spade_lsp.catalog.manifest import Manifest
+from spade_lsp.snapshot.facts import Snapshot
 from spade_lsp.syntax.document import Document, Parser
 from spade_lsp.syntax.nodes import AliasNode, CollectionNode, Node, fields_of, items_of, value_at
 from spade_lsp.syntax.source import Source
@@ -49,9 +51,16 @@ class Analyzer:
         self._bindings: dict[str, str] = {}
 
     def analyze(
-        self, source: Source, catalog: Catalog, lockfile: Lockfile | None = None, ignore: Collection[str] = ()
+        self,
+        source: Source,
+        catalog: Catalog,
+        lockfile: Lockfile | None = None,
+        ignore: Collection[str] = (),
+        snapshot: Snapshot | None = None,
     ) -> CheckedAnalysis:
-        analysis = CheckedAnalysis(self._parser.parse(source), catalog, lockfile or Lockfile())
+        analysis = CheckedAnalysis(
+            self._parser.parse(source), catalog, lockfile or Lockfile(), snapshot=snapshot or Snapshot()
+        )
         entries = self._read(analysis)
         analysis.blocks = [entry.block for entry in entries if entry.block]
         found = [*syntax.check(analysis.document), *structure.check_pipeline(analysis.document)]
@@ -62,6 +71,7 @@ class Analyzer:
         found += identity.check(analysis, repeated, unresolved)
         found += nesting.check(analysis, nested)
         found += portability.check_contexts(analysis)
+        found += data.check(analysis, found)
         analysis.diagnostics = select(found, source, ignore)
         return analysis
 

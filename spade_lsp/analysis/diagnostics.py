@@ -36,6 +36,8 @@ class Diagnostic(NamedTuple):
     message: str
     related: Sequence[Related] = ()
     fixer: Fixer | None = None
+    scope: Span | None = None
+    """A comment on any of these lines silences it, since none can stand inside a text of several lines."""
 
 
 @dataclass(frozen=True)

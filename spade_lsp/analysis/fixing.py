@@ -26,8 +26,9 @@ def fixes_for(analysis: Analysis, diagnostic: Diagnostic) -> list[Fix]:
 def silencers_for(analysis: Analysis, diagnostic: Diagnostic) -> list[Fix]:
     if diagnostic.severity == "error" or diagnostic.code == LIMIT_EXCEEDED.code:
         return []
-    fix = silence(diagnostic, analysis.document.source)
-    return [] if analysis.editor.guard.splits_text(fix.edits[0].start) else [fix]
+    places = [diagnostic.span.start, *((diagnostic.scope.start, diagnostic.scope.end) if diagnostic.scope else ())]
+    fixes = (silence(diagnostic, analysis.document.source, offset) for offset in places)
+    return [fix for fix in fixes if analysis.editor.guard.can_comment(fix.edits[0].start)][:1]
 
 
 def fix_all(analysis: CheckedAnalysis, analyze: Callable[[Source], CheckedAnalysis]) -> tuple[str, int]:

@@ -10,9 +10,10 @@ from spade_lsp.analysis.lockfile import Lockfile
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.catalog.catalog import Catalog
 from spade_lsp.catalog.manifest import BlockKind, Manifest
+from spade_lsp.snapshot.facts import BlockFacts, Snapshot
 from spade_lsp.syntax.document import Document
 from spade_lsp.syntax.editing import YamlEditor
-from spade_lsp.syntax.nodes import MappingNode, Node, Pair, Span
+from spade_lsp.syntax.nodes import MappingNode, Node, Pair, Span, to_data
 
 MAX_NESTING = 4
 
@@ -93,6 +94,8 @@ class Block:
     downstream_context: Context | None = None
     """The context of the blocks that depend on it. For a map, that includes the map itself."""
     closes: "Block | None" = None
+    own_fingerprint: int | None = None
+    """Of the entry and its manifest, once someone has asked."""
 
     @property
     def label(self) -> str:
@@ -136,6 +139,7 @@ class Analysis:
     by_key: dict[str, Block] = field(default_factory=dict)
     declares: BlockType | None = None
     """Set when the file is a manifest and not a pipeline."""
+    snapshot: Snapshot = field(default_factory=Snapshot)
 
     @cached_property
     def editor(self) -> YamlEditor:
@@ -144,6 +148,24 @@ class Analysis:
     @property
     def has_unknown_types(self) -> bool:
         return any(block.name and not block.type for block in self.blocks)
+
+    @cached_property
+    def fingerprints(self) -> dict[Block, int]:
+        """Each covers what a block says, but not its comments or layout, and all that is upstream of it."""
+        fingerprints: dict[Block, int] = {}
+        for block in self.order:
+            if block.own_fingerprint is None:
+                manifest = (block.type.source.path, block.type.source.text) if block.type else None
+                own = repr(to_data(block.mapping, typed=False)), block.mapping.is_truncated
+                block.own_fingerprint = hash((own, manifest))
+            upstream = [fingerprints.get(each.source) if each.source else None for each in block.references]
+            fingerprints[block] = hash((block.own_fingerprint, *upstream))
+        return fingerprints
+
+    def facts_of(self, block: Block) -> BlockFacts | None:
+        """None until the data worker has seen the block, and all before it, as they now are."""
+        facts = self.snapshot.blocks.get(block.label)
+        return facts if facts and facts.fingerprint == self.fingerprints.get(block) else None
 
     def key_of(self, text: str) -> str:
         return ids.key_of(text, self.lockfile.bindings)

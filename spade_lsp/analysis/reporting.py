@@ -19,12 +19,10 @@ def select(found: list[Diagnostic], source: Source, ignore: Collection[str]) -> 
     # An anchor that several blocks share gives each of them the same fault.
     kept = list(
         {
-            (each.span, each.code, each.message): each
+            (each.span.start, each.span.end, each.code, each.message): each
             for each in found
             if each.severity == "error"
-            or not (
-                each.code in ignore or (silenced and each.code in silenced.get(source.line_of(each.span.start), ()))
-            )
+            or not (each.code in ignore or (silenced and _is_silenced(each, silenced, source)))
         }.values()
     )
     if len(kept) > MAX_DIAGNOSTICS:
@@ -35,14 +33,20 @@ def select(found: list[Diagnostic], source: Source, ignore: Collection[str]) -> 
     return sorted(kept, key=lambda each: each.span.start)
 
 
-def silence(diagnostic: Diagnostic, source: Source) -> Fix:
-    """Adds the comment that silences a warning or a hint."""
-    start, end = source.line_start(diagnostic.span.start), source.line_end(diagnostic.span.start)
+def silence(diagnostic: Diagnostic, source: Source, offset: int) -> Fix:
+    """Adds the comment that silences a warning or a hint, to the line at `offset`."""
+    start, end = source.line_start(offset), source.line_end(offset)
     if comment := _SUPPRESSION.search(source.text, start, end):
         edit = Edit(comment.end(1), comment.end(1), f", {diagnostic.code}")
     else:
         edit = Edit(end, end, f"  # spade: ignore[{diagnostic.code}]")
     return Fix(f"Silence {diagnostic.code} on this line", [edit])
+
+
+def _is_silenced(diagnostic: Diagnostic, silenced: dict[int, set[str]], source: Source) -> bool:
+    scope = diagnostic.scope
+    lines = range(source.line_of(scope.start), source.line_of(scope.end) + 1) if scope else ()
+    return any(diagnostic.code in silenced.get(line, ()) for line in (source.line_of(diagnostic.span.start), *lines))
 
 
 def _silenced(source: Source) -> dict[int, set[str]]:

@@ -38,6 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
     check.add_argument("--fix", action="store_true", help="apply the fixes that have one right answer")
     check.add_argument("--strict", action="store_true", help="fail on warnings too")
     check.add_argument("--ignore", action="append", default=[], metavar="CODE", help="silence a warning or a hint")
+    check.add_argument("--no-data", action="store_true", help="read no data file, and check only the args")
 
     run = command("run", "run a pipeline")
     run.add_argument("file", metavar="FILE")
@@ -46,6 +47,7 @@ def build_parser() -> argparse.ArgumentParser:
     run.add_argument("--until", metavar="ID", help="run only this block and those that it needs")
     run.add_argument("--no-cache", action="store_true", help="run every block again")
     run.add_argument("--no-sandbox", action="store_true", help="do not confine blocks")
+    run.add_argument("--no-data", action="store_true", help="do not check the pipeline against its data first")
     run.add_argument("--events", action="store_true", help="print events as JSON lines")
     run.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster of this scheduler")
     run.add_argument("--debug", action="store_true", help="write each step to debug.log in the run's folder")

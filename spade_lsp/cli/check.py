@@ -5,6 +5,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 
 from spade_blocks.wording import counted, nearest
 from spade_lsp.analysis.fixing import fix_all
@@ -14,6 +15,7 @@ from spade_lsp.cli import reports
 from spade_lsp.cli.arguments import UsageError
 from spade_lsp.cli.excerpts import print_excerpts
 from spade_lsp.cli.loading import LoadedFile, library_of
+from spade_lsp.workspace.data_reader import DataReader
 from spade_lsp.workspace.discovery import spade_files
 from spade_lsp.workspace.disk import absolute, replace_text, why_unreadable
 
@@ -22,6 +24,11 @@ _FORMATS = {"json": reports.as_json, "sarif": reports.as_sarif, "github": report
 
 def check(arguments: argparse.Namespace) -> int:
     _check_ignored(arguments.ignore)
+    with closing(DataReader()) as reader:
+        return _check_files(arguments, reader)
+
+
+def _check_files(arguments: argparse.Namespace, reader: DataReader) -> int:
     library = library_of(arguments, filter(os.path.isdir, arguments.paths))
     entries: list[reports.ReportEntry] = []
     checked, fixed, status = 0, 0, 0
@@ -33,6 +40,7 @@ def check(arguments: argparse.Namespace) -> int:
             print(f"error: {escaped(str(error))}", file=sys.stderr)
             status = 2
             continue
+        file.check_data(reader, reads_data=not arguments.no_data)
         checked += 1
         entries += reports.entries_of(file)
         if arguments.format == "text":

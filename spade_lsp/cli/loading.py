@@ -8,10 +8,13 @@ from pathlib import Path
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.rules.syntax import LIMIT_EXCEEDED, YAML_SYNTAX
 from spade_lsp.cli.arguments import UsageError
+from spade_lsp.snapshot.facts import Snapshot
 from spade_lsp.syntax.document import Document
 from spade_lsp.syntax.nodes import Span
 from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.checking import Checker
+from spade_lsp.workspace.data_reader import DataReader
+from spade_lsp.workspace.data_requests import data_request
 from spade_lsp.workspace.disk import NotText, absolute, read_source, why_unreadable
 from spade_lsp.workspace.file_kinds import FileKind, kind_of, looks_like_manifest
 from spade_lsp.workspace.library import Library
@@ -45,9 +48,15 @@ class LoadedFile:
             self.kind = _kind_of_named(self.path, source.text)
             self.analyze(source)
 
-    def analyze(self, source: Source) -> CheckedAnalysis:
-        self.analysis = self._checker.analyze(source, self.kind, self.library, self.ignore)
+    def analyze(self, source: Source, snapshot: Snapshot | None = None) -> CheckedAnalysis:
+        self.analysis = self._checker.analyze(source, self.kind, self.library, self.ignore, snapshot)
         return self.analysis
+
+    def check_data(self, reader: DataReader, reads_data: bool = True) -> None:
+        """Adds what the data worker finds."""
+        if self.kind == "pipeline":
+            request = data_request(self.analysis, self.path.parent, reads_data)
+            self.analyze(self.analysis.document.source, reader.snapshot(request))
 
 
 def _kind_of_named(path: Path, text: str) -> FileKind:

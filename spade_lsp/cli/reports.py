@@ -24,7 +24,7 @@ class ReportEntry(NamedTuple):
 
 def entries_of(file: LoadedFile) -> Iterator[ReportEntry]:
     source = file.analysis.document.source
-    for code, severity, span, message, _, _ in file.analysis.diagnostics:
+    for code, severity, span, message in (each[:4] for each in file.analysis.diagnostics):
         start, end = ((source.line_of(at) + 1, source.column(at) + 1) for at in (span.start, span.end))
         yield ReportEntry(file.name, code, severity, message, *start, *end)
 

@@ -31,7 +31,7 @@ def renamable(analysis: Analysis, offset: int) -> tuple[Span, str] | None:
 def rename_at(analysis: Analysis, offset: int, wanted: str) -> list[Edit]:
     subject = subject_at(analysis, offset)
     if not isinstance(subject, IdSubject):
-        raise CannotRename("Only the id of a block can be renamed.")
+        raise CannotRename("Only the id of a block, or a column, can be renamed.")
     name = wanted.strip().strip("\"'")
     name = name if name.startswith("@") or ids.is_valid(name) else f"@{name}"
     if not ids.is_valid(name):

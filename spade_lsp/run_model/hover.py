@@ -1,8 +1,12 @@
-"""A block's outputs from the last run, in Markdown."""
+"""A block's outputs, from the last run or from its preview, in Markdown."""
 
+from spade_blocks.wording import counted
+from spade_lsp.ide.columns.resolution import OutputTable
 from spade_lsp.ide.describing import fenced, literal, paragraphs, plain
+from spade_lsp.ide.sizes import table_size
 from spade_lsp.run_model.table_text import table_text
 from spade_lsp.run_model.wording import artifact_size
+from spade_lsp.snapshot.facts import TableFacts
 from spade_runner import events
 
 _COLUMNS_SHOWN = 8
@@ -15,13 +19,34 @@ def describe_outputs(outputs: events.Outputs, is_first_item: bool) -> str:
     return paragraphs(title, *map(_artifact, outputs.artifacts))
 
 
+def describe_preview(output: OutputTable) -> str:
+    table = output.table
+    title = "**From the last run**" if output.facts.is_from_last_run else "**Preview**"
+    rows = "rows unknown until the problem above is mended" if table.rows is None else table_size(table)
+    heading = f"{literal(output.output)}: {counted(len(table.columns), 'column')}, {rows}"
+    return paragraphs(title, heading, _first_rows(_as_preview(table)))
+
+
+def repeats_run(output: OutputTable, outputs: events.Outputs) -> bool:
+    """Whether the preview adds nothing to what the run gave. A sample never does."""
+    ran = next((each.table for each in outputs.artifacts if each.output == output.output), None)
+    return ran is not None and (output.table.is_sample or ran == _as_preview(output.table))
+
+
 def _artifact(artifact: events.Artifact) -> str:
     link = f"[{plain(artifact.path.name)}](<{artifact.path.as_uri()}>)"
     heading, table = f"{literal(artifact.output)}: {link}, {artifact_size(artifact)}", artifact.table
-    if table is None or not table.columns:
-        return heading
+    return paragraphs(heading, _first_rows(table) if table and table.columns else "")
+
+
+def _first_rows(table: events.TablePreview) -> str:
     text = table_text(table, cell_width=_WIDEST_CELL, most_columns=_COLUMNS_SHOWN)
-    others = table.columns[text.columns_shown : _COLUMNS_LISTED]
-    more = f"More columns: {', '.join(literal(name) for name, _ in others)}" if others else ""
+    others = [literal(name) for name, _ in table.columns[text.columns_shown : _COLUMNS_LISTED]]
+    rest = [f"and {len(table.columns) - _COLUMNS_LISTED:,} more"] if len(table.columns) > _COLUMNS_LISTED else []
     # Some editors draw a Markdown table without gaps, and others not at all.
-    return paragraphs(heading, fenced("\n".join(text.lines)), more)
+    return paragraphs(fenced("\n".join(text.lines)), f"More columns: {', '.join(others + rest)}" if others else "")
+
+
+def _as_preview(table: TableFacts) -> events.TablePreview:
+    columns = [(name, column.dtype) for name, column in table.columns.items()]
+    return events.TablePreview(columns=columns, rows=table.rows or 0, head=table.head)

@@ -7,6 +7,7 @@ from spade_lsp.server.core import Server
 from spade_lsp.server.features import (
     actions,
     assistance,
+    completion,
     configuration,
     diagnostics,
     graph,
@@ -15,7 +16,7 @@ from spade_lsp.server.features import (
     synchronisation,
 )
 
-_FEATURES = (configuration, synchronisation, assistance, navigation, actions, graph, running)
+_FEATURES = (configuration, synchronisation, completion, assistance, navigation, actions, graph, running)
 
 
 def create_server(named_blocks: Sequence[Path] = (), debug: bool = False) -> Server:

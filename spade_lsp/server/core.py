@@ -16,11 +16,15 @@ from pygls.uris import from_fs_path
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.server import debug_log, messages
 from spade_lsp.server.capabilities import ClientFeatures
+from spade_lsp.server.data import DataService
 from spade_lsp.server.documents import OpenDocument, path_of
 from spade_lsp.server.positions import Positions
 from spade_lsp.server.protocol import SpadeProtocol
+from spade_lsp.snapshot.facts import Snapshot
+from spade_lsp.snapshot.request import DataRequest
 from spade_lsp.syntax.nodes import Span
 from spade_lsp.syntax.source import Source
+from spade_lsp.workspace.data_requests import data_request
 from spade_lsp.workspace.disk import absolute
 from spade_lsp.workspace.file_kinds import FileKind, is_lockfile, kind_of
 from spade_lsp.workspace.library import Library
@@ -45,6 +49,7 @@ class Server(LanguageServer):
         self.roots: list[Path] = []
         self.library = Library(named_blocks, blocking_search=False)
         self.documents: dict[str, OpenDocument] = {}
+        self.data = DataService(self)
         self.running: dict[str, asyncio.Event] = {}
         """For each document that is being run, the event that cancels its run."""
         self._has_debug_flag = debug
@@ -64,13 +69,28 @@ class Server(LanguageServer):
         if document.analysis is None:
             started = time.perf_counter()
             document.analysis = document.checker.analyze(
-                document.source, document.kind, self.library, self.settings.ignore
+                document.source, document.kind, self.library, self.settings.ignore, document.snapshot
             )
             milliseconds, found = (time.perf_counter() - started) * 1000, len(document.analysis.diagnostics)
             _log.debug(
                 "checked %s as a %s in %.1f ms: %d diagnostics", document.uri, document.kind, milliseconds, found
             )
         return document.analysis
+
+    def folder_of(self, document: OpenDocument) -> Path | None:
+        """Where its relative paths start."""
+        return document.path.parent if document.path else next(iter(self.roots), None)
+
+    def data_request(self, document: OpenDocument) -> DataRequest:
+        analysis, reads_data = self.analysis_of(document), self.is_trusted and self.settings.data
+        document.data_request = data_request(analysis, self.folder_of(document), reads_data, document.data_request)
+        return document.data_request
+
+    def snapshot_changed(self, document: OpenDocument, has_other_problems: bool) -> None:
+        document.analysis = None
+        if has_other_problems:
+            self._unpublished[document.uri] = None
+            self._schedule()
 
     def spade_document(self, uri: str) -> OpenDocument | None:
         document = self.documents.get(uri)
@@ -80,6 +100,9 @@ class Server(LanguageServer):
         """Starts afresh from these settings and the workspace's folders."""
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
         self.roots = [path for path in map(path_of, uris) if path]
+        if settings.data != self.settings.data:
+            for document in self.documents.values():
+                document.snapshot = Snapshot()
         self.settings = settings
         debug_log.set_verbose(self.is_debugging)
         _log.debug("folders %s, settings %s, client %s", self.roots, settings, self.client_features)
@@ -111,6 +134,7 @@ class Server(LanguageServer):
         document.analysis = None
         if document.kind != "other":
             self._unpublished[document.uri] = None
+            self.data.note_change(document)
         self._schedule()
 
     def recheck_all(self) -> None:
@@ -195,6 +219,7 @@ class Server(LanguageServer):
                     self.publish_now(self.documents[uri])
             except Exception:
                 self.report_bug()
+        self.data.ask_soon()
         if self._search is None and (self.library.is_searching or self._outdated()):
             self._search = self.in_background(self._finish_search())
 

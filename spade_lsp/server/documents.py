@@ -1,6 +1,6 @@
 """An open buffer. We keep the text ourselves, because pygls splits lines where editors do not."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
@@ -10,6 +10,9 @@ from pygls.uris import to_fs_path
 
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.server.positions import Positions
+from spade_lsp.snapshot.facts import Snapshot
+from spade_lsp.snapshot.request import DataRequest
+from spade_lsp.snapshot.stamps import FileStamp
 from spade_lsp.syntax.source import Edit, Source
 from spade_lsp.workspace.checking import Checker
 from spade_lsp.workspace.file_kinds import FileKind
@@ -37,6 +40,11 @@ class OpenDocument:
         self.checker = Checker(self.path)
         self.analysis: CheckedAnalysis | None = None
         """None while it is out of date."""
+        self.snapshot = Snapshot()
+        self.data_request: DataRequest | None = None
+        self.data_stamps: Mapping[str, FileStamp] = {}
+        """Of the files that the snapshot depends on."""
+        self.has_stale_hints = False
         self.last_run: LastRun | None = None
         self._encoding = encoding
         self._set_source(Source(text, str(self.path) if self.path else None))

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from pygls.io_ import run_async
 
@@ -37,7 +37,7 @@ async def _serve(server: Server, incoming: int) -> None:
     # is checked once.
     reader = asyncio.StreamReader()
     _feed(reader, incoming, asyncio.get_running_loop())
-    with suppress(asyncio.IncompleteReadError):
+    with closing(server.data), suppress(asyncio.IncompleteReadError):
         await run_async(threading.Event(), reader, server.protocol, error_handler=server.report_server_error)
 
 

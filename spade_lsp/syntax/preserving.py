@@ -49,6 +49,13 @@ class EditGuard:
         """Whether a comment put here would become part of a value."""
         return any(scalar.start < offset < scalar.end for scalar in self._scalars(offset, offset))
 
+    def can_comment(self, offset: int) -> bool:
+        """Whether a comment at the end of this line would be one. In a `|` or `>` scalar it is only on the first."""
+        for scalar in self._scalars(self._source.line_start(offset), offset):
+            if scalar.style in ("|", ">"):
+                return offset <= self._source.line_end(scalar.start)
+        return not self.splits_text(offset)
+
     def is_shared(self, offset: int) -> bool:
         """Whether an edit here also changes what an alias stands for."""
         starts, ends_so_far = self._aliased_ranges

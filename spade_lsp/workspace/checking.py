@@ -7,6 +7,7 @@ from spade_lsp.analysis.analyzer import Analyzer, analyze_manifest
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.lockfile import Lockfile
 from spade_lsp.catalog.block_type import BlockType
+from spade_lsp.snapshot.facts import Snapshot
 from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.disk import Stamp, stamp
 from spade_lsp.workspace.file_kinds import FileKind
@@ -23,18 +24,25 @@ class Checker:
         self._lockfile: tuple[Stamp | None, Lockfile] = None, Lockfile()
 
     def analyze(
-        self, source: Source, kind: FileKind, library: Library, ignore: Collection[str] = ()
+        self,
+        source: Source,
+        kind: FileKind,
+        library: Library,
+        ignore: Collection[str] = (),
+        snapshot: Snapshot | None = None,
     ) -> CheckedAnalysis:
         if kind == "manifest":
             from spade_lsp.workspace.entrypoints import missing_entry
 
             block_type = BlockType(source, "workspace")
             return analyze_manifest(block_type, missing_entry(block_type), ignore)
-        analysis = self._analyzer.analyze(source, library.catalog_for(self._folder), self._current_lockfile(), ignore)
+        analysis = self._analyzer.analyze(
+            source, library.catalog_for(self._folder), self._current_lockfile(), ignore, snapshot
+        )
         if library.is_searching and analysis.has_unknown_types:
             # A type is not reported as unknown before the search for collections is complete.
             library.search_more(to_the_end=True)
-            return self.analyze(source, kind, library, ignore)
+            return self.analyze(source, kind, library, ignore, snapshot)
         return analysis
 
     def is_outdated(self, analysis: CheckedAnalysis, library: Library) -> bool:

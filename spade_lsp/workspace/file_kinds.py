@@ -55,3 +55,8 @@ def _looks_like_pipeline(text: str) -> bool:
     if _SHORT_CODE_ID.search(text):
         return True
     return bool(_BLOCK_TYPE.search(text) and (_UUID_ID.search(text) or (_INPUTS.search(text) and _ARGS.search(text))))
+
+
+def pipeline_name(path: PurePath | None) -> str:
+    """What its results and logs are filed under."""
+    return (path.stem.removesuffix(".spade").lstrip(".") if path else "") or "untitled"

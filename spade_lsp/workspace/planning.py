@@ -2,21 +2,20 @@
 
 import re
 from pathlib import Path
-from typing import Any
 from uuid import UUID
 
 from uuid6 import uuid7
 
 from spade_blocks.wording import counted, nearest
 from spade_lsp.analysis import ids
+from spade_lsp.analysis.arg_values import arg_value
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.path_args import relative_paths
 from spade_lsp.analysis.reading import word_at
 from spade_lsp.analysis.wording import code, suggestion
-from spade_lsp.catalog.manifest import Input
-from spade_lsp.syntax.nodes import Node, ScalarNode, fields_of, to_data, value_at
-from spade_lsp.syntax.scalars import decimal_value
+from spade_lsp.syntax.nodes import fields_of, to_data, value_at
+from spade_lsp.workspace.file_kinds import pipeline_name
 from spade_lsp.workspace.lockfiles import LockfileError, bind
 from spade_runner import plan
 from spade_runner.errors import encodable
@@ -47,7 +46,7 @@ def make_plan(
             )
     path = Path(analysis.document.source.path) if analysis.document.source.path else None
     uuids = _bind_codes(analysis, path)
-    name = encodable(_pipeline_name(path))
+    name = encodable(pipeline_name(path))
     return plan.Plan(
         name=name,
         folder=folder,
@@ -59,10 +58,6 @@ def make_plan(
 
 def plan_id(block: Block) -> str:
     return block.label or str(UUID(ids.NIL))
-
-
-def _pipeline_name(path: Path | None) -> str:
-    return (path.stem.removesuffix(".spade").lstrip(".") if path else "") or "untitled"
 
 
 def _needed_for(until: str, analysis: Analysis) -> list[Block]:
@@ -102,7 +97,7 @@ def _planned(block: Block, uuid: str) -> plan.PlannedBlock:
         network=manifest.network,
         manifest=Path(block.type.source.path or ""),
         entrypoint=manifest.entrypoint or None,
-        args={name: _argument(pair.value, manifest.parameters.get(name)) for name, pair in block.args.items()},
+        args={name: arg_value(block, name) for name in block.args},
         relative_paths=list(relative_paths(block)),
         secrets={name: stored.text for name in secrets if (stored := word_at(secrets, name))},
         inputs={
@@ -119,22 +114,3 @@ def _planned(block: Block, uuid: str) -> plan.PlannedBlock:
         context=[plan_id(map_block) for map_block in block.context or ()],
         closes=plan_id(block.closes) if block.closes else None,
     )
-
-
-def _argument(written: Node, port: Input | None) -> Any:
-    """Declared text arrives as typed, and a declared number by its decimal reading, where Spade would alter both."""
-    node = written.resolved
-    if port and isinstance(node, ScalarNode) and not node.is_null:
-        if port.type == "string":
-            return node.text
-        if port.type == "number" and node.is_typed and (number := decimal_value(node.text)) is not None:
-            return number
-    return _plain(to_data(node))
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, dict):
-        return {name: _plain(each) for name, each in value.items()}
-    if isinstance(value, list):
-        return [_plain(each) for each in value]
-    return str(value) if isinstance(value, str) else value

@@ -30,6 +30,7 @@ class Settings(_Model):
     ignore: frozenset[str] = frozenset()
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    data: bool = True
     debug: bool = False
     run: RunSettings = RunSettings.model_construct()
 
@@ -49,7 +50,9 @@ class Settings(_Model):
 def read_settings(given: dict[str, Any]) -> tuple[Settings, list[str]]:
     """The settings, and a message for each that is invalid and so keeps its default."""
     # Lua cannot tell an empty list from an empty mapping.
-    wanted = {name: value for name, value in given.items() if name in Settings.model_fields and value}
+    wanted = {
+        name: value for name, value in given.items() if name in Settings.model_fields and (value or value is False)
+    }
     try:
         return Settings.model_validate(wanted) if wanted else Settings.model_construct(), []
     except ValidationError as error:

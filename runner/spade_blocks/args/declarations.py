@@ -1,7 +1,6 @@
 """What a manifest says about one arg."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 ReadSyntax = Literal["read-file", "read-folder"]
@@ -19,7 +18,7 @@ class ArgDeclaration(NamedTuple):
     default: object = None
     choices: tuple[str, ...] = ()
     optional: bool = False
-    fields: Mapping[str, "ArgDeclaration"] = MappingProxyType({})
+    fields: Mapping[str, "ArgDeclaration"] = {}
     """For `json-records`, the keys of each record."""
 
 

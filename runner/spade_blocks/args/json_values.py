@@ -58,15 +58,23 @@ def _members(source: ArgText) -> Iterator[JsonNode]:
     while (found := _NEXT_MEMBER.search(source, end)) and found[0] not in "]}":
         value, end = _DECODER.raw_decode(source, found.start())
         member = source.part(found.start(), end)
-        yield JsonNode(_located_string(value, member) if isinstance(value, str) else value, member)
+        yield JsonNode(_located_string(member) if isinstance(value, str) else value, member)
 
 
-def _located_string(value: str, source: ArgText) -> ArgText:
-    closing_quote = len(source) - 1
-    if "\\" not in source:
-        return source.json_string(value, range(1, closing_quote + 1))
-    if _LONE_SURROGATE.search(value):
+def string_contents(inside: ArgText) -> ArgText | None:
+    """Decodes what stands between the quotes of a string. None if it has a broken escape."""
+    if "\\" not in inside:
+        return inside.json_string(inside, range(len(inside) + 1))
+    try:
+        value = json.loads(f'"{inside}"', strict=False)
+    except json.JSONDecodeError:
+        return None
+    starts = [character.start() for character in _CHARACTER.finditer(inside)]
+    return None if _LONE_SURROGATE.search(value) else inside.json_string(value, [*starts, len(inside)])
+
+
+def _located_string(source: ArgText) -> ArgText:
+    if (contents := string_contents(source.part(1, len(source) - 1))) is None:
         message = f"`{source.location.arg}` has a \\u escape that is only half of a character"
         raise BlockError("invalid-json", message, source.location)
-    starts = [character.start() for character in _CHARACTER.finditer(source, 1, closing_quote)]
-    return source.json_string(value, [*starts, closing_quote])
+    return contents

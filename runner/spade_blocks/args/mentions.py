@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from spade_blocks.args.columns import parse_columns
 from spade_blocks.args.declarations import ArgDeclaration, ArgSyntax
 from spade_blocks.args.json_values import parse_json_list
-from spade_blocks.args.sql import parse_sql, sql_name
+from spade_blocks.args.sql import SqlExpression, parse_sql, sql_name
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import ArgFix, BlockError
 
@@ -18,6 +18,8 @@ class ColumnMention(NamedTuple):
     syntax: Literal["column", "columns", "sql", "new-column"]
     record: int = 0
     """Which entry of a JSON list it is in."""
+    sql: SqlExpression | None = None
+    """The expression that it is in."""
 
     def changed_to(self, name: str) -> ArgFix:
         return self.source.fix(f"Change to `{name}`", sql_name(name) if self.syntax == "sql" else name)
@@ -47,7 +49,7 @@ def column_mentions(arg: str, value: object, declaration: ArgDeclaration) -> lis
 def _in_text(text: ArgText, syntax: ArgSyntax | None) -> Iterator[ColumnMention]:
     if syntax == "sql":
         sql = parse_sql(text)
-        yield from (ColumnMention(name, sql.source(index), syntax) for index, name in sql.columns.items())
+        yield from (ColumnMention(name, sql.source(index), syntax, sql=sql) for index, name in sql.columns.items())
     elif syntax == "columns":
         yield from (ColumnMention(str(name), name, syntax) for name in parse_columns(text))
     elif (syntax == "column" or syntax == "new-column") and text.strip():

@@ -14,6 +14,9 @@ from spade_blocks.args.text import ArgText
 from spade_blocks.findings import ArgLocation, BlockError, Finding
 from spade_blocks.wording import cause_of, listed
 
+TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
+"""R's factors and the categories of pandas are text too."""
+
 
 class TableFile(NamedTuple):
     path: Path
@@ -57,8 +60,7 @@ class Table:
         return bool(self.frame.select(pl.col(column).is_null().all()).collect().item())
 
     def holds_text(self, column: str) -> bool:
-        """R's factors and the categories of pandas are text too."""
-        return self.schema[column] in (pl.String, pl.Categorical, pl.Enum)
+        return self.schema[column] in TEXT_TYPES
 
     def holds_codes(self, column: str) -> bool:
         """Whether a column is digits held as text, as it is when some of them begin with a zero."""

@@ -28,12 +28,17 @@ def preview_table(path: Path) -> TableHead | None:
         head, rows = frame.head(_ROWS).collect(), frame.select(pl.len()).collect().item()
     except (BlockError, OSError, pl.exceptions.PolarsError):
         return None
+    cells = first_rows(head)
+    return (
+        None if cells is None else TableHead([(name, str(dtype)) for name, dtype in head.schema.items()], rows, cells)
+    )
+
+
+def first_rows(frame: pl.DataFrame) -> list[list[str]] | None:
     try:
-        values = head.rows()
+        return [[_cell(value) for value in row] for row in frame.head(_ROWS).rows()]
     except (ValueError, OverflowError):
         return None  # Such as a date after the year 9999, which Python cannot hold.
-    columns = [(name, str(dtype)) for name, dtype in head.schema.items()]
-    return TableHead(columns, rows, [[_cell(value) for value in row] for row in values])
 
 
 def _cell(value: object) -> str:

@@ -9,11 +9,12 @@ from spade_runner.coordination.background import BackgroundTasks
 from spade_runner.coordination.reporter import Reporter
 from spade_runner.coordination.results import ResultPublisher
 from spade_runner.jobs import Done, Job, JobTemplate, Result
-from spade_runner.plan import Plan
+from spade_runner.plan import Plan, PlannedBlock
 from spade_runner.preparation.preparer import Preparer
 from spade_runner.scheduling.dataflow import Dataflow
 from spade_runner.scheduling.scheduler import InvocationId, Scheduler
 from spade_runner.state.cache import Cache, CacheKeys, cache_keys
+from spade_runner.state.latest import MOST_INVOCATIONS, write_latest
 from spade_runner.state.store import Store
 
 _log = logging.getLogger(__name__)
@@ -103,3 +104,12 @@ class Dispatcher:
         for block in self._scheduler.finish(invocation, len(result.keys)):
             self._reporter.completed(block)
             self._publisher.block_completed(self._blocks[block])
+            self._note_latest(self._blocks[block])
+
+    def _note_latest(self, block: PlannedBlock) -> None:
+        if (key := self._preparer.latest_key(block)) and self._scheduler.total[block.id] <= MOST_INVOCATIONS:
+            results = {tuple(self._dataflow.keys(each)): result for _, each, result in self._dataflow.results(block)}
+            # Items with one key could not be told apart.
+            if len(results) == self._scheduler.total[block.id]:
+                with suppress(OSError):  # Only an editor misses it.
+                    write_latest(self._store.folder, key, results)

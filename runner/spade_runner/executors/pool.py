@@ -107,6 +107,10 @@ class Worker:
     def is_stopped(self) -> bool:
         return self._connection.closed
 
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
     def fileno(self) -> int:
         return self._connection.fileno()
 
@@ -133,6 +137,13 @@ class Worker:
         """Makes it exit, with all the processes that it started."""
         os.close(self._parent_pipe)
         self._connection.close()
+
+    def kill(self) -> None:
+        """For a worker that starts no processes. Unlike `stop`, it also ends one that hangs."""
+        self._process.kill()
+        self._process.wait()
+        if not self.is_stopped:
+            self.stop()
 
     def wait(self) -> None:
         try:

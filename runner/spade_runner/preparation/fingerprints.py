@@ -33,11 +33,16 @@ class SourceDigest(NamedTuple):
 def code_digest(collection: BlockCollection, not_code: list[str]) -> str:
     """Covers the whole collection, since any file in it may be imported or read. Manifests count block by block."""
     folder = collection.folder
-    skipped = {*not_code, *(str(path) for ending in ("yaml", "yml") for path in folder.glob(f"blocks/*.{ending}"))}
-    paths = [*_code_files(str(folder), skipped), *([str(collection.executable)] if collection.executable else [])]
+    paths = code_files(collection, not_code)
     packages = sorted(path.name for path in folder.glob(".venv/lib/*/site-packages/*.dist-info"))
     interpreter = sys.version if collection.kind == "python" and not collection.has_environment else None
     return files.digest_of([(os.path.relpath(path, folder), _content(path)) for path in paths], packages, interpreter)
+
+
+def code_files(collection: BlockCollection, not_code: list[str]) -> list[str]:
+    folder = collection.folder
+    skipped = {*not_code, *(str(path) for ending in ("yaml", "yml") for path in folder.glob(f"blocks/*.{ending}"))}
+    return [*_code_files(str(folder), skipped), *([str(collection.executable)] if collection.executable else [])]
 
 
 @functools.cache

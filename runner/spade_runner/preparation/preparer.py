@@ -1,7 +1,6 @@
 """Makes the job template of each block of a run."""
 
 import logging
-import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -13,7 +12,7 @@ from spade_runner.errors import RunError
 from spade_runner.executors.pool import Pool
 from spade_runner.jobs import Command, JobTemplate
 from spade_runner.plan import Plan, PlannedBlock
-from spade_runner.preparation import fingerprints
+from spade_runner.preparation import fingerprints, offline_keys
 from spade_runner.preparation.commands import BlockCollection, find_collection, find_command
 from spade_runner.system import files
 
@@ -29,6 +28,7 @@ class Preparer:
         self._collections: dict[Path, BlockCollection] = {}
         self._commands: dict[str, Command | None] = {}
         self._code: dict[Path, str] = {}
+        self._offline_keys: dict[str, str | None] = {}
         self._locks = {bundled.FOLDER: threading.Lock()}
 
     @property
@@ -55,7 +55,7 @@ class Preparer:
         """May install packages and ask servers. Call it once the block is ready: earlier ones may write its sources."""
         command = self._commands[block.id]
         base = self._plan.folder.resolve()
-        args = _with_absolute_paths(block, base) if command else block.args
+        args = offline_keys.with_absolute_paths(block.args, block.relative_paths, base) if command else block.args
         paths = fingerprints.named_paths(args) if command else []
         urls = fingerprints.named_urls(args) if block.network else []
         code = self._prepared_code(block, self._collections[block.manifest.parent.parent] if command else None)
@@ -65,6 +65,7 @@ class Preparer:
             sources = self._pool.call(fingerprints.named_sources, paths, urls)
         else:
             sources = fingerprints.SourceDigest("", [])
+        self._set_offline_key(block, args, code if command else "", sources)
         params = yaml_text(args)
         outputs = {name: output.type for name, output in block.outputs.items()}
         identity = [block.name, block.version, block.kind, block.entrypoint, outputs, block.secrets]
@@ -87,6 +88,11 @@ class Preparer:
             key=None if sources.digest is None else key,
         )
 
+    def latest_key(self, block: PlannedBlock) -> str | None:
+        """Under which to note a prepared block's outputs. None for one that an editor computes by itself."""
+        is_needed = self._commands[block.id] or offline_keys.names_url(block.args)
+        return self._offline_keys.get(block.id) if is_needed else None
+
     def edited_collections(self) -> set[str]:
         """Those whose code is no longer what the templates say, so that some results may be of the newer code."""
         used = {each.folder: each for each in self._collections.values() if each.folder in self._code}
@@ -95,6 +101,17 @@ class Preparer:
             for folder, collection in used.items()
             if fingerprints.code_digest(collection, self._not_code()) != self._code[folder]
         }
+
+    def _set_offline_key(
+        self, block: PlannedBlock, args: dict[str, Any], code: str, sources: fingerprints.SourceDigest
+    ) -> None:
+        local = sources.digest
+        if offline_keys.names_url(args) or (block.network and fingerprints.named_urls(args)):
+            local = self._pool.call(offline_keys.local_sources, block.name, args, self._plan.folder.resolve(), not code)
+        inputs = {port: (wire.block, wire.output) for port, wire in block.inputs.items()}
+        self._offline_keys[block.id] = offline_keys.offline_key(
+            block.name, block.manifest, code, args, local, inputs, block.depends_on, self._offline_keys
+        )
 
     def _prepared_code(self, block: PlannedBlock, collection: BlockCollection | None) -> str:
         folder = collection.folder if collection else bundled.FOLDER
@@ -117,15 +134,4 @@ class Preparer:
             self._pool.call(python_environment.sync, folder)
 
     def _not_code(self) -> list[str]:
-        """A pipeline may live inside a collection. Editing or running it does not change the blocks."""
-        plan = self._plan
-        home = plan.folder.resolve()
-        pipeline_files = [home / f"{plan.name}{kind}.{ending}" for kind in ("", ".spade") for ending in ("yaml", "yml")]
-        return [str(path) for path in (plan.out.resolve(), home / "results", *pipeline_files)]
-
-
-def _with_absolute_paths(block: PlannedBlock, base: Path) -> dict[str, Any]:
-    """A program starts in its working folder, where a path relative to the pipeline would find nothing."""
-    return block.args | {
-        name: os.path.join(base, os.path.expanduser(str(block.args[name]))) for name in block.relative_paths
-    }
+        return [str(self._plan.out.resolve()), *offline_keys.not_code(self._plan.folder.resolve(), self._plan.name)]

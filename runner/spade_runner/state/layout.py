@@ -1,5 +1,6 @@
 """Names inside the store. A change that would misread what a release stored needs a new FORMAT."""
 
+ROOT = ".spade"
 FORMAT = 1
 
 CACHE = "cache"
@@ -8,6 +9,8 @@ RUNS = "runs"
 """`<pipeline>/<run>/<invocation>/`: working folders. They never move, so paths that blocks write down stay true."""
 PREVIEWS = "previews"
 """The preview of each table, by its content and by the code that read it."""
+LATEST = "latest"
+"""For each offline key, the files that the block last gave."""
 BLOCK_CACHES = "block-caches"
 """Each collection's XDG_CACHE_HOME."""
 DEBUG_LOG = "debug.log"

@@ -14,7 +14,6 @@ from spade_runner.errors import RunError
 from spade_runner.state import layout
 from spade_runner.system import files
 
-_ROOT = ".spade"
 _LOCK = ".lock"
 _PRUNED = ".swept"
 
@@ -27,8 +26,8 @@ class Store(NamedTuple):
 @contextmanager
 def open_store(pipeline_folder: Path, pipeline: str) -> Iterator[Store]:
     """Locks a new run folder against other runs and `clean`."""
-    (pipeline_folder / _ROOT).mkdir(exist_ok=True)
-    root = (pipeline_folder / _ROOT).resolve()
+    (pipeline_folder / layout.ROOT).mkdir(exist_ok=True)
+    root = (pipeline_folder / layout.ROOT).resolve()
     folder = root / f"v{layout.FORMAT}"
     runs = folder / layout.RUNS / (pipeline.replace("/", "_").strip(".") or "pipeline")
     with FileLock(root / _LOCK):
@@ -54,7 +53,7 @@ def clean(pipeline_folder: Path) -> int:
 
     Nothing else in `.spade/` is touched: in a home folder, Spade keeps its installed blocks there.
     """
-    root = pipeline_folder / _ROOT
+    root = pipeline_folder / layout.ROOT
     if not root.is_dir():
         return 0
     with FileLock(root / _LOCK):

@@ -5,6 +5,7 @@ from spade_lsp.analysis.rules import (
     ambiguity,
     arguments,
     block_types,
+    data,
     identity,
     manifests,
     nesting,
@@ -25,6 +26,7 @@ _FAMILIES = (
     nesting,
     portability,
     manifests,
+    data,
 )
 
 RULES = {rule.code: rule for family in _FAMILIES for rule in vars(family).values() if isinstance(rule, Rule)}

@@ -5,8 +5,11 @@ from typing import Literal, NamedTuple
 
 from spade_lsp.ide.completion.slots import Slot
 from spade_lsp.syntax.nodes import Data
+from spade_lsp.syntax.source import Edit
 
-CompletionKind = Literal["key", "id", "type", "port", "value", "file", "folder", "snippet"]
+CompletionKind = Literal[
+    "key", "id", "type", "port", "value", "file", "folder", "snippet", "column", "function", "keyword"
+]
 
 _PLACEHOLDER = re.compile(r"""(["']?)placeholder(\d+)placeholder\1""")
 
@@ -22,6 +25,8 @@ class Completion(NamedTuple):
     snippet: str | None = None
     """For editors that take snippets. They indent its later lines as far as the cursor's line."""
     filter_text: str | None = None
+    other_edits: tuple[Edit, ...] = ()
+    """Such as the quotes that a plain scalar needs once it holds this."""
 
 
 def value_item(slot: Slot, value: Data, kind: CompletionKind, detail: str = "", documentation: str = "") -> Completion:
@@ -69,7 +74,7 @@ class Template:
         column = source.column(start) + len(slot.prefix) if column is None else column
         margin = min(source.indentation(start), source.column(start))
         absolute = slot.prefix + (source.newline + " " * column).join(lines)
-        relative = slot.prefix + (source.newline + " " * (column - margin)).join(map(_escape, lines))
+        relative = slot.prefix + (source.newline + " " * (column - margin)).join(map(escaped_for_snippet, lines))
         stops = iter(range(1, len(self._placeholders) + 1))
         return item._replace(
             text=_PLACEHOLDER.sub(self._filled, absolute),
@@ -89,9 +94,9 @@ def _tab_stop(number: int, rendered: str) -> str:
     """Quotes, and the `@` of a short code, stay when the user types over it."""
     quote = rendered[0] if rendered[0] in "\"'" else ""
     opening = quote + "@" if rendered.startswith("@", 1) and quote else quote
-    inside = _escape(rendered[len(opening) : len(rendered) - len(quote)]).replace("}", "\\}")
+    inside = escaped_for_snippet(rendered[len(opening) : len(rendered) - len(quote)]).replace("}", "\\}")
     return f"{opening}${{{number}:{inside}}}{quote}" if inside else f"{opening}${{{number}}}{quote}"
 
 
-def _escape(text: str) -> str:
+def escaped_for_snippet(text: str) -> str:
     return text.replace("\\", "\\\\").replace("$", "\\$")

@@ -72,16 +72,8 @@ class Slot:
     @cached_property
     def block(self) -> Block | None:
         """The block at the cursor, wired without the reference that is being typed."""
-        analysis = self.analysis
-        block = read_block(self.nodes[2], analysis.catalog, analysis.lockfile.bindings)
-        if block:
-            item = self.nodes[4] if self.path[2:3] == ("inputs",) and len(self.nodes) > 4 else None
-            block.references = [reference for reference in block.references if reference.item is not item]
-            for reference in block.references:
-                reference.source = analysis.by_key.get(reference.key)
-            block.has_unread_references = False
-            block.wiring = wire(block)
-        return block
+        item = self.nodes[4] if self.path[2:3] == ("inputs",) and len(self.nodes) > 4 else None
+        return wired_block(self.nodes[2], self.analysis, without=item)
 
     @cached_property
     def sources(self) -> list[Block]:
@@ -106,7 +98,7 @@ def find_slots(analysis: Analysis, offset: int) -> list[Slot]:
     token = token_at(source, offset)
     if token is None or not analysis.document.segments:
         return []
-    before, after = _surroundings(analysis.document, token)
+    before, after = surroundings(analysis.document, token.start, token.end)
     gap = " " if token.start == token.end and before.endswith((":", "-")) else ""
     attempts = [(gap, ""), (gap, ": ")]
     if not token.quote and not source.text[source.line_start(offset) : token.start].strip():
@@ -124,13 +116,24 @@ def find_slots(analysis: Analysis, offset: int) -> list[Slot]:
     return sorted(whole or slots.values(), key=lambda slot: slot.is_key)
 
 
-def _surroundings(document: Document, token: TypedWord) -> tuple[str, str]:
-    """The text of the token's segment on either side of it, as a file of its own."""
+def wired_block(entry: Node, analysis: Analysis, without: Node | None = None) -> Block | None:
+    """An entry of a patched text, wired to the blocks of the analysis. `without` is an item of its `inputs`."""
+    if block := read_block(entry, analysis.catalog, analysis.lockfile.bindings):
+        block.references = [reference for reference in block.references if reference.item is not without]
+        for reference in block.references:
+            reference.source = analysis.by_key.get(reference.key)
+        block.has_unread_references = False
+        block.wiring = wire(block)
+    return block
+
+
+def surroundings(document: Document, start: int, end: int) -> tuple[str, str]:
+    """The text of a segment on either side of that part of it, as a file of its own."""
     segments = document.segments
-    segment = next((each for each in reversed(segments) if each.offset <= token.start and each.text), segments[0])
-    before = segment.text[: max(token.start - segment.offset, 0)]
+    segment = next((each for each in reversed(segments) if each.offset <= start and each.text), segments[0])
+    before = segment.text[: max(start - segment.offset, 0)]
     opening = "" if segment in (segments[0], segments[-1]) else "blocks:\n"
-    return opening + before, segment.text[max(token.end - segment.offset, 0) :]
+    return opening + before, segment.text[max(end - segment.offset, 0) :]
 
 
 def _holds_mark(node: Node, patched: Document) -> bool:

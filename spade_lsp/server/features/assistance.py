@@ -1,99 +1,106 @@
-"""Completion, hover and inlay hints."""
+"""Hover and inlay hints."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from lsprotocol import types
 
-from spade_lsp.ide.completion import complete
-from spade_lsp.ide.completion.items import Completion, CompletionKind
+from spade_lsp.analysis.model import Analysis, Block
+from spade_lsp.ide.columns.describing import describe_column
+from spade_lsp.ide.columns.resolution import ColumnUse, column_at, has_facts_of_inputs, output_tables, tables_holding
 from spade_lsp.ide.hints import hints
-from spade_lsp.ide.hover import hover
+from spade_lsp.ide.hover import Hover, hover
+from spade_lsp.ide.sizes import size_label
 from spade_lsp.server.core import Server
+from spade_lsp.server.deferred import PATIENCE_SECONDS, Deferrable, deferrable, has_all_facts, once_known
 from spade_lsp.server.documents import OpenDocument
-from spade_lsp.workspace.disk import names_in
-
-_KINDS: dict[CompletionKind, types.CompletionItemKind] = {
-    "key": types.CompletionItemKind.Property,
-    "id": types.CompletionItemKind.Variable,
-    "type": types.CompletionItemKind.Function,
-    "port": types.CompletionItemKind.Field,
-    "value": types.CompletionItemKind.EnumMember,
-    "file": types.CompletionItemKind.File,
-    "folder": types.CompletionItemKind.Folder,
-    "snippet": types.CompletionItemKind.Snippet,
-}
 
 
 def register(server: Server) -> None:
-    triggers = types.CompletionOptions(trigger_characters=["@", '"', "'", " ", "/", "."])
-    server.feature(types.TEXT_DOCUMENT_COMPLETION, triggers)(completion)
-    server.feature(types.TEXT_DOCUMENT_HOVER)(hovering)
-    server.feature(types.TEXT_DOCUMENT_INLAY_HINT)(inlay_hints)
+    server.feature(types.TEXT_DOCUMENT_HOVER)(deferrable(server, hovering))
+    server.feature(types.TEXT_DOCUMENT_INLAY_HINT)(deferrable(server, inlay_hints))
 
 
-def completion(ls: Server, params: types.CompletionParams) -> types.CompletionList | None:
+def hovering(ls: Server, params: types.HoverParams) -> Deferrable[types.Hover | None]:
     document = ls.spade_document(params.text_document.uri)
     if document is None:
         return None
-    offset = document.positions.offset(params.position)
-    # A space is a trigger after a dash, a colon or a comma, and not while indenting.
-    is_space = params.context is not None and params.context.trigger_character == " "
-    if is_space and not document.source.text.endswith(("- ", ": ", ", "), 0, offset):
-        return types.CompletionList(is_incomplete=False, items=[])
-    folder = document.path.parent if document.path else next(iter(ls.roots), None)
-    items, has_more = complete(ls.analysis_of(document), offset, partial(names_in, folder))
-    converted = [_completion_item(document, item, rank, ls.client_features.snippets) for rank, item in enumerate(items)]
-    return types.CompletionList(is_incomplete=has_more, items=converted)
+    analysis, offset = ls.analysis_of(document), document.positions.offset(params.position)
+    found = hover(analysis, offset)
+    if use := column_at(analysis, offset):
+        is_ready = partial(_has_facts_of_column, use)
+        return once_known(ls, document, is_ready, partial(_column_hover, ls, document, use, found))
+    if found and (block := found.block):
+        return once_known(ls, document, lambda now: now.facts_of(block), partial(_hover, ls, document, found))
+    return _hover(ls, document, found)
 
 
-def hovering(ls: Server, params: types.HoverParams) -> types.Hover | None:
+def inlay_hints(ls: Server, params: types.InlayHintParams) -> Deferrable[list[types.InlayHint] | None]:
     document = ls.spade_document(params.text_document.uri)
     if document is None:
         return None
-    analysis = ls.analysis_of(document)
-    found = hover(analysis, document.positions.offset(params.position))
+    answer = partial(_inlay_hints, ls, document, *document.offsets(params.range))
+    # A client that cannot be told to ask again would never see the first sizes.
+    must_wait = not ls.client_features.hint_refresh and not document.snapshot.blocks
+    return once_known(ls, document, has_all_facts, answer) if must_wait else answer()
+
+
+def _has_facts_of_column(use: ColumnUse, analysis: Analysis) -> bool:
+    return bool(analysis.facts_of(use.block)) if use.is_own else has_facts_of_inputs(analysis, use.block)
+
+
+async def _column_hover(
+    server: Server, document: OpenDocument, use: ColumnUse, of_arg: Hover | None
+) -> types.Hover | None:
+    analysis, name = server.analysis_of(document), use.mention.name
+    if not (tables := tables_holding(analysis, use)):
+        return _hover(server, document, of_arg)
+    extent = document.positions.range(use.span(analysis))
+    profiles = [(each, await server.data.profile(document, each.query(name), PATIENCE_SECONDS)) for each in tables]
+    return types.Hover(_markdown(describe_column(name, profiles)), extent)
+
+
+def _hover(server: Server, document: OpenDocument, found: Hover | None) -> types.Hover | None:
     if found is None:
         return None
-    text = found.markdown
-    if found.block and document.last_run and (outputs := document.last_run.outputs(analysis, found.block)):
-        from spade_lsp.run_model.hover import describe_outputs
-
-        text = f"{describe_outputs(outputs, bool(found.block.context))}\n\n---\n\n{text}"
-    return types.Hover(_markdown(text), document.positions.range(found.span))
+    tables = _tables(server.analysis_of(document), document, found.block) if found.block else ()
+    return types.Hover(_markdown("\n\n---\n\n".join([*tables, found.markdown])), document.positions.range(found.span))
 
 
-def inlay_hints(ls: Server, params: types.InlayHintParams) -> list[types.InlayHint] | None:
-    document = ls.spade_document(params.text_document.uri)
-    if document is None:
-        return None
-    analysis, (start, end) = ls.analysis_of(document), document.offsets(params.range)
+def _tables(analysis: Analysis, document: OpenDocument, block: Block) -> Iterator[str]:
+    """What the last run gave, and the preview unless that says the same."""
+    outputs = document.last_run.outputs(analysis, block) if document.last_run else None
+    if not (previews := output_tables(analysis, block)) and not outputs:
+        return
+    from spade_lsp.run_model.hover import describe_outputs, describe_preview, repeats_run  # Slow to import.
+
+    yield from (describe_preview(each) for each in previews if not (outputs and repeats_run(each, outputs)))
+    if outputs:
+        yield describe_outputs(outputs, bool(block.context))
+
+
+def _inlay_hints(server: Server, document: OpenDocument, start: int, end: int) -> list[types.InlayHint]:
+    analysis = server.analysis_of(document)
     labels: list[tuple[int, str]] = list(hints(analysis, start, end))
-    if document.last_run:
-        from spade_lsp.run_model.wording import block_state
-
-        hinted = {at for at, _ in labels}
-        for block in analysis.blocks_between(start, end):
-            at = document.source.line_end(block.entry.start)
-            if start <= at <= end and (progress := document.last_run.progress(analysis, block)):
-                labels.append((at, "· " * (at in hinted) + block_state(progress)))
+    hinted = {at for at, _ in labels}
+    for block in analysis.blocks_between(start, end) if document.last_run or analysis.snapshot.blocks else ():
+        at = document.source.line_end(block.entry.start)
+        for label in filter(None, _states(server, document, analysis, block) if start <= at <= end else ()):
+            labels.append((at, "· " * (at in hinted) + label))
+            hinted.add(at)
     labels.sort(key=lambda label: label[0])
     return [types.InlayHint(document.positions.position(at), label, padding_left=True) for at, label in labels]
 
 
-def _completion_item(document: OpenDocument, item: Completion, rank: int, snippets: bool) -> types.CompletionItem:
-    snippet = item.snippet if snippets else None
-    mode = types.InsertTextMode.AdjustIndentation if snippet else types.InsertTextMode.AsIs
-    return types.CompletionItem(
-        label=item.label,
-        kind=_KINDS[item.kind],
-        detail=item.detail or None,
-        documentation=_markdown(item.documentation) if item.documentation else None,
-        sort_text=f"{rank:03}",
-        filter_text=item.filter_text or item.label,
-        text_edit=types.TextEdit(document.positions.between(item.start, item.end), snippet or item.text),
-        insert_text_format=types.InsertTextFormat.Snippet if snippet else None,
-        insert_text_mode=mode if item.snippet else None,
-    )
+def _states(server: Server, document: OpenDocument, analysis: Analysis, block: Block) -> Iterator[str]:
+    if document.last_run and (progress := document.last_run.progress(analysis, block)):
+        from spade_lsp.run_model.wording import block_state
+
+        yield block_state(progress)
+    # For the moment that the worker needs, a size stays as it was, and does not blink at each keystroke.
+    keeps_sizes = server.client_features.hint_refresh and server.data.is_busy_with(document)
+    if facts := analysis.snapshot.blocks.get(block.label) if keeps_sizes else analysis.facts_of(block):
+        yield size_label(facts)
 
 
 def _markdown(text: str) -> types.MarkupContent:

@@ -1,14 +1,20 @@
 """Definitions, references, highlights, symbols, folding and rename."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from spade_lsp.ide import navigation
+from spade_lsp.ide.columns.navigation import column_definitions, column_references, origin_locations
+from spade_lsp.ide.columns.renaming import renamable_origins, rename_column
+from spade_lsp.ide.columns.resolution import ColumnUse, column_at
 from spade_lsp.ide.refactoring import CannotRename, renamable, rename_at
 from spade_lsp.server.core import Server
+from spade_lsp.server.deferred import Deferrable, deferrable, has_all_facts, once_known
 from spade_lsp.server.documents import OpenDocument
 from spade_lsp.server.positions import Positions
 from spade_lsp.workspace.projects import ProjectFiles
@@ -23,13 +29,13 @@ _SYMBOL_KINDS = {
 
 
 def register(server: Server) -> None:
-    server.feature(types.TEXT_DOCUMENT_DEFINITION)(definition)
-    server.feature(types.TEXT_DOCUMENT_REFERENCES)(references)
+    server.feature(types.TEXT_DOCUMENT_DEFINITION)(deferrable(server, definition))
+    server.feature(types.TEXT_DOCUMENT_REFERENCES)(deferrable(server, references))
     server.feature(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)(highlights)
     server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)(document_symbols)
     server.feature(types.TEXT_DOCUMENT_FOLDING_RANGE)(folding)
-    server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)(prepare_rename)
-    server.feature(types.TEXT_DOCUMENT_RENAME)(rename)
+    server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)(deferrable(server, prepare_rename))
+    server.feature(types.TEXT_DOCUMENT_RENAME)(deferrable(server, rename))
     files = ProjectFiles()
 
     @server.feature(types.WORKSPACE_SYMBOL)
@@ -37,20 +43,35 @@ def register(server: Server) -> None:
         return list(islice(_matching_symbols(server, files, params.query.lower()), _MOST_SYMBOLS))
 
 
-def definition(ls: Server, params: types.DefinitionParams) -> types.Location | None:
-    document = ls.spade_document(params.text_document.uri)
-    found = document and navigation.definition(ls.analysis_of(document), document.positions.offset(params.position))
-    return ls.location(document, *found) if document and found else None
-
-
-def references(ls: Server, params: types.ReferenceParams) -> list[types.Location] | None:
+def definition(ls: Server, params: types.DefinitionParams) -> Deferrable[types.Location | list[types.Location] | None]:
     document = ls.spade_document(params.text_document.uri)
     if document is None:
         return None
+    offset = document.positions.offset(params.position)
+    use = column_at(ls.analysis_of(document), offset)
+
+    def answer() -> types.Location | list[types.Location] | None:
+        analysis = ls.analysis_of(document)
+        places = (
+            column_definitions(analysis, use) if use else list(filter(None, [navigation.definition(analysis, offset)]))
+        )
+        found = [ls.location(document, *place) for place in places]
+        return found[0] if len(found) == 1 else found or None
+
+    return once_known(ls, document, has_all_facts, answer) if use else answer()
+
+
+def references(ls: Server, params: types.ReferenceParams) -> Deferrable[list[types.Location] | None]:
+    document = ls.spade_document(params.text_document.uri)
+    if document is None:
+        return None
+    with_definitions = params.context.include_declaration
+    if use := column_at(ls.analysis_of(document), document.positions.offset(params.position)):
+        return once_known(ls, document, has_all_facts, partial(_column_references, ls, document, use, with_definitions))
     return [
         ls.location(document, None, span)
         for span, is_definition in _mentions(ls, document, params.position)
-        if params.context.include_declaration or not is_definition
+        if with_definitions or not is_definition
     ]
 
 
@@ -85,25 +106,68 @@ def folding(ls: Server, params: types.FoldingRangeParams) -> list[types.FoldingR
     return [types.FoldingRange(*lines) for lines in navigation.folds(ls.analysis_of(document))] if document else None
 
 
-def prepare_rename(ls: Server, params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder | None:
-    document = ls.spade_document(params.text_document.uri)
-    found = document and renamable(ls.analysis_of(document), document.positions.offset(params.position))
-    return types.PrepareRenamePlaceholder(document.positions.range(found[0]), found[1]) if document and found else None
-
-
-def rename(ls: Server, params: types.RenameParams) -> types.WorkspaceEdit | None:
+def prepare_rename(ls: Server, params: types.PrepareRenameParams) -> Deferrable[types.PrepareRenamePlaceholder | None]:
     document = ls.spade_document(params.text_document.uri)
     if document is None:
         return None
+    offset = document.positions.offset(params.position)
+    use = column_at(ls.analysis_of(document), offset)
+
+    def answer() -> types.PrepareRenamePlaceholder | None:
+        analysis = ls.analysis_of(document)
+        with _refusing():
+            found = (
+                (use.span(analysis), use.mention.name)
+                if use and renamable_origins(analysis, use)
+                else renamable(analysis, offset)
+            )
+        return types.PrepareRenamePlaceholder(document.positions.range(found[0]), found[1]) if found else None
+
+    return once_known(ls, document, has_all_facts, answer) if use else answer()
+
+
+def rename(ls: Server, params: types.RenameParams) -> Deferrable[types.WorkspaceEdit | None]:
+    document = ls.spade_document(params.text_document.uri)
+    if document is None:
+        return None
+    offset, name = document.positions.offset(params.position), params.new_name
+    use = column_at(ls.analysis_of(document), offset)
+
+    def answer() -> types.WorkspaceEdit:
+        analysis = ls.analysis_of(document)
+        with _refusing():
+            return document.workspace_edit(
+                rename_column(analysis, use, name) if use else rename_at(analysis, offset, name)
+            )
+
+    return once_known(ls, document, has_all_facts, answer) if use else answer()
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
     try:
-        edits = rename_at(ls.analysis_of(document), document.positions.offset(params.position), params.new_name)
+        yield
     except CannotRename as refusal:
         raise JsonRpcException(str(refusal), types.LSPErrorCodes.RequestFailed) from None
-    return document.workspace_edit(edits)
+
+
+def _column_references(
+    server: Server, document: OpenDocument, use: ColumnUse, with_definitions: bool
+) -> list[types.Location]:
+    analysis = server.analysis_of(document)
+    origins, uses = column_references(analysis, use)
+    places = [place for origin in origins if with_definitions for place in origin_locations(analysis, origin)]
+    source = analysis.document.source
+    places += [navigation.Location(source, each.span(analysis)) for each in uses if each.mention.syntax != "new-column"]
+    return [server.location(document, *place) for place in places]
 
 
 def _mentions(server: Server, document: OpenDocument, position: types.Position) -> list[navigation.Mention]:
-    return navigation.mentions(server.analysis_of(document), document.positions.offset(position))
+    analysis, offset = server.analysis_of(document), document.positions.offset(position)
+    if use := column_at(analysis, offset):
+        uses = column_references(analysis, use).uses
+        return [navigation.Mention(each.span(analysis), each.mention.syntax == "new-column") for each in uses]
+    return navigation.mentions(analysis, offset)
 
 
 def _flat_symbol(symbol: navigation.Symbol, uri: str, positions: Positions) -> types.SymbolInformation:

@@ -42,6 +42,7 @@ def saved(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
     """For editors that watch no files, saving has the manifests read again."""
     if document := ls.spade_document(params.text_document.uri):
         ls.library.refresh(search_again=ls.analysis_of(document).has_unknown_types)
+        ls.data.retry_skipped()
         ls.recheck_all()
 
 

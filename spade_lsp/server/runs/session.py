@@ -83,6 +83,7 @@ class RunSession:
         server, ending = self._server, wording.ending(self._run, finished)
         _log.debug("the run of %s %s, with logs in %s", self._document.uri, finished.status, self._run.logs)
         self._record(finished)
+        server.data.request(self._document)
         if self._redraw:
             self._redraw.cancel()
         self._progress.end(ending)
@@ -96,7 +97,7 @@ class RunSession:
 
 
 def _plan(server: Server, document: OpenDocument, until: str | None) -> Plan:
-    folder = document.path.parent if document.path else next(iter(server.roots), None)
+    folder = server.folder_of(document)
     if not server.is_trusted:
         raise CannotRun("this workspace is not trusted")
     if document.uri in server.running:

@@ -1,0 +1,34 @@
+"""The functions that are called in the worker's process. It holds one evaluation at a time, and the results of many."""
+
+import os
+from collections.abc import Iterator
+
+from spade_lsp.data_worker.budgets import Budgets
+from spade_lsp.data_worker.evaluation import Evaluator
+from spade_lsp.snapshot.facts import ColumnProfile
+from spade_lsp.snapshot.request import ColumnQuery, DataRequest, Progress
+
+_evaluator = Evaluator(Budgets())
+_evaluation: Iterator[Progress] = iter(())
+
+
+def begin(request: DataRequest, skipped: dict[int, str]) -> Progress:
+    """Abandons the evaluation before. `skipped` says why each of those tasks is not to be tried again."""
+    global _evaluation
+    # Polars prints its panics and warnings, and our stderr is the user's terminal.
+    with open(os.devnull, "wb") as nothing:
+        os.dup2(nothing.fileno(), 2)
+    _evaluation = _evaluator.evaluate(request, skipped)
+    return next(_evaluation)
+
+
+def advance() -> Progress | None:
+    """Does the task that the last call announced. None in a worker that has been restarted since."""
+    return next(_evaluation, None)
+
+
+def profile(query: ColumnQuery) -> ColumnProfile | None:
+    from spade_lsp.data_worker.profiles import profile_column
+
+    result = _evaluator.result(query.version)
+    return profile_column(result, query, _evaluator.budgets) if result else None

@@ -1,0 +1,108 @@
+"""Works out what an unknown column was meant to be."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from spade_blocks.args.columns import parse_columns
+from spade_blocks.args.mentions import ColumnMention
+from spade_blocks.args.sql import sql_text
+from spade_blocks.args.sql_comparisons import equalities
+from spade_blocks.args.text import ArgText
+from spade_blocks.findings import ArgFix
+from spade_blocks.tables.model import TEXT_TYPES
+from spade_blocks.wording import listed, nearest, quoted
+from spade_lsp.data_worker.table_inputs import TableInput
+from spade_lsp.data_worker.values import KnownTable, LostColumn
+from spade_lsp.snapshot.facts import ColumnLoss, DataProblem
+
+_COLUMNS_LISTED = 12
+
+
+def explain_unknown_column(
+    problem: DataProblem, mentions: Sequence[ColumnMention], inputs: Sequence[TableInput]
+) -> DataProblem:
+    """Its message lacks a subject if it has items, and an ending if it has a loss, since ids are not known here."""
+    name, location = problem.finding.column or "", problem.finding.location
+    lacking = [each for each in inputs if name not in each.known.frame.columns and not each.is_unknown] or inputs
+    table = lacking[0].known
+    mention = next((each for each in mentions if (each.name, each.source.location) == (name, location)), None)
+    made = [each.name for each in mentions if each.syntax == "new-column" and mention and each.record < mention.record]
+    # Respelling a key helps only if the other side has that name too.
+    names = [each for each in table.frame.columns if all(each in other.known.frame.columns for other in inputs)]
+    names += made if mention and mention.syntax == "sql" else []
+    lost = table.lost.get(name)
+    if lost:
+        advice, fixes = "", [mention.changed_to(each) for each in lost.new_names[:3] if mention and each in names]
+    else:
+        advice, fixes = _advice(name, mention, mentions, table, names)
+    is_gathered = lacking[0].key is not None
+    items = tuple(each.key or "" for each in lacking) if is_gathered and len(lacking) < len(inputs) else ()
+    if is_gathered:
+        subject = "" if items else "the tables have "
+    else:
+        subject = "neither table has a " if len(lacking) > 1 else f"{lacking[0].table.label} has "
+    message = f"{subject}{'' if subject.startswith('neither') else 'no '}column {quoted(name)}{advice}"
+    finding = replace(problem.finding, message=message, subject="", fixes=tuple(fixes))
+    return problem._replace(finding=finding, items=items, loss=lost and _loss(name, lost))
+
+
+def is_excused(name: str, inputs: Sequence[TableInput]) -> bool:
+    """Also `agee_mean`, after `agee` was reported."""
+    return any(name == each or name.startswith(f"{each}_") for table in inputs for each in table.known.excused)
+
+
+def _advice(
+    name: str, mention: ColumnMention | None, mentions: Sequence[ColumnMention], table: KnownTable, names: list[str]
+) -> tuple[str, list[ArgFix]]:
+    plain = [each for each in names if _plain(each) == _plain(name)]
+    meant = plain or nearest(name, names, cutoff=0.6) or [each for each in names if _is_part(name, each)][:3]
+    compared, parts = _text_compared_with(mention, table) if mention else None, name.replace(";", " ").split()
+    if mention and compared is not None and (not meant or (compared.str.to_lowercase() == name.lower()).any()):
+        fix = mention.source.fix(f"Change to `{sql_text(name)}`", sql_text(name))
+        return f"; text needs single quotes, as in {sql_text(name)}", [fix]
+    if mention and mention.syntax == "columns" and len(parts) > 1 and set(parts) <= set(names):
+        return "; put commas between the names", [mention.source.fix("Put commas between them", ", ".join(parts))]
+    if any((each.name, each.syntax) == (name, "new-column") for each in mentions):
+        return " yet, since this block makes it", []
+    if meant:
+        fixes = [
+            mention.changed_to(each) for each in meant if mention and (mention.syntax != "columns" or "," not in each)
+        ]
+        return f"; did you mean {quoted(meant[0])}?", fixes
+    if own := nearest(name, table.frame.columns, cutoff=0.6):
+        return f"; it has {quoted(own[0])}, so add a column of that name to one side with base.mutate", []
+    return f"; it has {listed(table.frame.columns, _COLUMNS_LISTED)}", []
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def _is_part(name: str, column: str) -> bool:
+    """As `height` is of `height_m`."""
+    shorter, longer = sorted((name.casefold(), column.casefold()), key=len)
+    return len(shorter) >= 3 and (longer.startswith(shorter) or longer.endswith(f"_{shorter}"))
+
+
+def _text_compared_with(mention: ColumnMention, table: KnownTable) -> pl.Series | None:
+    if (sql := mention.sql) is None:
+        return None
+    for each in equalities(sql):
+        column, is_here = sql.columns[each.column], sql.tokens[each.operand].location == mention.source.location
+        if is_here and table.frame.schema.get(column) in TEXT_TYPES:
+            return table.frame[column].cast(pl.String)
+    return None
+
+
+def _loss(name: str, lost: LostColumn) -> ColumnLoss:
+    step, fix = lost.step, None
+    if step.name == "base.select_columns" and isinstance(value := step.args.get("columns"), str) and "," not in name:
+        text = ArgText.written("columns", value).trimmed()
+        names = parse_columns(text)
+        if name not in names:
+            fix = text.part(len(text), len(text)).fix(f"Keep `{name}`", f", {name}")
+        elif others := [each for each in names if each != name]:
+            fix = text.fix(f"Keep `{name}`", ", ".join(others))
+    return ColumnLoss(step.block, lost.new_names, fix)

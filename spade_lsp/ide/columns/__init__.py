@@ -1,0 +1,1 @@
+"""Columns as symbols: what a name in an arg refers to, its hover, its references and its rename."""

@@ -1,0 +1,81 @@
+"""Finds the cursor inside the text of an arg, and writes a completion there with the quoting that each layer needs."""
+
+import re
+from dataclasses import dataclass
+
+from spade_blocks.args.declarations import ArgDeclaration
+from spade_blocks.args.text import ArgText
+from spade_blocks.findings import ArgFix
+from spade_lsp.analysis.arg_values import arg_text
+from spade_lsp.analysis.model import Analysis, Block
+from spade_lsp.ide.completion.items import Completion, CompletionKind, escaped_for_snippet
+from spade_lsp.ide.completion.slots import MARK, surroundings, wired_block
+from spade_lsp.ide.subjects import node_at
+from spade_lsp.syntax.document import parse
+from spade_lsp.syntax.nodes import ScalarNode, fields_of, items_of, value_at
+from spade_lsp.syntax.scalar_text import ScalarText
+from spade_lsp.syntax.source import Edit, Source
+
+STOP = "cursorstophere"
+"""In what is inserted, where the cursor is to end up."""
+
+_COMPLETED = ("column", "columns", "sql", "json-records")
+# What may be missing from the end of a half-typed line.
+_CLOSERS = ("", "'", '"', "}", "'}", '"}', "}}", "'}}", '"}}')
+_LEADING_QUOTES = re.compile(r"""["'`\\]*""")
+
+
+@dataclass
+class ArgCursor:
+    analysis: Analysis
+    block: Block
+    declaration: ArgDeclaration
+    text: ArgText
+    """The arg's value, with `MARK` at the cursor."""
+    offset: int
+    _scalar: ScalarText
+    _marked_at: int
+    """Where the mark is in the text that was parsed."""
+
+    def item(
+        self, label: str, kind: CompletionKind, change: ArgFix, detail: str = "", documentation: str = ""
+    ) -> Completion:
+        """`change` must replace the mark."""
+        start, end = change.location.span or (0, 0)
+        edits = self._scalar.edits([Edit(start, end, change.text if STOP in change.text else change.text + STOP)], STOP)
+        main = next(edit for edit in edits if edit.start <= self._marked_at < edit.end)
+        first, last, text = self._in_file(main)
+        quotes = _LEADING_QUOTES.match(self.analysis.document.source.text, first, self.offset)
+        snippet = None if text.endswith(STOP) else escaped_for_snippet(text).replace(STOP, "$0")
+        others = tuple(self._in_file(edit) for edit in edits if edit is not main)
+        filter_text = (quotes[0] if quotes else "") + label
+        return Completion(
+            label, kind, first, last, text.replace(STOP, ""), detail, documentation, snippet, filter_text, others
+        )
+
+    def _in_file(self, edit: Edit) -> Edit:
+        start, end = (at - self._marked_at + self.offset - (at > self._marked_at) for at in edit[:2])
+        return Edit(start, end, edit.text)
+
+
+def find_arg_cursor(analysis: Analysis, offset: int) -> ArgCursor | None:
+    """None unless the cursor is in an arg whose syntax names columns."""
+    if analysis.declares or not analysis.document.segments:
+        return None
+    before, after = surroundings(analysis.document, offset, offset)
+    if "args" not in before:
+        return None
+    line_end = analysis.document.source.line_end(offset) - offset
+    attempts = (Source(f"{before}{MARK}{after[:line_end]}{closer}{after[line_end:]}") for closer in _CLOSERS)
+    for patched in (parse(source, analysis.document.anchors) for source in attempts):
+        if patched.root is None or patched.unread:
+            continue
+        match node_at(patched.root, len(before) + 1):
+            case (("blocks", int(index), "args", str(name)), ScalarNode(text=text), False) if MARK in text:
+                block = wired_block(items_of(value_at(fields_of(patched.root), "blocks"))[index], analysis)
+                port = block.manifest.parameters.get(name) if block and block.manifest else None
+                if block and port and port.syntax in _COMPLETED and (scalar := arg_text(block, name, patched.source)):
+                    marked = ArgText.written(name, text)
+                    return ArgCursor(analysis, block, port.declaration, marked, offset, scalar, len(before))
+        break
+    return None

@@ -1,0 +1,98 @@
+"""Completion."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from lsprotocol import types
+
+from spade_lsp.ide.columns.resolution import has_facts_of_inputs
+from spade_lsp.ide.completion import complete
+from spade_lsp.ide.completion.arg_cursor import ArgCursor, find_arg_cursor
+from spade_lsp.ide.completion.data import complete_in_arg
+from spade_lsp.ide.completion.items import Completion, CompletionKind
+from spade_lsp.server.core import Server
+from spade_lsp.server.deferred import PATIENCE_SECONDS, Deferrable, deferrable, once_known
+from spade_lsp.server.documents import OpenDocument
+from spade_lsp.server.positions import Positions
+from spade_lsp.workspace.disk import names_in
+
+_KINDS: dict[CompletionKind, types.CompletionItemKind] = {
+    "key": types.CompletionItemKind.Property,
+    "id": types.CompletionItemKind.Variable,
+    "type": types.CompletionItemKind.Function,
+    "port": types.CompletionItemKind.Field,
+    "value": types.CompletionItemKind.EnumMember,
+    "file": types.CompletionItemKind.File,
+    "folder": types.CompletionItemKind.Folder,
+    "snippet": types.CompletionItemKind.Snippet,
+    "column": types.CompletionItemKind.Field,
+    "function": types.CompletionItemKind.Function,
+    "keyword": types.CompletionItemKind.Keyword,
+}
+_TRIGGERS = ["@", '"', "'", " ", "/", "."]
+_TRIGGERS_IN_SQL = ["=", "("]
+
+
+def register(server: Server) -> None:
+    options = types.CompletionOptions(trigger_characters=[*_TRIGGERS, *_TRIGGERS_IN_SQL])
+    server.feature(types.TEXT_DOCUMENT_COMPLETION, options)(deferrable(server, completion))
+
+
+def completion(ls: Server, params: types.CompletionParams) -> Deferrable[types.CompletionList | None]:
+    document = ls.spade_document(params.text_document.uri)
+    if document is None:
+        return None
+    analysis, offset = ls.analysis_of(document), document.positions.offset(params.position)
+    trigger = params.context.trigger_character if params.context else None
+    # A space is a trigger after a dash, a colon or a comma, and not while indenting.
+    is_idle_space = trigger == " " and not document.source.text.endswith(("- ", ": ", ", "), 0, offset)
+    if cursor := find_arg_cursor(analysis, offset):
+        answer = partial(_in_arg, ls, document, cursor, trigger, is_idle_space)
+        return once_known(ls, document, lambda now: has_facts_of_inputs(now, cursor.block), answer)
+    if is_idle_space or trigger in _TRIGGERS_IN_SQL:
+        return types.CompletionList(is_incomplete=False, items=[])
+    return _listed(ls, document.positions, *complete(analysis, offset, partial(names_in, ls.folder_of(document))))
+
+
+def _in_arg(
+    server: Server, document: OpenDocument, cursor: ArgCursor, trigger: str | None, is_idle_space: bool
+) -> Deferrable[types.CompletionList]:
+    cursor.analysis, positions = server.analysis_of(document), document.positions
+    found = complete_in_arg(cursor)
+    if trigger and not found.query and (is_idle_space or not found.is_expected):
+        return types.CompletionList(is_incomplete=False, items=[])
+    if (query := found.query) is None:
+        return _listed(server, positions, found.items, found.is_narrowed)
+
+    async def with_values() -> types.CompletionList:
+        profile = await server.data.profile(document, query, PATIENCE_SECONDS)
+        values = list(found.value_items(profile)) if profile else []
+        has_more = profile is None or len(profile.commonest) < profile.distinct
+        return _listed(server, positions, [*values, *found.items], found.is_narrowed or has_more)
+
+    return with_values()
+
+
+def _listed(server: Server, positions: Positions, items: Sequence[Completion], has_more: bool) -> types.CompletionList:
+    converted = [_item(positions, item, rank, server.client_features.snippets) for rank, item in enumerate(items)]
+    return types.CompletionList(is_incomplete=has_more, items=converted)
+
+
+def _item(positions: Positions, item: Completion, rank: int, snippets: bool) -> types.CompletionItem:
+    snippet = item.snippet if snippets else None
+    mode = types.InsertTextMode.AdjustIndentation if snippet else types.InsertTextMode.AsIs
+    others = [types.TextEdit(positions.between(start, end), text) for start, end, text in item.other_edits]
+    return types.CompletionItem(
+        label=item.label,
+        kind=_KINDS[item.kind],
+        detail=item.detail or None,
+        documentation=types.MarkupContent(types.MarkupKind.Markdown, item.documentation)
+        if item.documentation
+        else None,
+        sort_text=f"{rank:03}",
+        filter_text=item.filter_text or item.label,
+        text_edit=types.TextEdit(positions.between(item.start, item.end), snippet or item.text),
+        additional_text_edits=others or None,
+        insert_text_format=types.InsertTextFormat.Snippet if snippet else None,
+        insert_text_mode=mode if item.snippet else None,
+    )

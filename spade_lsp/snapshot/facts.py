@@ -1,0 +1,131 @@
+"""What the data worker knows of a pipeline's tables."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from spade_blocks.findings import ArgFix, ArgLocation, Finding
+
+
+class HeaderCell(NamedTuple):
+    text: str
+    """The file, up to the end of its header."""
+    start: int
+    end: int
+
+
+class ColumnOrigin(NamedTuple):
+    """Where a column enters the pipeline. Two columns that share an origin are the same column."""
+
+    block: str
+    name: str
+    naming: Literal["file", "written", "summary", "clash", "pivot"]
+    location: ArgLocation | None = None
+    path: str | None = None
+    header: HeaderCell | None = None
+    made_from: tuple[str, ...] = ()
+    """Columns of that block's inputs. A summary or a clash is named after the first."""
+    port: str | None = None
+    """For a clash, the input whose column was renamed."""
+    replaces: bool = False
+    """Whether it takes the place of the input's column of that name."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """The same for all the files that one block reads."""
+        return self.block, self.name
+
+
+class Column(NamedTuple):
+    name: str
+    dtype: str
+    """Empty if a fault upstream leaves it unknown."""
+    origins: tuple[ColumnOrigin, ...]
+    is_in_every_item: bool = True
+
+
+class TableFacts(NamedTuple):
+    """One table or, inside a map and for a collection, all of them together."""
+
+    columns: Mapping[str, Column]
+    rows: int | None
+    """None if a fault upstream leaves it unknown."""
+    is_sample: bool
+    head: list[list[str]]
+    """Of the first table, with a cell for each of `columns`."""
+    tables: int = 1
+
+
+class JoinFacts(NamedTuple):
+    unmatched_left: int
+    unmatched_right: int
+    multiply_matched: int
+    """Rows of the left."""
+
+
+class ColumnLoss(NamedTuple):
+    """A column that a block's inputs have and its result has not."""
+
+    block: str
+    new_names: tuple[str, ...]
+    """What it became, such as `age_mean`."""
+    fix: ArgFix | None = None
+    """To that block's args, so that it keeps the column."""
+
+
+class DataProblem(NamedTuple):
+    finding: Finding
+    block: str
+    """Whose args its location is in. For a fault in a file, that is the block that names the file."""
+    is_failure: bool
+    origins: frozenset[tuple[str, str]] = frozenset()
+    """The key of each origin of its column."""
+    items: tuple[str, ...] = ()
+    """Keys of the items that have it, unless all do."""
+    loss: ColumnLoss | None = None
+    """For an unknown column that an earlier block had."""
+    is_of_file: bool = False
+    """Whether it comes from reading a file, and not from what a block does with it."""
+
+
+class BlockFacts(NamedTuple):
+    block: str
+    fingerprint: int
+    """Of the step."""
+    version: int
+    """Changes with the data too."""
+    problems: tuple[DataProblem, ...]
+    tables: Mapping[str, TableFacts]
+    """By output."""
+    input_rows: int | None = None
+    """Of the first input, or of all that a reduce gathers."""
+    join: JoinFacts | None = None
+    converted: frozenset[tuple[str, str]] = frozenset()
+    """The origins of the columns that its SQL converts to another type."""
+    is_from_last_run: bool = False
+    is_bundled: bool = False
+
+
+class ColumnProfile(NamedTuple):
+    rows: int
+    nulls: int
+    distinct: int
+    extremes: tuple[str, str] | None
+    """Of numbers and dates."""
+    commonest: list[tuple[str, int]]
+    is_text: bool
+    """Whether SQL spells its values in quotes."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    blocks: Mapping[str, BlockFacts] = field(default_factory=dict)
+    """Some may be of an earlier text. `Analysis.facts_of` leaves those out."""
+
+    @cached_property
+    def has_problems(self) -> bool:
+        return any(facts.problems for facts in self.blocks.values())
+
+    def updated(self, facts: Iterable[BlockFacts]) -> "Snapshot":
+        return Snapshot({**self.blocks, **{each.block: each for each in facts}})
