@@ -2,12 +2,16 @@
 
 import difflib
 import re
+from contextlib import closing
+from functools import cache
 
 from spade_lsp.analysis.fixing import fixes_for
+from spade_lsp.analysis.rules.data import RULE_OF_FINDING
 from spade_lsp.analysis.rules.index import RULES
 from spade_lsp.cli.excerpts import excerpt
 from spade_lsp.cli.loading import LoadedFile
 from spade_lsp.syntax.source import apply_edits
+from spade_lsp.workspace.data_reader import DataReader
 from spade_lsp.workspace.library import Library
 from tests.tools import FIXTURES, ROOT
 
@@ -22,11 +26,12 @@ An **error** means that Spade would refuse the file, or wire it at random. A **w
 it is probably wrong. A **hint** needs no action.
 
 Silence a warning or a hint with `# spade: ignore[code]` on its line, with the `ignore` setting, or with
-`check --ignore CODE`. Errors cannot be silenced.
+`check --ignore CODE`. For a text of several lines, put the comment after its `>` or `|`, or after its end. Errors
+cannot be silenced. The rules from `unknown-column` on come from [the data](data.md).
 
 Fix-all (`check --fix`, or `source.fixAll` in an editor) applies only the fixes that have one right answer, and never
 changes a wiring. An example shows the entries of `blocks`, with the first fix as a difference. The `geo` blocks are
-invented.
+invented, and the tables are in `fixtures/rules/data`.
 """
 CLOSING = """\
 ## run-failed
@@ -36,8 +41,16 @@ links to the whole log. It goes when you change the block or one before it, or r
 """
 
 
+@cache
 def example_of(code):
-    return LoadedFile(str(FIXTURES / "rules" / f"{code}.yaml"), Library([FIXTURES / "collections"]))
+    """Only the rules about data are shown with it, and without the hint for their relative paths."""
+    is_about_data = RULES[code] in RULE_OF_FINDING.values()
+    path, library = FIXTURES / "rules" / f"{code}.yaml", Library([FIXTURES / "collections"])
+    file = LoadedFile(str(path), library, ["not-portable"] * is_about_data)
+    if is_about_data:
+        with closing(DataReader()) as reader:
+            file.check_data(reader)
+    return file
 
 
 def entries(text):

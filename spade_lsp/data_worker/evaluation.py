@@ -10,7 +10,7 @@ from spade_lsp.data_worker.steps import compute_step, surroundings_of
 from spade_lsp.data_worker.summary import summarise
 from spade_lsp.data_worker.values import StepResult, digest
 from spade_lsp.snapshot.facts import BlockFacts, DataProblem
-from spade_lsp.snapshot.request import DataRequest, Progress, Step
+from spade_lsp.snapshot.request import DataReply, DataRequest, Step
 
 
 class Evaluator:
@@ -20,7 +20,7 @@ class Evaluator:
         """By task, the least recently used first."""
         self._size = 0
 
-    def evaluate(self, request: DataRequest, skipped: Mapping[int, str]) -> Iterator[Progress]:
+    def evaluate(self, request: DataRequest, skipped: Mapping[int, str]) -> Iterator[DataReply]:
         """Pauses before each step that it must compute, so that a newer request can take over."""
         scope, found = Scope(request, self.budgets), list[BlockFacts]()
         options = request.folder, request.name, request.reads_data, request.describes_tables
@@ -31,7 +31,7 @@ class Evaluator:
             if task in skipped:
                 result = _skipped(step, task, skipped[task])
             elif result is None or any(scope.stamp(path) != stamp for path, stamp in result.stamps.items()):
-                yield Progress(found, task, step.fingerprint)
+                yield DataReply(found, task, step.fingerprint)
                 found, result = [], self._compute(step, task, scope)
             else:
                 self._results.move_to_end(task)
@@ -39,7 +39,7 @@ class Evaluator:
             scope.size += result.size
             if result.facts and result.version not in request.known_versions:
                 found.append(result.facts)
-        yield Progress(found, None, stamps=scope.stamps)
+        yield DataReply(found, None, stamps=scope.stamps)
 
     def result(self, version: int) -> StepResult | None:
         return next((each for each in reversed(self._results.values()) if each.version == version), None)

@@ -38,7 +38,7 @@ def _fixes(written: ArgText, path: Path) -> tuple[ArgFix, ...]:
     wrong, *rest = path.relative_to(folder).parts or ("",)
     places = list(re.finditer(rf"(?<![^/\\]){re.escape(wrong)}(?![^/\\])", written)) if wrong else []
     try:
-        names = os.listdir(folder)[:_MOST_NAMES] if places else []
+        names = sorted(os.listdir(folder)[:_MOST_NAMES]) if places else []
     except OSError:
         return ()
     if "*" in wrong:

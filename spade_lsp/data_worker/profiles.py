@@ -9,7 +9,7 @@ from spade_blocks.tables.reading import is_table
 from spade_lsp.data_worker.budgets import Budgets
 from spade_lsp.data_worker.lineage import few_origins
 from spade_lsp.data_worker.reading import read_as_table
-from spade_lsp.data_worker.values import DataFile, FileSet, KnownTable, StepResult
+from spade_lsp.data_worker.values import DataFile, FileSet, KnownTable, StepResult, narrowest
 from spade_lsp.snapshot.facts import Column, ColumnProfile, TableFacts
 from spade_lsp.snapshot.request import ColumnQuery
 
@@ -22,9 +22,10 @@ def describe_tables(result: StepResult, budgets: Budgets) -> dict[str, TableFact
     described = {}
     for output, sets in _file_sets(result).items():
         if tables := _tables(sets, budgets):
-            is_complete = result.coverage == "all" and all(each and each.coverage == "all" for each in sets)
-            is_complete &= all(each.expansion.coverage == "all" for each in result.previews.values() if each.expansion)
-            described[output] = _describe(tables, is_complete)
+            of_maps = (each.expansion.coverage for each in result.previews.values() if each.expansion)
+            coverage = narrowest([result.coverage, *of_maps, *(each.coverage for each in sets if each)])
+            if coverage == "all" or (coverage == "typical" and not any(table.columns_vary for table in tables)):
+                described[output] = _describe(tables, is_complete=coverage == "all")
     return described
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from spade_lsp.data_worker.budgets import Budgets
 from spade_lsp.data_worker.evaluation import Evaluator
 from spade_lsp.snapshot.facts import ColumnProfile
-from spade_lsp.snapshot.request import ColumnQuery, DataRequest, Progress
+from spade_lsp.snapshot.request import ColumnQuery, DataReply, DataRequest
 
 _evaluator = Evaluator(Budgets())
-_evaluation: Iterator[Progress] = iter(())
+_evaluation: Iterator[DataReply] = iter(())
 
 
-def begin(request: DataRequest, skipped: dict[int, str]) -> Progress:
+def begin(request: DataRequest, skipped: dict[int, str]) -> DataReply:
     """Abandons the evaluation before. `skipped` says why each of those tasks is not to be tried again."""
     global _evaluation
     # Polars prints its panics and warnings, and our stderr is the user's terminal.
@@ -22,7 +22,7 @@ def begin(request: DataRequest, skipped: dict[int, str]) -> Progress:
     return next(_evaluation)
 
 
-def advance() -> Progress | None:
+def advance() -> DataReply | None:
     """Does the task that the last call announced. None in a worker that has been restarted since."""
     return next(_evaluation, None)
 

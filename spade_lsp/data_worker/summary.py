@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from spade_blocks.wording import quoted
 from spade_lsp.data_worker.certainty import ABOUT_ALL_ROWS
 from spade_lsp.data_worker.scope import Scope
 from spade_lsp.data_worker.values import Position, Preview, StepResult
@@ -65,5 +66,7 @@ def _key(position: Position) -> str:
 def _in_some_items(problem: DataProblem, keys: tuple[str, ...]) -> DataProblem:
     """No fix of the one arg is right for those items and the others alike."""
     finding = problem.finding
-    message = finding.message.partition(" has ")[2] if finding.code == "unknown-column" else finding.message
-    return problem._replace(finding=replace(finding, message=message or finding.message, fixes=()), items=keys)
+    if finding.code == "unknown-column":
+        similar = f", but {quoted(problem.similar_column)}" if problem.similar_column else ""
+        finding = replace(finding, message=f"no column {quoted(finding.column)}{similar}")
+    return problem._replace(finding=replace(finding, fixes=()), items=keys)

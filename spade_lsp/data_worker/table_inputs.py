@@ -1,5 +1,6 @@
 """The tables that an invocation is given."""
 
+import io
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -29,7 +30,7 @@ class TableInput(NamedTuple):
     """Whether it is a copy of another input, so that the keys of a join are checked against the side that is known."""
 
     def holding(self, known: KnownTable) -> "TableInput":
-        return self._replace(known=known, table=Table(known.frame.lazy(), self.table.label))
+        return self._replace(known=known, table=Table(_scanned(known.frame), self.table.label))
 
     def cut_to(self, rows: int) -> "TableInput":
         known = self.known
@@ -61,7 +62,9 @@ def read_inputs(
             label = block.label_of(port) if key is None else f"item {quoted(key)}"
             known = _doubted(known) if is_stand_in else known
             known = known if files.coverage == "all" else replace(known, extent=weakest([known.extent, "sample"]))
-            inputs.append(TableInput(port, known, Table(known.frame.lazy(), label), number == 0, key, files.coverage))
+            inputs.append(
+                TableInput(port, known, Table(_scanned(known.frame), label), number == 0, key, files.coverage)
+            )
     unknown = block.wired_inputs.keys() - {each.port for each in inputs}
     inputs += [
         each.holding(_doubted(each.known))._replace(port=port, is_unknown=True)
@@ -85,3 +88,11 @@ def problems_of_reading(step: Step, file: DataFile, reading: FileReading) -> lis
 
 def _doubted(table: KnownTable) -> KnownTable:
     return replace(table, extent="assumed", unsure_types=frozenset(table.frame.columns))
+
+
+def _scanned(frame: pl.DataFrame) -> pl.LazyFrame:
+    """Polars computes nothing on an empty Parquet file, so a run gets past faults that an empty frame would raise."""
+    if not frame.is_empty():
+        return frame.lazy()
+    frame.write_parquet(stored := io.BytesIO())
+    return pl.scan_parquet(stored.getvalue())

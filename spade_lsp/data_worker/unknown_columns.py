@@ -44,8 +44,9 @@ def explain_unknown_column(
     else:
         subject = "neither table has a " if len(lacking) > 1 else f"{lacking[0].table.label} has "
     message = f"{subject}{'' if subject.startswith('neither') else 'no '}column {quoted(name)}{advice}"
+    similar = next(iter(nearest(name, table.frame.columns, cutoff=0.75)), None)
     finding = replace(problem.finding, message=message, subject="", fixes=tuple(fixes))
-    return problem._replace(finding=finding, items=items, loss=lost and _loss(name, lost))
+    return problem._replace(finding=finding, items=items, loss=lost and _loss(name, lost), similar_column=similar)
 
 
 def is_excused(name: str, inputs: Sequence[TableInput]) -> bool:
@@ -81,8 +82,9 @@ def _plain(name: str) -> str:
 
 
 def _is_part(name: str, column: str) -> bool:
-    """As `height` is of `height_m`."""
-    shorter, longer = sorted((name.casefold(), column.casefold()), key=len)
+    """As `height` is of `height_m`, and the start of `age_avg` is of `age_mean`."""
+    stem = (name.rpartition("_")[0] + "_" if "_" in name else name).casefold()
+    shorter, longer = sorted((stem, column.casefold()), key=len)
     return len(shorter) >= 3 and (longer.startswith(shorter) or longer.endswith(f"_{shorter}"))
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from spade_lsp.server.documents import OpenDocument
 from spade_lsp.snapshot.facts import BlockFacts, ColumnProfile, Snapshot
-from spade_lsp.snapshot.request import ColumnQuery, DataRequest, Progress
+from spade_lsp.snapshot.request import ColumnQuery, DataReply, DataRequest
 from spade_lsp.snapshot.stamps import any_changed
 
 if TYPE_CHECKING:
@@ -137,12 +137,12 @@ class DataService:
         if not request.steps:
             return
         steps = self._reader.evaluate(request._replace(known_versions=known, describes_tables=True))
-        while progress := await self._next(steps):
+        while reply := await self._next(steps):
             if not self._is_open(document):
                 return
-            self._apply(document, progress.facts)
-            if progress.stamps is not None:
-                document.data_stamps = progress.stamps
+            self._apply(document, reply.facts)
+            if reply.stamps is not None:
+                document.data_stamps = reply.stamps
                 break
             if self._pending:
                 # What was edited last comes first, and this one goes on afterwards.
@@ -153,7 +153,7 @@ class DataService:
             document.has_stale_hints = False
             self._host.refresh_decorations()
 
-    async def _next(self, steps: Iterator[Progress]) -> Progress | None:
+    async def _next(self, steps: Iterator[DataReply]) -> DataReply | None:
         async with self._turn:
             return await asyncio.to_thread(next, steps, None)
 

@@ -85,6 +85,8 @@ class DataProblem(NamedTuple):
     """Keys of the items that have it, unless all do."""
     loss: ColumnLoss | None = None
     """For an unknown column that an earlier block had."""
+    similar_column: str | None = None
+    """For an unknown column, one that the table has under nearly that name."""
     is_of_file: bool = False
     """Whether it comes from reading a file, and not from what a block does with it."""
 

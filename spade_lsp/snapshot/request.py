@@ -44,7 +44,7 @@ class DataRequest(NamedTuple):
     """Facts that need not be sent again."""
 
 
-class Progress(NamedTuple):
+class DataReply(NamedTuple):
     facts: list[BlockFacts]
     next_task: int | None
     """Names the work that comes next, so that it can be skipped if it never ends. None when all is done."""

@@ -11,7 +11,7 @@ import psutil
 
 from spade_lsp.data_worker import service
 from spade_lsp.snapshot.facts import ColumnProfile, Snapshot
-from spade_lsp.snapshot.request import ColumnQuery, DataRequest, Progress
+from spade_lsp.snapshot.request import ColumnQuery, DataReply, DataRequest
 from spade_runner.errors import InternalError, RunError
 from spade_runner.executors.pool import Worker
 
@@ -47,24 +47,24 @@ class DataReader:
         self._is_closing = False
 
     def snapshot(self, request: DataRequest) -> Snapshot:
-        return Snapshot().updated(facts for progress in self.evaluate(request) for facts in progress.facts)
+        return Snapshot().updated(facts for reply in self.evaluate(request) for facts in reply.facts)
 
-    def evaluate(self, request: DataRequest) -> Iterator[Progress]:
+    def evaluate(self, request: DataRequest) -> Iterator[DataReply]:
         """Step by step, until all is done or a step is no longer wanted."""
-        progress: Progress | None = None
-        while request.steps and not (progress and progress.next_task is None):
-            task = progress.next_task if progress else None
+        reply: DataReply | None = None
+        while request.steps and not (reply and reply.next_task is None):
+            task = reply.next_task if reply else None
             try:
-                if progress is None:
-                    progress = self._call(None, service.begin, request, self._skipped)
+                if reply is None:
+                    reply = self._call(None, service.begin, request, self._skipped)
                 else:
-                    progress = self._call(progress.next_fingerprint, service.advance)
+                    reply = self._call(reply.next_fingerprint, service.advance)
             except _WorkerLost as lost:
                 if not self._can_go_on(task, lost):
                     return
-                progress = None
-            if progress:
-                yield progress
+                reply = None
+            if reply:
+                yield reply
 
     def profile(self, query: ColumnQuery) -> ColumnProfile | None:
         """None also if the worker no longer has the table."""

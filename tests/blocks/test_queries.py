@@ -243,3 +243,8 @@ def test_select(run):
     assert "leave none" in select("a,b,f,s", "drop").error
     for mode in ("keep", "drop"):
         assert select("A,b,c", mode).error == 'the table has no column "A", "c" (it has "a", "b", "f", "s")'
+
+
+def test_a_null_among_codes_does_not_fail_a_comparison_with_a_number(run):
+    table = pl.DataFrame({"fips": ["01003", "23001", None]})
+    assert run("base.filter_rows", {"table": table}, expression="fips = 1003").columns == {"fips": ["01003"]}

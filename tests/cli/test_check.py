@@ -7,8 +7,8 @@ import pytest
 from tests.sources import block, pipeline
 from tests.tools import FIXTURES, spade_lsp, write_manifest
 
-CLEAN = pipeline(block("a", "data.read", args="{uri: /a.csv, format: CSV}"))
-WARNED = pipeline('- id: "@a"\n  name: data.stat\n  args: {uri: "/🌲🌲", zooom: 14}\n')
+CLEAN = pipeline(block("a", "data.read", args="{uri: s3://bucket/a.csv, format: CSV}"))
+WARNED = pipeline('- id: "@a"\n  name: data.stat\n  args: {uri: "s3://🌲🌲", zooom: 14}\n')
 BROKEN = pipeline(block("a", "data.raed"))
 
 
@@ -28,9 +28,9 @@ def check(tmp_path):
 def test_text_shows_the_line_with_a_caret_under_wide_characters(check):
     lines = check({"p.yaml": WARNED}).stdout.splitlines()
     assert lines[:3] == [
-        "p.yaml:6:24: warning[unknown-arg]: `data.stat` has no arg `zooom`; its only arg is `uri`",
-        ' 6 |     args: {uri: "/🌲🌲", zooom: 14}',
-        "   |                          ^^^^^",
+        "p.yaml:6:28: warning[unknown-arg]: `data.stat` has no arg `zooom`; its only arg is `uri`",
+        ' 6 |     args: {uri: "s3://🌲🌲", zooom: 14}',
+        "   |                              ^^^^^",
     ]
     assert lines[-1] == "1 warning in 1 file."
 
@@ -40,9 +40,9 @@ def test_json_counts_characters_from_one(check, text):
     (found,) = json.loads(check({"p.yaml": text}, "./p.yaml", "--format", "json").stdout)
     assert found == {"file": "./p.yaml", "code": "unknown-arg", "severity": "warning", "message": found["message"]} | {
         "line": 6,
-        "column": 24,
+        "column": 28,
         "end_line": 6,
-        "end_column": 29,
+        "end_column": 33,
     }
 
 
@@ -50,7 +50,7 @@ def test_json_counts_characters_from_one(check, text):
     ("text", "flags", "status"),
     [
         (CLEAN, ["--strict"], 0),
-        (CLEAN.replace("/a.csv", "a.csv"), ["--strict"], 0),
+        (CLEAN.replace("s3://bucket", "elsewhere"), ["--strict"], 0),
         (WARNED, [], 0),
         (WARNED, ["--strict"], 1),
         (WARNED, ["--strict", "--ignore", "unknown-arg"], 0),
@@ -122,7 +122,10 @@ def test_fix_keeps_the_bom_line_ends_permissions_and_link(check, tmp_path):
 
 
 def test_sarif_is_valid(check):
-    files = {"a b.yaml": BROKEN, "w.yaml": WARNED.replace("/🌲", "🌲")}
+    files = {
+        "a b.yaml": BROKEN,
+        "w.yaml": WARNED.replace("s3://🌲🌲", ".").replace("stat", "list").replace("}", ", recursive: false}"),
+    }
     report = json.loads(check(files, *files, "--format", "sarif").stdout)
     schema = json.loads((FIXTURES / "sarif" / "sarif-schema-2.1.0.json").read_text())
     jsonschema.validate(report, schema, format_checker=jsonschema.FormatChecker())
@@ -135,7 +138,7 @@ def test_sarif_is_valid(check):
 
 def test_github_annotations_escape_users_text(check):
     done = check({"a,b.yaml": WARNED.replace("zooom", "z100%")}, "a,b.yaml", "--format", "github")
-    place = "file=a%2Cb.yaml,line=6,endLine=6,col=24,endColumn=29,title=unknown-arg"
+    place = "file=a%2Cb.yaml,line=6,endLine=6,col=28,endColumn=33,title=unknown-arg"
     assert done.stdout == f"::warning {place}::`data.stat` has no arg `z100%25`; its only arg is `uri`\n"
 
 

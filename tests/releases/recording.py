@@ -80,7 +80,8 @@ def capture_output(project):
 
 
 def _server_output(project):
-    options = {"run": {"jobs": 1, "sandbox": False}}
+    # When a warning about the data arrives depends on timing.
+    options = {"run": {"jobs": 1, "sandbox": False}, "data": False}
     with closing(Client(project, options=options, capabilities=CAPABLE | EXTENSIONS)) as client:
         output = {"commands": dict.fromkeys(client.capabilities["executeCommandProvider"]["commands"])}
         for name in ("survey", "failing", "faulty"):

@@ -1,5 +1,6 @@
 """Runs from the editor, with real block processes."""
 
+import re
 import time
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -77,7 +78,7 @@ def have_ended(processes):
 
 def states(client, uri):
     hints = [(line, label.removeprefix("· ")) for line, label in client.hints(uri)]
-    return {line: label.split()[0] for line, label in hints if not label.startswith(("→", "per", "gathers"))}
+    return {line: label.split()[0] for line, label in hints if not re.match(r"→|per|gathers|[\d,→ ]+ rows?", label)}
 
 
 def lenses(client, uri):

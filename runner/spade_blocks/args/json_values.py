@@ -38,11 +38,10 @@ def parse_json_list(text: ArgText) -> list[JsonNode]:
     try:
         value = json.loads(text)
     except json.JSONDecodeError as error:
-        position = min(error.pos, len(text.rstrip()) - 1)
-        at_fault, fixes = text.part(position, position + 1), json_fixes(text, error.pos)
-        raise BlockError(
-            "invalid-json", f"{name} is not valid JSON: {error}", at_fault.location, None, fixes
-        ) from error
+        position, fixes = min(error.pos, len(text.rstrip()) - 1), json_fixes(text, error.pos)
+        at_fault = fixes[0].location if fixes and not fixes[0].text else text.part(position, position + 1).location
+        # Its line and column count within the arg, and would be taken for those of the pipeline.
+        raise BlockError("invalid-json", f"{name} is not valid JSON: {_cause(error)}", at_fault, None, fixes) from error
     except (RecursionError, ValueError) as error:
         message = f"{name} is nested too deeply, or has too long a number"
         raise BlockError("invalid-json", message, text.location) from error
@@ -50,6 +49,11 @@ def parse_json_list(text: ArgText) -> list[JsonNode]:
         message = f"{name} must be a JSON list in square brackets, not {quoted(value)}"
         raise BlockError("invalid-json", message, text.trimmed().location, fixes=json_fixes(text, 0))
     return list(_members(text.trimmed()))
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    rest = error.doc[error.pos :].strip()
+    return f"{error.msg[0].lower()}{error.msg[1:].removesuffix(' at')} at {quoted(rest[:20]) if rest else 'its end'}"
 
 
 def _members(source: ArgText) -> Iterator[JsonNode]:

@@ -39,7 +39,8 @@ def read_table(file: TableFile, *, checked: bool = True) -> TableResult:
 
 
 def _read_parquet(file: TableFile) -> TableResult:
-    frame = pl.scan_parquet(file.path, glob=False, hive_partitioning=False)
+    # Left to choose, Polars filters as it decodes, and then casts a null text as if it were "", which fails.
+    frame = pl.scan_parquet(file.path, glob=False, hive_partitioning=False, parallel="columns")
     try:
         frame.collect_schema()
     except pl.exceptions.PolarsError as error:

@@ -19,6 +19,8 @@ _WHATEVER_THE_TYPES = re.compile(r"expects .* argument|not currently supported|d
 _NOT_A_CONDITION = re.compile(r"filter predicate must be of type|from Utf8View to Boolean")
 _NUMBER_AS_TEXT = re.compile(r"compare string with numeric|values in List\(String\)|expected `?String")
 _MISMATCH = re.compile(r"cannot compare|not supported|not allowed|invalid series dtype")
+# Polars counts within whichever batch failed first, and its hints are for Python.
+_OF_THE_ENGINE = re.compile(r"(?s) for \d+ out of \d+ values| \([a-z]\d+\)|\s*Hint: .*| \(create native python.*")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _CLAUSE_ENDS = {"AND", "OR", "CASE", "WHEN", "THEN", "ELSE", "END", ",", "ORDER", "BY", "LIMIT", "SELECT", "WHERE"}
@@ -51,14 +53,17 @@ def check_sql(sql: SqlExpression, template: str, is_condition: bool = False) -> 
 
 
 def _finding(table: pl.LazyFrame, sql: SqlExpression, error: Exception) -> Finding:
-    cause = cause_of(error)
+    cause = _OF_THE_ENGINE.sub("", cause_of(error))
     if unknown := _UNKNOWN_FUNCTION.search(cause):
         return _unknown_function(sql, unknown[1].upper())
     if isinstance(error, pl.exceptions.ColumnNotFoundError):
         return _unknown_column(table, sql, cause)
     if _NOT_A_CONDITION.search(cause):
         return _not_a_condition(sql)
-    part = _failing_part(table, sql, error)
+    part, schema = _failing_part(table, sql, error), table.collect_schema()
+    if not isinstance(error, _NOT_SQL):
+        types = {name: f"{quoted(name)} is {schema[name]}" for name in part.columns.values() if name in schema}
+        cause += f" ({', '.join(types.values())})" if 0 < len(types) <= 2 else ""
     code: FindingCode = "invalid-sql" if isinstance(error, _NOT_SQL) else "cannot-compute"
     if "`str` to `f64`" in cause:
         cause += "; compare text to text in single quotes, or make null of such values with TRY_CAST(x AS DOUBLE)"

@@ -93,14 +93,14 @@ def _inlay_hints(server: Server, document: OpenDocument, start: int, end: int) -
 
 
 def _states(server: Server, document: OpenDocument, analysis: Analysis, block: Block) -> Iterator[str]:
-    if document.last_run and (progress := document.last_run.progress(analysis, block)):
-        from spade_lsp.run_model.wording import block_state
-
-        yield block_state(progress)
     # For the moment that the worker needs, a size stays as it was, and does not blink at each keystroke.
     keeps_sizes = server.client_features.hint_refresh and server.data.is_busy_with(document)
     if facts := analysis.snapshot.blocks.get(block.label) if keeps_sizes else analysis.facts_of(block):
         yield size_label(facts)
+    if document.last_run and (progress := document.last_run.progress(analysis, block)):
+        from spade_lsp.run_model.wording import block_state
+
+        yield block_state(progress)
 
 
 def _markdown(text: str) -> types.MarkupContent:

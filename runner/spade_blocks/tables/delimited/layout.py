@@ -179,10 +179,11 @@ def delimiter_fixes(delimiter: str, other_delimiter: str) -> tuple[ArgFix, ...]:
 
 
 def _delimiter_error(label: str, delimiter: str, other_delimiter: str) -> BlockError:
+    remedy = "set" if isinstance(delimiter, ArgText) else "read it with base.csv_to_parquet and"
     return BlockError(
         "wrong-delimiter",
         f"{label} has {quoted(other_delimiter)} between its fields, not {quoted(delimiter)}; "
-        f"read it with base.csv_to_parquet and `delimiter: {quoted(other_delimiter)}`",
+        f"{remedy} `delimiter: {quoted(other_delimiter)}`",
         location_of(delimiter),
         fixes=delimiter_fixes(delimiter, other_delimiter),
     )
