@@ -18,12 +18,15 @@ def root_causes(analysis: Analysis) -> Iterator[DataProblem]:
     settled = {origin for each in facts for origin in each.converted}
     settled.update(*(each.origins for each in problems if each.finding.code in _HARM_BY_TYPE and not each.is_of_file))
     unmatched = {origin for each in problems if each.finding.code == "no-matching-keys" for origin in each.origins}
+    respelt = {each.similar_column.casefold() for each in problems if each.items and each.similar_column}
     seen: set[object] = set()
     for problem in problems:
         code, origins = problem.finding.code, problem.origins
         if problem.is_of_file and code in _ABOUT_A_TYPE and origins & settled:
             continue
         if code == "lookalike-values" and origins & unmatched:
+            continue
+        if code == "lookalike-columns" and str(problem.finding.column).casefold() in respelt:
             continue
         if seen.isdisjoint(causes := _causes(problem)):
             yield problem

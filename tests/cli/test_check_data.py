@@ -81,7 +81,7 @@ def test_the_items_of_a_users_map_are_known_after_a_run(project, tmp_path):
     script = """
         mkdir -p outputs/out
         printf 'a,b\\n1,2\\n' > outputs/out/x.csv; printf 'a\\n1\\n' > outputs/out/y.csv
-        printf 'items: [{path: outputs/out/x.csv, key: x}, {path: outputs/out/y.csv, key: y}]' > outputs/out/expansion.yaml
+        expand x.csv y.csv
     """
     Pipeline(tmp_path).add("split", script, "trees", kind="map")
 
@@ -91,7 +91,7 @@ def test_the_items_of_a_users_map_are_known_after_a_run(project, tmp_path):
     assert check(project, steps("b")) == []
     assert run(project, steps("a")).returncode == 0
     assert check(project, steps("b")) == [("unknown-column", "b")]
-    assert 'item `y` has no column "b"' in spade_lsp("check", project.file).stdout
+    assert 'item `y.csv` has no column "b"' in spade_lsp("check", project.file).stdout
     project.write({"trees.csv": "plot\n1\n"})
     assert check(project, steps("b")) == []
 

@@ -100,14 +100,14 @@ def test_a_file_that_appears_changes_or_goes_is_noticed_without_the_editor(clien
 
 
 def test_columns_are_known_after_a_run_until_something_before_them_changes(client, uri, tmp_path):
-    Pipeline(tmp_path).add("own", 'printf "a,b\\n1,2\\n" > outputs/out/made.csv', "trees")
+    Pipeline(tmp_path).add("own", 'printf "a,b\\n1,2\\n" | result made.csv', "trees")
     text = chain(read(), ("own", "kit.own"), select("a"))
     client.open(uri, text.replace("columns: a", "columns: c"))
     assert "columns" not in client.ask("hover", uri, buffers.position(text, text.index("@own")))["contents"]["value"]
     assert client.codes(uri) == []
     assert client.response(client.command("spade.run", uri, {"until": "@own"}))["result"]["status"] == "succeeded"
     await_codes(client, uri, "unknown-column")
-    (tmp_path / "kit/own.sh").write_text('printf "c\\n1\\n" > outputs/out/made.csv')
+    (tmp_path / "kit/own.sh").write_text('printf "c\\n1\\n" | result made.csv')
     await_codes(client, uri)
 
 

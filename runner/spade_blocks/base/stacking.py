@@ -38,7 +38,7 @@ def _letter_case_warnings(tables: list[Table], names: list[str]) -> Iterator[Fin
     alike = [name for name in names if spellings[name.casefold()] > 1 and any(name not in t.schema for t in tables)]
     if alike:
         message = f"{listed(alike)} were stacked as separate columns; if they are one, name them alike in every table"
-        yield Finding("lookalike-columns", message)
+        yield Finding("lookalike-columns", message, column=alike[0])
 
 
 def _require_same_columns(first: Table, table: Table) -> None:

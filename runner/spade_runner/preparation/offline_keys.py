@@ -37,7 +37,8 @@ def offline_key(
 
 def local_sources(name: str, args: dict[str, Any], base: Path, is_bundled: bool) -> str | None:
     if not is_bundled:
-        return fingerprints.named_sources(fingerprints.named_paths(args), []).digest
+        paths = fingerprints.named_paths(args)
+        return fingerprints.named_sources(paths, []).digest if paths else ""
     return "" if names_url(args) else bundled.source_fingerprint(name, args, base)
 
 
