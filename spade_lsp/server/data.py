@@ -40,6 +40,8 @@ class DataService:
         self._pending: dict[OpenDocument, None] = {}
         """The latest comes last, and is served first."""
         self._current: OpenDocument | None = None
+        self._is_overtaken = False
+        """Whether any document has changed since work on the current one began."""
         self._wanted: frozenset[int] | None = None
         """While a newer text of the current document waits, the fingerprints of its steps."""
         self._timer: asyncio.TimerHandle | None = None
@@ -51,6 +53,7 @@ class DataService:
     def note_change(self, document: OpenDocument) -> None:
         self._pending.pop(document, None)
         self._pending[document] = None
+        self._is_overtaken = True
         if self._timer:
             self._timer.cancel()
             self._timer = None
@@ -116,6 +119,7 @@ class DataService:
     async def _serve(self) -> None:
         while self._pending and not self._timer:
             document = self._current = self._pending.popitem()[0]
+            self._is_overtaken = False
             try:
                 if self._is_open(document):
                     await self._evaluate(document)
@@ -144,7 +148,7 @@ class DataService:
             if reply.stamps is not None:
                 document.data_stamps = reply.stamps
                 break
-            if self._pending:
+            if self._is_overtaken:
                 # What was edited last comes first, and this one goes on afterwards.
                 self._pending = {document: None, **self._pending} if document not in self._pending else self._pending
                 return
