@@ -49,6 +49,8 @@ def last(block, line):
         ("rou$0", "ROUND", "ROUND($0)"),
         ("rou$0(age) > 1", "ROUND", "ROUND$0(age) > 1"),
         ("CAST(age AS $0", "DOUBLE", "CAST(age AS DOUBLE$0"),
+        ("age IS NU$0", "NULL", "age IS NULL$0"),
+        ("age IS $0", "NOT NULL", "age IS NOT NULL$0"),
         ("state = $0", "ME", "state = 'ME'$0"),
         ("state =$0", "ME", "state = 'ME'$0"),
         ("state != 'M$0", "ME", "state != 'ME'$0"),
@@ -144,6 +146,10 @@ def test_no_column_is_offered_where_none_belongs_or_none_is_known(project):
     assert labels(project, chain(read(), where("age $0")), "column") == []
     assert labels(project, chain(read(), where("state LIKE 'a$0'")), "column") == []
     assert labels(project, chain(read("https://example.invalid/a.csv"), where("$0")), "column") == []
+
+
+def test_after_is_not_comes_only_what_may_follow(project):
+    assert [item.label for item in items(project, chain(read(), where("age IS NOT N$0")))] == ["NULL", "TRUE", "FALSE"]
 
 
 def test_any_place_in_any_half_typed_arg_is_safe(project):

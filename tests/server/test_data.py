@@ -60,6 +60,12 @@ def test_the_first_request_waits_for_the_worker(client, uri):
     assert (item["detail"], completed) == ("Int64", chain(read(), where("""'"forest acres" > 1 AND state = ''ME'''""")))
 
 
+def test_a_number_that_is_being_typed_is_completed_only_on_request(client, uri):
+    _, place = open_at(client, uri, chain(read(), where("age = 4$0")))
+    asked, typed_on = (client.ask("completion", uri, place, context={"triggerKind": kind}) for kind in (1, 3))
+    assert ([each["label"] for each in asked["items"]], asked["isIncomplete"], typed_on["items"]) == (["40"], True, [])
+
+
 def test_values_hovers_and_hints(client, uri):
     text, place = open_at(client, uri, chain(read(), where("state = $0'ME'")))
     assert [each["label"] for each in client.ask("completion", uri, place)["items"]][:3] == ["ME", "NH", "VT"]
@@ -118,6 +124,16 @@ def test_no_data_is_read_when_it_must_not_be(connect, uri, tmp_path, options):
     await_codes(client, uri, "invalid-sql")
     assert client.ask("completion", uri, place)["items"] == []
     assert [label for _, label in client.hints(uri) if "rows" in label] == []
+
+
+def test_pipelines_that_open_together_are_all_checked(client, uri):
+    uris = [uri.replace("p.spade", f"p{number}.spade") for number in range(3)]
+    for each in uris:
+        document = {"uri": each, "languageId": "yaml", "version": 1, "text": chain(read(), select("nothing"))}
+        client.notify("textDocument/didOpen", textDocument=document)
+    client.hints(uris[-1])
+    for each in uris:
+        await_codes(client, each, "unknown-column")
 
 
 def test_the_setting_takes_effect_at_once(client, uri):

@@ -41,7 +41,7 @@ _OPERATORS = (
     "END",
 )
 _OPERANDS = ("NOT", "NULL", "TRUE", "FALSE", "CASE WHEN")
-_TYPES = ("DOUBLE", "BIGINT", "VARCHAR", "BOOLEAN", "DATE")
+_TYPES = ("DOUBLE", "BIGINT", "INT", "VARCHAR", "BOOLEAN", "DATE")
 _MOST_COLUMNS = 100
 
 
@@ -53,7 +53,7 @@ class DataCompletions:
     """For the values that belong before the items."""
     value_items: Callable[[ColumnProfile], Iterable[Completion]] = lambda _: ()
     is_expected: bool = True
-    """Whether they are worth showing to someone who has not begun a word, and has not asked."""
+    """Whether they are worth showing to someone who has not asked."""
 
 
 def complete_in_arg(cursor: ArgCursor) -> DataCompletions:
@@ -119,12 +119,12 @@ class _ArgCompleter:
         typed, quote = _sql_word(text)
         head, item = parse_sql(text.part(0, text.index(MARK) - typed.index(MARK))), self._cursor.item
         self._ask_for_values(head, typed, quote, write)
-        self.found.is_expected = bool(self.found.query or quote or not head.tokens)
+        # Someone who types `2` and presses Enter does not mean the `21` that a list would have selected.
+        self.found.is_expected = not typed[0].isdigit() and bool(self.found.query or typed != MARK or not head.tokens)
         if quote == "'" or typed[0].isdigit():
             return
-        if not head.awaits_operand:
-            is_type = head.at(len(head.tokens) - 1).word in ("AS", "::")
-            words = _TYPES if is_type else _OPERATORS if typed != MARK and not quote else ()
+        if (words := _keywords_after(head)) or not head.awaits_operand:
+            words = words or (_OPERATORS if typed != MARK and not quote else ())
             self.found.items += [item(word, "keyword", write(typed, word)) for word in words]
             return
         for name, detail in self._columns(typed, self._made):
@@ -172,6 +172,14 @@ class _ArgCompleter:
             self.found.is_narrowed, begun = True, typed.partition(MARK)[0].lstrip('"`').casefold()
             found = {name: detail for name, detail in found.items() if begun in name.casefold()}
         return [each for each in found.items() if each[0].isprintable()][:_MOST_COLUMNS]
+
+
+def _keywords_after(sql: SqlExpression) -> tuple[str, ...]:
+    """Empty unless nothing else can follow."""
+    before, last = (sql.at(len(sql.tokens) - back).word for back in (2, 1))
+    if last == "IS" or (before, last) == ("IS", "NOT"):
+        return ("NULL", "NOT NULL", "TRUE", "FALSE") if last == "IS" else ("NULL", "TRUE", "FALSE")
+    return _TYPES if last in ("AS", "::") else ()
 
 
 def _sql_word(text: ArgText) -> tuple[ArgText, str]:

@@ -47,7 +47,8 @@ def completion(ls: Server, params: types.CompletionParams) -> Deferrable[types.C
     # A space is a trigger after a dash, a colon or a comma, and not while indenting.
     is_idle_space = trigger == " " and not document.source.text.endswith(("- ", ": ", ", "), 0, offset)
     if cursor := find_arg_cursor(analysis, offset):
-        answer = partial(_in_arg, ls, document, cursor, trigger, is_idle_space)
+        is_asked_for = not params.context or params.context.trigger_kind == types.CompletionTriggerKind.Invoked
+        answer = partial(_in_arg, ls, document, cursor, is_asked_for, is_idle_space)
         return once_known(ls, document, lambda now: has_facts_of_inputs(now, cursor.block), answer)
     if is_idle_space or trigger in _TRIGGERS_IN_SQL:
         return types.CompletionList(is_incomplete=False, items=[])
@@ -55,11 +56,11 @@ def completion(ls: Server, params: types.CompletionParams) -> Deferrable[types.C
 
 
 def _in_arg(
-    server: Server, document: OpenDocument, cursor: ArgCursor, trigger: str | None, is_idle_space: bool
+    server: Server, document: OpenDocument, cursor: ArgCursor, is_asked_for: bool, is_idle_space: bool
 ) -> Deferrable[types.CompletionList]:
     cursor.analysis, positions = server.analysis_of(document), document.positions
     found = complete_in_arg(cursor)
-    if trigger and not found.query and (is_idle_space or not found.is_expected):
+    if (is_idle_space and not found.query) or not (is_asked_for or found.is_expected):
         return types.CompletionList(is_incomplete=False, items=[])
     if (query := found.query) is None:
         return _listed(server, positions, found.items, found.is_narrowed)
@@ -67,8 +68,8 @@ def _in_arg(
     async def with_values() -> types.CompletionList:
         profile = await server.data.profile(document, query, PATIENCE_SECONDS)
         values = list(found.value_items(profile)) if profile else []
-        has_more = profile is None or len(profile.commonest) < profile.distinct
-        return _listed(server, positions, [*values, *found.items], found.is_narrowed or has_more)
+        # Asked again at each key, we can find rarer values, and close the list once a number is typed.
+        return _listed(server, positions, [*values, *found.items], has_more=True)
 
     return with_values()
 
