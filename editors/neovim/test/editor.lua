@@ -108,6 +108,16 @@ function M.act(part)
   vim.lsp.buf.code_action()
 end
 
+---Returns the text of the hover at the cursor.
+---@return string
+function M.hover()
+  vim.lsp.buf.hover()
+  local popup = M.eventually("the hover", function()
+    return vim.b.lsp_floating_preview
+  end)
+  return M.text(vim.api.nvim_win_get_buf(popup))
+end
+
 function M.await_no_diagnostics()
   M.eventually("no diagnostics", function()
     return #vim.diagnostic.get(0) == 0

@@ -4,7 +4,7 @@ local M = {}
 ---@field cmd? string[] The server's command line
 ---@field settings? table The server's settings: |spade-settings|
 ---@field lenses? boolean Show code lenses in pipelines
----@field hints? boolean Show inlay hints, and with them the state of a run, in pipelines
+---@field hints? boolean Show inlay hints, and with them the sizes of tables and the state of a run, in pipelines
 
 ---@type spade.Options
 M.options = { lenses = true, hints = true }

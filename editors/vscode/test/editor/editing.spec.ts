@@ -4,9 +4,7 @@ import { test } from "../support/fixtures";
 
 test("an `as` completes to the input that is free", async ({ workbench }) => {
   await workbench.openPipeline("pinned.spade.yaml");
-  await workbench.goTo(19, 13);
-  await workbench.page.keyboard.press("Shift+End");
-  await workbench.page.keyboard.press("Delete");
+  await workbench.clearFrom(19, 13);
   await expect(await workbench.suggestion("right")).toHaveCount(1);
   await workbench.page.keyboard.press("Enter");
   await expect(workbench.line(/as:\sright/)).toBeVisible();
@@ -85,7 +83,7 @@ test("a manifest that appears on disk, and a changed setting, reach the server",
   codeServer.write("trouble/blocks/late.yaml", "id: trouble.late\nversion: 1.0.0\ninputs: {}\noutputs: {}\n");
   await expect(workbench.errors).toHaveCount(0);
 
-  await expect(workbench.editor.locator(".squiggly-warning")).toHaveCount(1);
+  await expect(workbench.warnings).toHaveCount(1);
   codeServer.write(".vscode/settings.json", JSON.stringify({ "spade.ignore": ["missing-field"] }));
-  await expect(workbench.editor.locator(".squiggly-warning")).toHaveCount(0);
+  await expect(workbench.warnings).toHaveCount(0);
 });

@@ -19,7 +19,7 @@ test("the ambiguous join is marked, fixed, run unsaved, and its table shown", as
   await expect(workbench.status).toContainText("done in");
   await expect(workbench.line(/id:\s"@joined".*done\sin/)).toBeVisible();
   await workbench.goTo(12, 13);
-  await workbench.hover("Southport");
+  await expect(await workbench.hover("Last run")).toContainText("Southport");
 
   await workbench.command("Spade: Open Results");
   await expect(workbench.line(/Cedar\s+Southport\s+31/)).toBeVisible();

@@ -6,7 +6,7 @@ import { expect } from "@playwright/test";
 import which from "which";
 import { test } from "../support/fixtures";
 
-test("a workspace's servers are used only once it is trusted", async ({ codeServer, launch }) => {
+test("a workspace's servers and data are used only once it is trusted", async ({ codeServer, launch }) => {
   const started = path.join(codeServer.workspace, "started");
   for (const program of [".venv/bin/spade-lsp", "tools/server"]) {
     const script = `#!/bin/sh\necho ${program} >>"${started}"\nexec "${which.sync("spade-lsp")}" "$@"\n`;
@@ -22,6 +22,13 @@ test("a workspace's servers are used only once it is trusted", async ({ codeServ
   await expect(workbench.titleButton("Run Pipeline")).toBeHidden();
   expect(existsSync(started)).toBe(false);
 
+  // A completion waits for the data, so one without columns shows that none is on its way.
+  await workbench.openPipeline("trees.spade.yaml");
+  await workbench.goTo(11, 19);
+  await expect((await workbench.suggestion("COALESCE")).filter({ hasText: "height" })).toHaveCount(0);
+  await expect(workbench.line(/→\stable/).first()).toBeVisible();
+  await expect(workbench.line(/\d\srows/)).toHaveCount(0);
+
   await workbench.command("Workspaces: Manage Workspace Trust");
   await workbench.page
     .getByRole("button", { name: /^Trust\b/ })
@@ -29,8 +36,9 @@ test("a workspace's servers are used only once it is trusted", async ({ codeServ
     .click();
   const lastStarted = () => existsSync(started) && readFileSync(started, "utf8").trim().split("\n").at(-1);
   await expect.poll(lastStarted).toBe("tools/server");
-  await workbench.open("join.spade.yaml");
+  await workbench.open("trees.spade.yaml");
   await expect(workbench.lens(/Run$/)).toBeVisible();
+  await expect(workbench.line(/"@trees".*5\srows/)).toBeVisible();
 
   codeServer.write(".vscode/settings.json", "{}");
   await expect.poll(lastStarted).toBe(".venv/bin/spade-lsp");

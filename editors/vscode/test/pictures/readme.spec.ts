@@ -22,6 +22,7 @@ test("the quick fix", async ({ launch }) => {
   await workbench.page.setViewportSize({ width: 1100, height: 700 });
   await workbench.command("View: Close Primary Side Bar");
   await expect(workbench.lens(/Run$/)).toBeVisible();
+  await expect(workbench.line(/"@plots".*rows/)).toBeVisible();
   await workbench.command("View: Focus Problems");
   const { mouse } = workbench.page;
   const panel = await workbench.page.locator(".part.panel").boundingBox();
@@ -58,4 +59,67 @@ test("the graph", async ({ codeServer, launch }) => {
   await expect(workbench.lens(/Run$/)).toBeVisible();
   await workbench.page.mouse.move(0, 0);
   await workbench.page.screenshot(picture("graph.png"));
+});
+
+const SURVEY = `name: forest-survey
+version: "1.0"
+blocks:
+  - id: "@trees"
+    name: data.read
+    args: { uri: trees.csv, format: CSV }
+  - id: "@living"
+    name: base.filter_rows
+    inputs: ["@trees"]
+    args: { expression: status = 'live' AND diameter_cm > 30 }
+  - id: "@maples"
+    name: base.filter_rows
+    inputs: ["@living"]
+    args: { expression: county = 'Oxford' AND species = 'red maple' }
+  - id: "@by_plot"
+    name: base.group_by
+    inputs: ["@maples"]
+    args:
+      group_columns: plot
+      aggregations: '[{"column": "heigth_m", "function": "mean"}]'
+`;
+
+/** Invented, and the same each time. */
+function trees(): string {
+  let seed = 1;
+  const random = (below: number) => {
+    seed = (seed * 48271) % 2147483647;
+    return seed % below;
+  };
+  const counties = ["Oxford", "Franklin", "Somerset", "Penobscot"];
+  const species = ["red maple", "balsam fir", "red spruce", "paper birch"];
+  const rows = Array.from({ length: 12_408 }, (_, at) => {
+    const [plot, diameter] = [Math.floor(at / 40), 12 + random(40)];
+    const kind = species[Math.min(random(4), random(4))];
+    return [plot + 1, counties[plot % 4], kind, random(9) ? "live" : "dead", diameter, (diameter + random(12)) / 2];
+  });
+  return ["plot,county,species,status,diameter_cm,height_m", ...rows, ""].join("\n");
+}
+
+test("the data", async ({ codeServer, launch }) => {
+  codeServer.write("trees.csv", trees());
+  codeServer.write("survey.spade.yaml", SURVEY);
+  const workbench = await launch("survey.spade.yaml", {
+    settings: { ...settings, "editor.codeLens": false, "editor.lightbulb.enabled": "off" },
+  });
+  await workbench.page.setViewportSize({ width: 1100, height: 570 });
+  await workbench.command("View: Close Primary Side Bar");
+  await expect(workbench.warnings).toHaveCount(1);
+  await expect(workbench.line(/"@maples".*rows/)).toBeVisible();
+  const { keyboard, mouse } = workbench.page;
+  await keyboard.press("F8");
+  await expect(workbench.page.locator(".marker-widget")).toContainText("did you mean");
+  // The message stays open as long as nothing presses Escape.
+  await keyboard.press("Control+Home");
+  for (let line = 1; line < 14; line++) await keyboard.press("ArrowDown");
+  await keyboard.press("End");
+  for (const _ of "red maple' }") await keyboard.press("ArrowLeft");
+  await keyboard.press("Control+Space");
+  await expect(workbench.suggestions).toHaveCount(4);
+  await mouse.move(0, 0);
+  await workbench.page.screenshot(picture("data.png"));
 });

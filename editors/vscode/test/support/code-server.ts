@@ -13,7 +13,6 @@ export const REPOSITORY = path.resolve(EXTENSION, "../..");
 const QUIET_SETTINGS = {
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
-  "editor.wordBasedSuggestions": "off",
   "files.autoSave": "off",
   "git.enabled": false,
   "remote.autoForwardPorts": false,

@@ -5,6 +5,7 @@ import { expect, type FrameLocator, type Locator, type Page } from "@playwright/
 
 /** How long one attempt may take, for gestures that VS Code drops while it is still setting up. */
 const ATTEMPT = { timeout: 5000 };
+const TYPING = { delay: 50 };
 
 export class Workbench {
   constructor(readonly page: Page) {}
@@ -16,6 +17,14 @@ export class Workbench {
 
   get errors(): Locator {
     return this.editor.locator(".squiggly-error");
+  }
+
+  get warnings(): Locator {
+    return this.editor.locator(".squiggly-warning");
+  }
+
+  get suggestions(): Locator {
+    return this.page.locator(".suggest-widget.visible .monaco-list-row");
   }
 
   get status(): Locator {
@@ -74,6 +83,13 @@ export class Workbench {
     await expect(this.page.locator('[id="status.editor.selection"]')).toContainText(`Ln ${line}, Col ${column}`);
   }
 
+  /** Deletes the rest of a line, and leaves the cursor there. */
+  async clearFrom(line: number, column: number): Promise<void> {
+    await this.goTo(line, column);
+    await this.page.keyboard.press("Shift+End");
+    await this.page.keyboard.press("Delete");
+  }
+
   /** Presses `keys` until `widget` shows: a language feature may be asked for before it is ready. */
   async summon(keys: string[], widget: Locator): Promise<void> {
     await expect(async () => {
@@ -90,9 +106,15 @@ export class Workbench {
   }
 
   async suggestion(label: string): Promise<Locator> {
-    const rows = this.page.locator(".suggest-widget .monaco-list-row");
-    await this.summon(["Control+Space"], rows.filter({ hasText: label }));
-    return rows;
+    await this.summon(["Control+Space"], this.suggestions.filter({ hasText: label }));
+    return this.suggestions;
+  }
+
+  /** Types `text`, waits for `label` to be suggested first without being asked for, and accepts it. */
+  async complete(text: string, label: string): Promise<void> {
+    await this.page.keyboard.type(text, TYPING);
+    await expect(this.suggestions.and(this.page.locator(".focused")).locator(".label-name")).toHaveText(label);
+    await this.page.keyboard.press("Tab");
   }
 
   /** Chooses from a list that is open, or about to be. */
