@@ -6,8 +6,12 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from spade_lsp.cli.arguments import UsageError, build_parser
+
+if TYPE_CHECKING:
+    from spade_lsp.workspace.data_reader import DataReader
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -18,6 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         # Importing makes many objects and no garbage, so collecting meanwhile is wasted time.
         gc.disable()
+        if arguments.command == "check" or (arguments.command == "run" and not arguments.no_data):
+            arguments.data_reader = _started_data_reader()
         command = getattr(import_module(f"{__name__}.{arguments.command}"), arguments.command)
         gc.freeze()
         gc.enable()
@@ -33,3 +39,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     return status
+
+
+def _started_data_reader() -> "DataReader":
+    """Its process takes as long to start as the command takes to import, so the two do so side by side."""
+    from spade_lsp.workspace.data_reader import DataReader
+
+    reader = DataReader()
+    reader.start()
+    return reader

@@ -23,8 +23,8 @@ _FORMATS = {"json": reports.as_json, "sarif": reports.as_sarif, "github": report
 
 
 def check(arguments: argparse.Namespace) -> int:
-    _check_ignored(arguments.ignore)
-    with closing(DataReader()) as reader:
+    with closing(arguments.data_reader) as reader:
+        _check_ignored(arguments.ignore)
         return _check_files(arguments, reader)
 
 

@@ -7,7 +7,6 @@ from contextlib import closing
 from spade_lsp.cli.arguments import UsageError
 from spade_lsp.cli.excerpts import print_excerpts
 from spade_lsp.cli.loading import LoadedFile, library_of
-from spade_lsp.workspace.data_reader import DataReader
 from spade_lsp.workspace.disk import absolute
 from spade_lsp.workspace.planning import CannotRun, UnknownTarget, make_plan
 from spade_runner.plan import Options, Plan
@@ -19,7 +18,7 @@ def prepare_plan(arguments: argparse.Namespace) -> Plan | None:
     if file.kind == "manifest":
         raise UsageError(f"{file.name} is a block's manifest, not a pipeline")
     if not arguments.no_data:
-        with closing(DataReader()) as reader:
+        with closing(arguments.data_reader) as reader:
             file.check_data(reader)
     print_excerpts(file, sys.stderr, hints=False)
     options = Options(

@@ -1,14 +1,22 @@
-"""The functions that are called in the worker's process. It holds one evaluation at a time, and the results of many."""
+"""The functions that are called in the worker's process. It holds one evaluation at a time, and the results of many.
+
+The caller imports this module too, to name them, so all that is slow to import is left to the calls.
+"""
 
 import os
 from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
 
 from spade_lsp.data_worker.budgets import Budgets
-from spade_lsp.data_worker.evaluation import Evaluator
 from spade_lsp.snapshot.facts import ColumnProfile
 from spade_lsp.snapshot.request import ColumnQuery, DataReply, DataRequest
 
-_evaluator = Evaluator(Budgets())
+if TYPE_CHECKING:
+    from spade_lsp.data_worker.evaluation import Evaluator
+
+SLOW_IMPORTS = ("spade_lsp.data_worker.evaluation", "spade_lsp.data_worker.table_blocks")
+
 _evaluation: Iterator[DataReply] = iter(())
 
 
@@ -18,7 +26,7 @@ def begin(request: DataRequest, skipped: dict[int, str]) -> DataReply:
     # Polars prints its panics and warnings, and our stderr is the user's terminal.
     with open(os.devnull, "wb") as nothing:
         os.dup2(nothing.fileno(), 2)
-    _evaluation = _evaluator.evaluate(request, skipped)
+    _evaluation = _evaluator().evaluate(request, skipped)
     return next(_evaluation)
 
 
@@ -30,5 +38,12 @@ def advance() -> DataReply | None:
 def profile(query: ColumnQuery) -> ColumnProfile | None:
     from spade_lsp.data_worker.profiles import profile_column
 
-    result = _evaluator.result(query.version)
-    return profile_column(result, query, _evaluator.budgets) if result else None
+    result = _evaluator().result(query.version)
+    return profile_column(result, query, _evaluator().budgets) if result else None
+
+
+@cache
+def _evaluator() -> "Evaluator":
+    from spade_lsp.data_worker.evaluation import Evaluator
+
+    return Evaluator(Budgets())

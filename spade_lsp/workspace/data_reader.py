@@ -46,6 +46,11 @@ class DataReader:
         self._crashes: Counter[int | None] = Counter()
         self._is_closing = False
 
+    def start(self) -> None:
+        """Ahead of need, so that the worker imports Polars while the caller does something else."""
+        with suppress(OSError):  # The first call tries again.
+            self._worker = Worker(*service.SLOW_IMPORTS)
+
     def snapshot(self, request: DataRequest) -> Snapshot:
         return Snapshot().updated(facts for reply in self.evaluate(request) for facts in reply.facts)
 

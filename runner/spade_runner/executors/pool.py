@@ -84,7 +84,8 @@ class Pool:
 class Worker:
     """Our end of a worker process."""
 
-    def __init__(self) -> None:
+    def __init__(self, *preloaded: str) -> None:
+        """It imports those modules while it waits for its first call."""
         self._id = processes.new_worker_id()
         self._connection, theirs = Pipe()
         parent_pipe, self._parent_pipe = os.pipe()
@@ -92,7 +93,7 @@ class Worker:
         try:
             # In a session of its own, it outlives a signal to our process group for long enough to clean up.
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "spade_runner.executors.worker", *map(str, descriptors)],
+                [sys.executable, "-P", "-m", "spade_runner.executors.worker", *map(str, descriptors), *preloaded],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 env=os.environ | {processes.WORKER_ID_VARIABLE: self._id, "PYTHONIOENCODING": "utf-8:backslashreplace"},
