@@ -219,7 +219,7 @@ class Server(LanguageServer):
                     self.publish_now(self.documents[uri])
             except Exception:
                 self.report_bug()
-        self.data.ask_soon()
+        self.data.ask_soon(self.library.is_searching)
         if self._search is None and (self.library.is_searching or self._outdated()):
             self._search = self.in_background(self._finish_search())
 

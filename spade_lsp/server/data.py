@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from spade_lsp.workspace.data_reader import DataReader  # Slow to import, and the first diagnostics need none of it.
 
 _BURST_SECONDS = 0.002
+_SEARCH_SECONDS = 0.2
+"""The search for collections goes first, since what it finds can change the request."""
 _POLL_SECONDS = 1.0
 
 _log = logging.getLogger(__name__)
@@ -58,10 +60,11 @@ class DataService:
             self._timer.cancel()
             self._timer = None
 
-    def ask_soon(self) -> None:
+    def ask_soon(self, is_searching: bool = False) -> None:
         """About the documents that have changed, unless another edit of the same burst comes first."""
         if self._pending and not self._timer:
-            self._timer = asyncio.get_running_loop().call_later(_BURST_SECONDS, self._start)
+            delay = _SEARCH_SECONDS if is_searching else _BURST_SECONDS
+            self._timer = asyncio.get_running_loop().call_later(delay, self._start)
 
     def request(self, document: OpenDocument) -> None:
         self.note_change(document)
