@@ -124,6 +124,14 @@ def test_a_rename_reaches_every_use_and_every_derived_name(project):
     assert (after, project.faults(after)) == (chain(*steps("tree age", '"tree age"')), [])
 
 
+def test_a_rename_reaches_a_subquery_and_quotes_a_keyword(project):
+    def steps(name, sql, cursor=""):
+        return read(), mutate(**{name: "age"}), where(f"age > (SELECT AVG(q.{sql}) FROM t AS q) + {cursor}{sql}")
+
+    after = renamed(project, '" trim "', *steps("years", "years", "$0"))
+    assert (after, project.faults(after)) == (chain(*steps("trim", '"trim"')), [])
+
+
 def test_a_derived_name_is_renamed_by_giving_it_one(project):
     after = renamed(project, "average", read(), summarise(of("age")), where("$0age_mean > 1"))
     assert after == chain(read(), summarise(of("age", **{"as": "average"})), where("average > 1"))
@@ -159,6 +167,12 @@ def test_both_sides_of_a_join_are_renamed_together(project):
         ("x", [mutate(old="age"), select("$0old"), ("own", "t.one")], "its own code may need"),
         ("x", [mutate(old="age"), select("$0old"), where("old >")], "has a problem"),
         ("x", [mutate(old="age"), select("$0old"), select("[old]", name="listed")], "YAML list"),
+        (
+            "x",
+            [mutate(state_right="age"), where("$0state_right > 1"), PLOTS, join("kept.result", "plots", "plot")],
+            "by whether `state_right` is taken",
+        ),
+        ("x", [mutate(old="age"), select("$0old"), read("out.csv", "again"), where("old > 1")], "is not known"),
         ("a, b", [mutate(old="age"), select("$0old")], "could not stand"),
     ],
 )

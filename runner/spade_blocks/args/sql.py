@@ -34,7 +34,12 @@ _KEYWORDS_AFTER = {
     **{word: {"BY"} for word in ("GROUP", "ORDER", "PARTITION")},
 }
 _SUFFIXES = {"END", "ASC", "DESC", "PRECISION", "ISNULL", "NOTNULL"}
-_RESERVED = _CONSTANTS | _PREFIXES | {"AND", "OR", "IN", "IS", "AS", "FROM", "THEN", "ELSE", "END", "LIKE", "BETWEEN"}
+_RESERVED = {
+    *_CONSTANTS,
+    *_PREFIXES,
+    *("AND", "OR", "IN", "IS", "AS", "FROM", "THEN", "ELSE", "END", "LIKE", "BETWEEN", "ALL", "ANY", "SOME", "EXISTS"),
+    *("CURRENT_CATALOG", "CURRENT_USER", "SESSION_USER", "LOCALTIMESTAMP", "RETURNING", "STRUCT", "TRIM"),
+}
 _SEES_OTHER_ROWS = {"SELECT", "OVER", "LIMIT", "OFFSET", "FETCH", "GROUP", "QUALIFY"}
 
 
@@ -109,6 +114,13 @@ class SqlExpression:
         """For each token and for the end, whether an operand belongs there, and not an operator."""
         return [True, *self._operand_places_after_each()]
 
+    @cached_property
+    def _table_names(self) -> set[str]:
+        """`t`, and the `q` of `FROM t q` or `JOIN t AS q`."""
+        ends = (at + 2 for at, each in enumerate(self.tokens) if each.word in ("FROM", "JOIN"))
+        aliases = (self.at(at + (self.at(at).word == "AS")) for at in ends if self.at(at - 1).value == "t")
+        return {"t", *(each.value for each in aliases if each.kind == "name")}
+
     def _operand_places_after_each(self) -> Iterator[bool]:
         is_operand = True
         for index, token in enumerate(self.tokens):
@@ -128,8 +140,10 @@ class SqlExpression:
             return False
         if following.word == "(" or following.kind == "string" or previous in ("AS", "::", "NULLS"):
             return False
-        if previous == "." or token.value == "t":
-            return self.at(index - 2).value == "t" if previous == "." else following.word != "." and previous != "FROM"
+        if previous == ".":
+            return self.at(index - 2).value in self._table_names
+        if token.value in self._table_names:
+            return following.word != "." and previous != "FROM"
         return (self.at(index - 2).word, previous) != ("EXTRACT", "(")
 
 

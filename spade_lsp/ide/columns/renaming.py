@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
+from string import digits
 
 from spade_blocks.findings import ArgFix, ArgLocation
 from spade_lsp.analysis.arg_values import arg_edits
@@ -40,7 +41,7 @@ def renamable_origins(analysis: Analysis, use: ColumnUse) -> list[ColumnOrigin]:
 
 def rename_column(analysis: Analysis, use: ColumnUse, wanted: str) -> list[Edit]:
     origins, name = renamable_origins(analysis, use), wanted.strip()
-    name = name[1:-1] if len(name) > 2 and name[0] == name[-1] == '"' else name
+    name = name[1:-1].strip() if len(name) > 2 and name[0] == name[-1] == '"' else name
     if not name or "," in name or not name.isprintable() or name == "*" or name[0] + name[-1] == "^$":
         raise CannotRename(f"{code(name)} could not stand in a list of columns.")
     if analysis.document.faults:
@@ -48,6 +49,7 @@ def rename_column(analysis: Analysis, use: ColumnUse, wanted: str) -> list[Edit]
     renames: Renames = {origin.key: name for origin in origins}
     for block in analysis.order:
         _follow(analysis, block, renames)
+    _require_no_unknown_use(analysis, {name for _, name in renames})
     fixes: dict[Block, list[ArgFix]] = defaultdict(list)
     for each in uses_of(analysis, set(renames)):
         fixes[each.block].append(each.mention.changed_to(renames[origins_of(analysis, each)[0].key]))
@@ -69,6 +71,8 @@ def _follow(analysis: Analysis, block: Block, renames: Renames) -> None:
             each for column in output.table.columns.values() for each in column.origins if each.block == block.label
         )
         for origin in made:
+            if origin.naming == "clash":
+                _require_same_suffix(origin, {*arriving, *arriving.values()})
             if old := next((each for each in origin.made_from if each in arriving), None):
                 _derive(origin, old, arriving[old], renames)
         names = _renamed(output, renames)
@@ -85,6 +89,22 @@ def _derive(origin: ColumnOrigin, old: str, new: str, renames: Renames) -> None:
         raise CannotRename(f"Both sides of {block} have {code(old)}, so {code(origin.name)} would change too.")
     elif origin.naming == "pivot" and (origin.name == "variable" or origin.name.startswith(f"{old}_")):
         raise CannotRename(f"{block} puts the name {code(old)} into the values or the names of other columns.")
+
+
+def _require_same_suffix(origin: ColumnOrigin, names: set[str]) -> None:
+    """A join calls a column `v_right2` because `v_right` is taken."""
+    if rival := next((name for name in names if name.rstrip(digits) == origin.name.rstrip(digits)), None):
+        raise CannotRename(
+            f"{code(origin.block)} chose the name {code(origin.name)} by whether {code(rival)} is taken."
+        )
+
+
+def _require_no_unknown_use(analysis: Analysis, names: set[str]) -> None:
+    """Such as one behind a fault in the wiring, or in a file that the pipeline writes and reads."""
+    for use in (use for block in analysis.blocks for use in column_uses(block)):
+        if use.mention.name in names and not use.is_own and not origins_of(analysis, use):
+            name, label = code(use.mention.name), code(use.block.label)
+            raise CannotRename(f"{label} names {name} in a table that is not known, so it may be this column.")
 
 
 def _renamed(output: OutputTable, renames: Renames) -> dict[str, str]:
