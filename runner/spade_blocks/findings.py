@@ -20,6 +20,7 @@ FindingCode = Literal[
     "integer-division",
     "null-comparison",
     "text-addition",
+    "wrong-quotes",
     # Columns and values
     "cannot-compute",
     "column-type",
@@ -70,7 +71,7 @@ class ArgFix(NamedTuple):
     title: str
     location: ArgLocation
     text: str
-    """What takes the place of that span in the arg's value."""
+    """What takes the place of that span in the arg's value, or of a whole value that is not text."""
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,9 @@ def arg_edits(block: Block, fixes: Iterable[ArgFix], source: Source) -> list[Edi
     changes: dict[str, list[Edit]] = defaultdict(list)
     for _, (arg, span), text in fixes:
         if span is None:
-            return []
+            node = block.args[arg].value if arg in block.args else None
+            is_bare = isinstance(node, ScalarNode) and source.text[node.start : node.end] == node.text
+            return [Edit(node.start, node.end, text)] if node and is_bare else []
         changes[arg].append(Edit(*span, text))
     texts = {arg: scalar for arg in changes if (scalar := arg_text(block, arg, source))}
     return [edit for arg in changes for edit in texts[arg].edits(changes[arg])] if len(texts) == len(changes) else []

@@ -4,18 +4,21 @@ from collections.abc import Iterator
 
 from spade_blocks.findings import FindingCode
 from spade_lsp.analysis.model import Analysis
-from spade_lsp.snapshot.facts import DataProblem
+from spade_lsp.snapshot.facts import ColumnHandling, DataProblem
 
-# A file's warning about a column's type. It is said better where the type does harm, and is settled by a conversion.
+# A file's warning about a column's type. It is said better where the type does harm, and is settled by a conversion
+# or by dropping the column unread.
 _ABOUT_A_TYPE: set[FindingCode] = {"numbers-as-text", "dates-as-text", "nan-values"}
 _HARM_BY_TYPE: set[FindingCode] = {"numbers-as-text", "column-type", "cannot-compute", "text-addition"}
-_FOLLOW_A_COLUMN: set[FindingCode] = {*_ABOUT_A_TYPE, "column-type", "lookalike-values"}
+_FOLLOW_A_COLUMN: set[FindingCode] = {*_ABOUT_A_TYPE, "column-type", "cannot-compute", "lookalike-values"}
 
 
 def root_causes(analysis: Analysis) -> Iterator[DataProblem]:
     facts = [each for block in analysis.order if (each := analysis.facts_of(block))]
     problems = [problem for each in facts for problem in each.problems]
-    settled = {origin for each in facts for origin in each.converted}
+    # Also of blocks that are being computed again, or a file's warning would blink at each keystroke.
+    handling = ColumnHandling.of_all(each.handling for each in analysis.snapshot.blocks.values())
+    settled = {*handling.converted, *(handling.dropped - handling.read)}
     settled.update(*(each.origins for each in problems if each.finding.code in _HARM_BY_TYPE and not each.is_of_file))
     unmatched = {origin for each in problems if each.finding.code == "no-matching-keys" for origin in each.origins}
     respelt = {each.similar_column.casefold() for each in problems if each.items and each.similar_column}
@@ -39,5 +42,6 @@ def _causes(problem: DataProblem) -> set[object]:
         return {finding.message}
     causes: set[object] = {(finding.code, problem.block, finding.location, finding.column)}
     if finding.code in _FOLLOW_A_COLUMN and not (problem.is_failure and finding.fixes):
-        causes |= {(finding.code, origin) for origin in problem.origins}
+        kind = "column-type" if finding.code == "cannot-compute" else finding.code
+        causes |= {(kind, origin) for origin in problem.origins}
     return causes

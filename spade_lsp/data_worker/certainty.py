@@ -20,6 +20,7 @@ _ABOUT_NAMES: set[FindingCode] = {
     "unknown-function",
     "unknown-key",
     "unquoted-column",
+    "wrong-quotes",
 }
 _ABOUT_TYPES: set[FindingCode] = {"column-type", "integer-division", "no-condition", "text-addition"}
 ABOUT_ALL_ROWS: set[FindingCode] = {"no-matching-keys", "unknown-value"}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from spade_blocks.findings import Finding
 from spade_lsp.data_worker.budgets import Budgets
 from spade_lsp.data_worker.scope import Scope
-from spade_lsp.data_worker.steps import compute_step, surroundings_of
+from spade_lsp.data_worker.steps import compute_step, source_paths, surroundings_of
 from spade_lsp.data_worker.summary import summarise
 from spade_lsp.data_worker.values import StepResult, digest
 from spade_lsp.snapshot.facts import BlockFacts, DataProblem
@@ -28,10 +28,12 @@ class Evaluator:
             versions = [each.version if (each := scope.results.get(block)) else None for block in step.depends_on]
             task = digest(step.fingerprint, versions, options, surroundings_of(step, scope))
             result = self._results.get(task)
-            if task in skipped:
-                result = _skipped(step, task, skipped[task])
+            # What took too long may not once its file has changed.
+            attempt = digest(task, [scope.stamp(str(path)) for path in source_paths(step, scope)])
+            if attempt in skipped:
+                result = _skipped(step, attempt, skipped[attempt])
             elif result is None or any(scope.stamp(path) != stamp for path, stamp in result.stamps.items()):
-                yield DataReply(found, task, step.fingerprint)
+                yield DataReply(found, attempt, step.fingerprint)
                 found, result = [], self._compute(step, task, scope)
             else:
                 self._results.move_to_end(task)

@@ -15,6 +15,7 @@ from spade_blocks.data import destinations, sources
 from spade_blocks.findings import BlockError, Finding, errors_at
 from spade_blocks.registry import BLOCKS
 from spade_blocks.storage import resolve, resolve_in_file_system
+from spade_lsp.data_worker.destinations import require_folder, require_room
 from spade_lsp.data_worker.missing_files import missing_file, nearest_existing
 from spade_lsp.data_worker.recovery import check_args
 from spade_lsp.data_worker.sampling import choose_sample, expected_bytes
@@ -77,6 +78,7 @@ class _FilePreviewer:
             "data.read": self._read,
             "data.read_collection": self._read_collection,
             "data.stat": self._read,
+            "data.write": self._write,
             "data.write_collection": self._write_collection,
         }
 
@@ -132,9 +134,18 @@ class _FilePreviewer:
         if self._given:
             self._preview.outputs["result"] = self._given._replace(keys=())
 
+    def _write(self, uri: PathArg, overwrite: bool) -> None:
+        if path := self._scope.local_path(uri.text):
+            self._scope.watch(self._result, path, nearest_existing(path))
+            files = self._given.files if self._given and not overwrite else []
+            require_room(uri.text, path, files[0] if len(files) == 1 else None, self._scope.budgets)
+
     def _write_collection(self, uri: PathArg) -> None:
-        if self._given and self._given.coverage == "all" and (path := self._scope.local_path(uri.text)):
-            self._scope.watch(self._result, path)
+        if (path := self._scope.local_path(uri.text)) is None:
+            return
+        self._scope.watch(self._result, path, nearest_existing(path))
+        require_folder(uri.text, path)
+        if self._given and self._given.coverage == "all":
             names = {file.name for file in self._given.files}
             self._warn(
                 destinations.leftover_warnings(resolve_in_file_system(uri, self._base), names, uri.text.location)

@@ -1,18 +1,19 @@
 """Carries what is known of a block's inputs over to its result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import polars as pl
 
 from spade_blocks.args.sql import SqlExpression
+from spade_blocks.args.sql_comparisons import equalities
 from spade_blocks.registry import BLOCKS
 from spade_blocks.tables.model import Derivation, NewColumn
 from spade_lsp.data_worker.table_inputs import TableInput
 from spade_lsp.data_worker.values import Extent, KnownTable, LostColumn, weakest
-from spade_lsp.snapshot.facts import ColumnOrigin
+from spade_lsp.snapshot.facts import ColumnHandling, ColumnOrigin
 from spade_lsp.snapshot.request import Step
 
-_CONVERSIONS = {"CAST", "TRY_CAST", "::", "DATE", "STRPTIME", "TIMESTAMP", "DATETIME"}
+_CONVERSIONS = {"CAST", "TRY_CAST", "::", "DATE", "STRPTIME", "TIMESTAMP", "DATETIME", "NULLIF", "REPLACE"}
 _SHOW_THE_TYPE = {"/", "//", "%", "||", "::", "+"}
 _MOST_ORIGINS = 20
 
@@ -44,16 +45,36 @@ def derive_table(
         frozenset().union(*(table.excused for table in tables)),
         any(table.is_repaired for table in tables),
         derivation.names_columns_by_values or any(table.columns_vary for table in tables),
+        labels_of(derivation, inputs),
     )
+
+
+def labels_of(derivation: Derivation, inputs: Sequence[TableInput]) -> frozenset[str]:
+    labels = {text for each in inputs for text in each.known.labels}
+    for _, sql in derivation.queries if derivation.new_columns else ():
+        compared = {each.operand for each in equalities(sql)}
+        labels |= {token.value for at, token in enumerate(sql.tokens) if token.kind == "string" and at not in compared}
+    return frozenset(labels)
 
 
 def origin_keys(name: str | None, inputs: Sequence[TableInput]) -> frozenset[tuple[str, str]]:
     return frozenset(origin.key for each in inputs for origin in each.known.origins.get(name or "", ()))
 
 
-def converted_columns(derivation: Derivation, inputs: Sequence[TableInput]) -> frozenset[tuple[str, str]]:
-    converting = (sql for _, sql in derivation.queries if any(token.word in _CONVERSIONS for token in sql.tokens))
-    return frozenset().union(*(origin_keys(name, inputs) for sql in converting for name in sql.columns.values()))
+def handling_of(derivation: Derivation, inputs: Sequence[TableInput], kept: Collection[str]) -> ColumnHandling:
+    def keys(names: Iterable[str]) -> frozenset[tuple[str, str]]:
+        return frozenset().union(*(origin_keys(name, inputs) for name in names))
+
+    queries = [sql for _, sql in derivation.queries]
+    converting = (sql for sql in queries if any(token.word in _CONVERSIONS for token in sql.tokens))
+    replaced = derivation.new_columns if queries else ()
+    read = [name for sql in queries for name in sql.columns.values()]
+    read += [name for new in derivation.new_columns.values() for name in new.reads]
+    return ColumnHandling(
+        keys([*read, *derivation.join_keys, *(kept if derivation.needs_whole and not queries else ())]),
+        keys([*replaced, *(name for sql in converting for name in sql.columns.values())]),
+        keys({name for each in inputs for name in each.known.origins}.difference(kept)),
+    )
 
 
 def added_bytes(table: KnownTable, inputs: Sequence[TableInput]) -> int:
@@ -66,7 +87,8 @@ def added_bytes(table: KnownTable, inputs: Sequence[TableInput]) -> int:
 
 
 def _has_certain_columns(inputs: Sequence[TableInput], derivation: Derivation) -> bool:
-    if derivation.names_columns_by_values and inputs[0].known.extent != "whole":
+    # No rows most likely follow from a fault upstream, and would make every column that the user expects unknown.
+    if derivation.names_columns_by_values and (inputs[0].known.extent != "whole" or inputs[0].known.frame.is_empty()):
         return False
     # Each table that was left out of a join would add columns, even one that has the same as another.
     lacks_nothing = not derivation.joined and not any(each.known.columns_vary for each in inputs)

@@ -10,6 +10,7 @@ from spade_blocks.args.text import ArgText
 from spade_blocks.findings import Finding
 from spade_blocks.tables.model import TEXT_TYPES, Derivation
 from spade_blocks.wording import listed, nearest, quoted
+from spade_lsp.data_worker.lineage import labels_of
 from spade_lsp.data_worker.table_inputs import TableInput
 
 _MOST_VALUES = 20_000
@@ -20,19 +21,19 @@ def check_values(derivation: Derivation, inputs: Sequence[TableInput]) -> Iterat
     for name in derivation.ordered_columns:
         yield from _numbers_as_text(inputs[0].table.frame, name, name, in_sql=False)
     for frame, sql in derivation.queries:
-        yield from _unknown_values(frame, sql)
+        yield from _unknown_values(frame, sql, labels_of(derivation, inputs))
         for index in ordered_columns(sql):
             yield from _numbers_as_text(frame, sql.columns[index], sql.source(index), in_sql=True)
 
 
-def _unknown_values(frame: pl.LazyFrame, sql: SqlExpression) -> Iterator[Finding]:
+def _unknown_values(frame: pl.LazyFrame, sql: SqlExpression, labels: frozenset[str]) -> Iterator[Finding]:
     columns: dict[str, pl.Series] = {}
     for each in equalities(sql):
         name, token = sql.columns[each.column], sql.tokens[each.operand]
         if token.kind != "string" or not token.value or frame.collect_schema().get(name) not in TEXT_TYPES:
             continue
         values = columns[name] = columns[name] if name in columns else _texts(frame, name)
-        if values.is_empty() or (values == token.value).any():
+        if values.is_empty() or token.value in labels or (values == token.value).any():
             continue
         known = values.rename("value").value_counts().sort("count", "value", descending=[True, False])["value"]
         meant = _meant(token.value, known.head(_MOST_VALUES).to_list())

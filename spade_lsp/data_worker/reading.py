@@ -52,6 +52,15 @@ def parquet_columns(path: Path) -> object:
         return path
 
 
+def parquet_shape(path: Path) -> tuple[int, list[str]] | None:
+    """Its number of rows and its columns. None for any other file."""
+    frame = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+    try:
+        return frame.select(pl.len()).collect().item(), frame.collect_schema().names()
+    except pl.exceptions.PolarsError:
+        return None
+
+
 def _read(reader: TableReader, file: DataFile, path: Path, budgets: Budgets) -> FileReading:
     result = reader(TableFile(path, file.name))
     frame, is_sampled, is_text = result.frame, file.is_sampled, not is_parquet(file.name)

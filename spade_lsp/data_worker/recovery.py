@@ -44,7 +44,13 @@ class RepairedArgs:
 
     def is_new(self, finding: Finding) -> bool:
         """Whether it is away from every fault so far. If not, it may be the fix's doing."""
+        fixed = tuple(fix.text for fixes in self._fixes.values() for fix in fixes)
+        if finding.code == "duplicate-column" and str(finding.column).startswith(fixed):
+            return False
         return not any(_overlap(finding.location, each) for each in self._touched)
+
+    def written_at(self, location: ArgLocation | None) -> str:
+        return str(self._step.args[location.arg])[slice(*location.span)] if location and location.span else ""
 
     def repair(self, finding: Finding) -> bool:
         """Whether another attempt can get further."""

@@ -8,7 +8,7 @@ from spade_blocks.wording import quoted
 from spade_lsp.data_worker.certainty import ABOUT_ALL_ROWS
 from spade_lsp.data_worker.scope import Scope
 from spade_lsp.data_worker.values import Position, Preview, StepResult
-from spade_lsp.snapshot.facts import BlockFacts, DataProblem, JoinFacts, TableFacts
+from spade_lsp.snapshot.facts import BlockFacts, ColumnHandling, DataProblem, JoinFacts, TableFacts
 from spade_lsp.snapshot.request import Step
 
 
@@ -25,7 +25,7 @@ def summarise(step: Step, result: StepResult, scope: Scope) -> BlockFacts:
         _tables(result, scope) if files and scope.request.describes_tables else {},
         sum(input_rows) if input_rows else None,
         JoinFacts(*map(sum, zip(*joins, strict=True))) if joins else None,
-        frozenset().union(*(each.converted for each in previews)),
+        ColumnHandling.of_all(each.handling for each in previews),
         any(file.is_from_last_run and file.block == step.block for file in files),
         result.is_bundled,
     )

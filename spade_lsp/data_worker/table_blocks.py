@@ -16,7 +16,7 @@ from spade_lsp.data_worker.reading import read_with
 from spade_lsp.data_worker.recovery import MOST_ATTEMPTS, RepairedArgs
 from spade_lsp.data_worker.scope import Scope
 from spade_lsp.data_worker.table_inputs import TableInput, problems_of_reading, read_inputs
-from spade_lsp.data_worker.unknown_columns import explain_unknown_column, is_excused
+from spade_lsp.data_worker.unknown_columns import explain_unknown_column, is_excused, parts_of_listed_name
 from spade_lsp.data_worker.values import DataFile, FileSet, KnownTable, Preview
 from spade_lsp.snapshot.facts import DataProblem
 from spade_lsp.snapshot.request import Step
@@ -57,7 +57,8 @@ class _TableInvocation:
                 raise BlockError.of(reading.error)
             problems = problems_of_reading(self._step, file, reading) if not self._is_stand_in else []
             self.preview.problems += [each for each in problems if self._args.is_new(each.finding)]
-            if reading.table:
+            # Once its header is read as one, it will have other columns.
+            if reading.table and not any(each.code == "suspect-header" and each.fixes for each in reading.warnings):
                 self.preview.size = int(reading.table.frame.estimated_size())
                 self._give(replace(reading.table, is_repaired=reading.table.is_repaired or self._args.is_repaired))
 
@@ -85,6 +86,7 @@ class _TableInvocation:
     def _attempt(self) -> None:
         result = self._call()
         warnings = [*result.warnings]
+        input_rows = sum(each.known.frame.height for each in self._inputs if each.is_first_port)
         if result.derivation.joined:
             matches = joins.count_matches(result.derivation)
             self.preview.join = matches.facts
@@ -98,8 +100,8 @@ class _TableInvocation:
             frame = lazy.head(most_rows + 1).collect()
         self._warn([*warnings, *lints.check_values(result.derivation, self._inputs)])
         self.preview.is_conclusive = self._is_exact and all(each.known.extent == "whole" for each in self._inputs)
-        self.preview.input_rows = sum(each.known.frame.height for each in self._inputs if each.is_first_port)
-        self.preview.converted = lineage.converted_columns(result.derivation, self._inputs)
+        self.preview.input_rows = input_rows
+        self.preview.handling = lineage.handling_of(result.derivation, self._inputs, frame.columns)
         self._finish(result, frame, is_cut=frame.height > (self._sample_rows if self._scope.is_full else most_rows))
 
     def _call(self) -> TableResult:
@@ -145,17 +147,20 @@ class _TableInvocation:
         problem, name = self._problem(finding, is_failure=finding.code != "unknown-key"), finding.column
         if finding.code != "unknown-column" or name is None:
             self._report(problem)
+            if finding.code == "invalid-json" and finding.fixes:
+                self._excused.add(f"_{self._args.written_at(finding.location)}")
             return self._args.repair(finding)
         problem = explain_unknown_column(problem, self._mentions, self._inputs)
         if name not in self._excused and not is_excused(name, self._inputs):
             self._report(problem)
-        self._excused.add(name)
+        self._excused |= {name, *parts_of_listed_name(name, self._inputs)}
         if not problem.items and self._args.repair(problem.finding):
             return True
         self._args.note(finding)
-        is_progress = name not in self._placeholders
+        # Polars would take these for all columns, or for a pattern.
+        is_progress = name not in self._placeholders and name != "*" and name[:1] + name[-1:] != "^$"
         self._placeholders.add(name)
-        self._inputs = [each.with_placeholder(name) for each in self._inputs]
+        self._inputs = [each.with_placeholder(name) if is_progress else each for each in self._inputs]
         return is_progress
 
     def _assume_columns_are_kept(self) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from spade_blocks.findings import ArgLocation, Finding
-from spade_lsp.snapshot.facts import BlockFacts, ColumnOrigin, DataProblem, JoinFacts
+from spade_lsp.snapshot.facts import BlockFacts, ColumnHandling, ColumnOrigin, DataProblem, JoinFacts
 from spade_lsp.snapshot.request import Step
 from spade_lsp.snapshot.stamps import FileStamp
 
@@ -52,6 +52,13 @@ class KnownTable:
     """Whether it is what the pipeline would give once a fix upstream is applied."""
     columns_vary: bool = False
     """Whether an item that was left out could have other columns here, though its file has the same."""
+    labels: frozenset[str] = frozenset()
+    """The texts that formulas upstream can give, whether or not any row has them now."""
+
+    @property
+    def columns(self) -> list[str]:
+        """Without those that stand in for an unknown one."""
+        return [name for name in self.frame.columns if self.origins.get(name)]
 
 
 class FileReading(NamedTuple):
@@ -115,7 +122,7 @@ class Preview:
     """Whether it saw all the rows of its inputs."""
     input_rows: int | None = None
     join: JoinFacts | None = None
-    converted: frozenset[tuple[str, str]] = frozenset()
+    handling: ColumnHandling = field(default_factory=ColumnHandling)
     size: int = 0
     """The bytes that it adds to those of its inputs."""
 

@@ -169,8 +169,7 @@ class DataService:
             return
         before = document.snapshot
         document.snapshot, document.has_stale_hints = before.updated(arrived), True
-        replaced = (before.blocks[facts.block] for facts in arrived if facts.block in before.blocks)
-        is_notable = any(facts.problems or facts.converted for facts in (*arrived, *replaced))
+        is_notable = any(_may_change_diagnostics(before.blocks.get(facts.block), facts) for facts in arrived)
         self._host.snapshot_changed(document, is_notable and (before.has_problems or document.snapshot.has_problems))
         self._announce()
 
@@ -188,3 +187,9 @@ class DataService:
             for document in list(self._host.documents.values()):
                 if len(document.data_stamps) > 0 and await asyncio.to_thread(any_changed, document.data_stamps):
                     self.request(document)
+
+
+def _may_change_diagnostics(old: BlockFacts | None, new: BlockFacts) -> bool:
+    if old is None:
+        return bool(new.problems or new.handling.converted or new.handling.dropped)
+    return bool(old.problems or new.problems) or old.handling != new.handling

@@ -91,6 +91,19 @@ class DataProblem(NamedTuple):
     """Whether it comes from reading a file, and not from what a block does with it."""
 
 
+class ColumnHandling(NamedTuple):
+    """What a block does with the columns of its inputs, by the keys of their origins."""
+
+    read: frozenset[tuple[str, str]] = frozenset()
+    converted: frozenset[tuple[str, str]] = frozenset()
+    """Replaced, cleaned or given another type."""
+    dropped: frozenset[tuple[str, str]] = frozenset()
+
+    @classmethod
+    def of_all(cls, parts: Iterable["ColumnHandling"]) -> "ColumnHandling":
+        return cls(*(frozenset().union(*sets) for sets in zip(*parts, strict=True)))
+
+
 class BlockFacts(NamedTuple):
     block: str
     fingerprint: int
@@ -103,8 +116,7 @@ class BlockFacts(NamedTuple):
     input_rows: int | None = None
     """Of the first input, or of all that a reduce gathers."""
     join: JoinFacts | None = None
-    converted: frozenset[tuple[str, str]] = frozenset()
-    """The origins of the columns that its SQL converts to another type."""
+    handling: ColumnHandling = ColumnHandling()
     is_from_last_run: bool = False
     is_bundled: bool = False
 

@@ -184,7 +184,8 @@ def test_a_point_among_semicolons_may_set_off_thousands(convert):
 
 
 def test_a_fault_in_a_value_names_its_column(run):
-    assert "'day'" in run("base.filter_rows", {"table": "k,day\na,2024-01-31\n"}, expression="day > 2024-01-01").error
+    error = run("base.filter_rows", {"table": "k,day\na,2024-01-31\n"}, expression="day > 2024").error
+    assert 'the text "2024-01-31" is not a number ("day" is String)' in error
 
 
 @pytest.mark.parametrize(

@@ -142,8 +142,9 @@ def test_github_annotations_escape_users_text(check):
     assert done.stdout == f"::warning {place}::`data.stat` has no arg `z100%25`; its only arg is `uri`\n"
 
 
-def test_checking_writes_nothing_and_imports_neither_polars_nor_lsprotocol(check, tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    imported = {line.rpartition("|")[2].strip() for line in check({"p.yaml": CLEAN}).stderr.splitlines()}
+def test_checking_writes_nothing_and_imports_neither_polars_nor_lsprotocol(tmp_path):
+    (tmp_path / "p.yaml").write_text(CLEAN)
+    done = spade_lsp("check", "p.yaml", cwd=tmp_path, python_options=["-X", "importtime"])
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert imported & {"spade_lsp.analysis.model", "polars", "lsprotocol"} == {"spade_lsp.analysis.model"}
     assert os.listdir(tmp_path) == ["p.yaml"]

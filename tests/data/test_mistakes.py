@@ -22,6 +22,11 @@ from tests.data.project import (
 MARK = re.compile("«(.*?)(?:→(.*?))?»", re.DOTALL)
 PLOTS = read("plots.csv", "plots")
 COUNTS = read("counts.csv", "counts")
+TO_CSV = ("csv", "base.parquet_to_csv", 'delimiter: ","', "include_header: true")
+
+
+def save(uri, overwrite=True):
+    return "save", "data.write", f"uri: {uri}", f"overwrite: {str(overwrite).lower()}"
 
 
 def on_trees(*steps):
@@ -59,11 +64,23 @@ NEED_DATA = [
     ("unknown-column", on_trees(PLOTS, join("trees", "plots", "plot, «county»"))),
     ("unknown-column", chain(*each_of(), where("«crew» = 'A'"), STACK)),
     ("unknown-column", chain(*each_of(), ("all", "base.reduce_join", '"on": «crew»', "how: inner"))),
-    (
-        "unknown-column",
-        on_trees(("csv", "base.parquet_to_csv", 'delimiter: ","', "include_header: true"), select("«x»")),
-    ),
+    ("unknown-column", on_trees(TO_CSV, select("«x»"))),
+    ("unknown-column", on_trees(where("age > 0 AND t.«agee→age» > 1"))),
+    ("unknown-column", on_trees(where("age > (SELECT AVG(q.«agee→age») FROM t q)"))),
+    ("unknown-column", on_trees(mutate(a="CASE WHEN age > 9 THEN «big→'big'» END"))),
+    ("unknown-column", on_trees(select('plot, «"forest acres"→forest acres»'))),
+    ("unknown-column", on_trees(select("«agee», age"))),
+    ("unknown-column", on_trees(summarise(of("«*»", "count")))),
+    ("unknown-column", on_trees(summarise(of("age"), '"«^a.*$»"'))),
+    ("unknown-column", chain(read("wide.csv"), select("«Pop», 1990"))),
+    ("unknown-column", chain(read("boxes.parquet"), where("bbox.«xmn→xmin» > 0"))),
     # Files
+    ("untidy-file", chain(read(), (*convert()[:3], "has_header: «false→true»"), where("age > 3"))),
+    ("invalid-arg", on_trees(save("«years»"))),
+    ("invalid-arg", on_trees(save("«plots.csv/a.csv»"))),
+    ("invalid-arg", on_trees(save("«plots.csv»", overwrite=False))),
+    ("invalid-arg", on_trees(select("age"), save("«boxes.parquet»", overwrite=False))),
+    ("invalid-arg", on_trees(where("age > 9"), TO_CSV, save("«trees.csv»", overwrite=False))),
     ("missing-file", chain(read("«tres.csv→trees.csv»"), where("age > 3"))),
     ("missing-file", chain(read("«years/2025.CSV→years/2022.csv»"))),
     ("missing-file", chain(*each_of("«years/*.cvs→years/*.csv»"), STACK)),
@@ -75,7 +92,6 @@ NEED_DATA = [
     # Types
     ("column-type", on_trees(where("plot > 0 AND «age = '40'→age = 40»"))),
     ("column-type", on_trees(where("plot > 0 AND «species > 3»"))),
-    ("column-type", on_trees(where("«planted > 2005-01-01→planted > '2005-01-01'» AND plot > 0"))),
     ("column-type", on_trees(mutate(a="1 + LENGTH(«UPPER(age)»)"))),
     ("column-type", on_trees(mutate(a="age", b="«CAST(state AS INT)» + 1"))),
     ("column-type", on_trees(summarise(of("«species»")))),
@@ -83,6 +99,10 @@ NEED_DATA = [
     ("column-type", on_trees(mutate(county="age"), PLOTS, join("more.result", "plots", "«county»"))),
     ("invalid-sql", on_trees(where("«age»"))),
     # Probably wrong
+    ("wrong-quotes", on_trees(where("""age > 1 AND «'forest acres'→"forest acres"» > 5"""))),
+    ("wrong-quotes", on_trees(where("age > 1 AND «'state'→state» = 'ME'"))),
+    ("wrong-quotes", chain(read("wide.csv"), where('plot > 0 AND «2020→"2020"» > 1'))),
+    ("wrong-quotes", chain(read("wide.csv"), mutate(a="«2020» * 2"))),
     ("unknown-value", on_trees(where("state = «'me'→'ME'»"))),
     ("unknown-value", on_trees(where("species IN ('oak', «'pien'→'pine'»)"))),
     ("unknown-value", on_trees(where("species != «'Oak'→'oak'»"))),
@@ -113,6 +133,14 @@ NEED_NONE = [
     ("invalid-sql", on_trees(where("«age + 1»"))),
     ("invalid-sql", on_trees(mutate(a="«ROUDN→ROUND»(height_m, 1)"))),
     ("invalid-sql", on_trees(mutate(a="1 + «ROUND(height_m, 1, 2)»"))),
+    ("invalid-sql", on_trees(where("«SELECT * FROM t WHERE →»age > 3"))),
+    ("invalid-sql", on_trees(where("species = «red oak» AND age > 3"))),
+    ("invalid-sql", on_trees(where("state = 'ME' «||» state = 'NH'"))),
+    ("invalid-sql", on_trees(where("age > 1 «&» plot < 3"))),
+    ("invalid-sql", on_trees(mutate(a="CAST(age AS «DOUBEL→DOUBLE»)"))),
+    ("wrong-quotes", on_trees(where("planted > «2005-01-01→'2005-01-01'» AND plot > 0"))),
+    ("unknown-value", on_trees(where("LOWER(state) = «'ME'→'me'»"))),
+    ("null-comparison", on_trees(where("state NOT IN ('NH', «NULL»)"))),
     ("null-comparison", on_trees(where("age «=» NULL"))),
     ("invalid-json", with_json("""'[{"column": "age", "function": "mean"}«,→»]'""")),
     ("invalid-json", with_json("""'[{"column": "age", "function": "mean"«}→}]»'""")),
@@ -137,7 +165,7 @@ NEED_NONE = [
         "invalid-arg",
         chain(("r", "base.map_range", "start: 5", "end: 1", "step: «1»"), ("all", "base.reduce_collection")),
     ),
-    ("invalid-arg", on_trees(("save", "data.write", "uri: «out/»", "overwrite: true"))),
+    ("invalid-arg", on_trees(save("«out/»"))),
     ("invalid-arg", chain(*each_of("«years/**/*.csv»"), STACK)),
 ]
 
@@ -186,7 +214,14 @@ def test_what_needs_data_is_not_guessed_without_it(project, code, marked):
         [PLOTS, join("trees", "plots", "plot", "outer"), select("plot_right, state_right, county")],
         [COUNTS, mutate(count="CAST(NULLIF(count, 'NA') AS DOUBLE)"), summarise(of("count", "max"))],
         [*each_of(), where("status = 'dead'"), STACK, select("crew")],
-        [("save", "data.write", "uri: made.csv", "overwrite: true"), read("made.csv", "again"), select("whatever")],
+        [COUNTS, mutate(n="NULLIF(count, 'NA')"), mutate("last", n="CAST(n AS DOUBLE)")],
+        [COUNTS, select("site")],
+        [mutate(flag="CASE WHEN age < 0 THEN 'bad' ELSE 'ok' END"), where("flag = 'bad'")],
+        [mutate(decade="FLOOR(age / 10) * 10", source="'age'", label="'age' || state")],
+        [where("(age > 1) & (plot > 1) OR 'age' IN (state, species) OR state || species = 'MEoak'")],
+        [read("wide.csv", "wide"), where("plot < 2020")],
+        [read("plots.csv", "plots"), where("plot > 0"), TO_CSV, save("plots.csv", overwrite=False)],
+        [save("made.csv"), read("made.csv", "again"), select("whatever")],
         [("own", "t.one"), select("whatever")],
         [where("age > ${params.age}"), select("whatever")],
     ],
@@ -235,6 +270,10 @@ def test_a_dropped_column_can_be_kept(project, columns, mode, kept):
         [summarise(of("age", alias="old")), select("old")],
         [where("state = 'me'"), where("species = 'oak'", "oaks"), PLOTS, join("oaks.result", "plots", "plot")],
         [COUNTS, convert(), summarise(of("count", "max"), "site"), summarise(of("count_max", "count"), name="n")],
+        [where("state = 'me'"), pivot("wider", "plot", "species", "age"), mutate(a="oak - pine")],
+        [summarise(of("age", "avg")), where("age_avg > 5")],
+        [COUNTS, where("count > 1"), summarise(of("count"))],
+        [*each_of("mixed/"), where("n > 0"), STACK],
         [read("/elsewhere/a.csv", "a"), read("/elsewhere/b.csv", "b")],
         [
             read("semicolons.csv", "a"),
@@ -245,6 +284,19 @@ def test_a_dropped_column_can_be_kept(project, columns, mode, kept):
 )
 def test_nothing_repeats_a_cause(project, steps):
     assert len(project.faults(on_trees(*steps))) == 1
+
+
+def test_a_column_that_is_read_before_it_is_dropped_keeps_its_files_warning(project):
+    assert project.faults(chain(COUNTS, where("count = '9'"), select("site"))) == [("numbers-as-text", "counts.csv")]
+
+
+def test_a_message_lists_no_name_that_only_the_user_wrote(project):
+    found = project.analyze(on_trees(select("plot"), where("first > 1 AND zzz > 1"))).diagnostics
+    assert found[1].message == 'the table has no column "zzz"; it has "plot"'
+
+
+def test_a_taken_destination_can_be_overwritten(project):
+    assert project.fixed(on_trees(save("plots.csv", overwrite=False))) == on_trees(save("plots.csv"))
 
 
 def test_one_check_finds_every_independent_mistake(project):

@@ -1,12 +1,16 @@
 """Large files, many files, and blocks that are not ours."""
 
 import shutil
+import time
 
 import polars as pl
 import pytest
 
 from spade_lsp.data_worker.budgets import Budgets
+from spade_lsp.data_worker.evaluation import Evaluator
 from spade_lsp.ide.sizes import size_label
+from spade_lsp.snapshot.stamps import file_stamp
+from spade_lsp.workspace.data_requests import data_request
 from spade_lsp.workspace.library import Library
 from tests.data.project import STACK, Project, chain, each_of, join, of, pivot, read, select, summarise, where
 from tests.tools import ROOT, write_manifest
@@ -18,6 +22,12 @@ SMALL = Budgets(source_bytes=300, sample_bytes=100, sample_rows=10, table_cells=
 def sampled(tmp_path):
     rows = "".join(f'{n % 5},a,"x\ny",\n' for n in range(100))
     return Project(tmp_path, SMALL).write({"big.csv": f"n,s,note,late\n{rows}n/a,b,z,7\n"})
+
+
+def await_settled(path):
+    """A file that has just changed is read again once it is older."""
+    while file_stamp(str(path))[-1]:
+        time.sleep(0.01)
 
 
 def on_big(*steps):
@@ -62,10 +72,12 @@ def test_a_join_that_would_explode_is_reported_and_not_computed(tmp_path):
     project = Project(tmp_path).write({"same.csv": "k\n" + "1\n" * 100_000})
     text = chain(read("same.csv", "a"), read("same.csv", "b"), join("a", "b", "k"))
     assert "1 alone gives 10,000,000,000 rows" in project.message(text)
-    assert project.table(text, "joined").is_sample
+    analysis = project.analyze(text)
+    assert size_label(analysis.facts_of(analysis.find("@joined"))).startswith("100,000 → 10,000 rows (from a sample)")
 
 
 def test_an_edit_computes_only_its_block_and_those_after_it(project, monkeypatch):
+    await_settled(project.folder / "trees.csv")
     project.analyze(chain(read(), select("age"), where("age > 1")))
     monkeypatch.delattr("spade_blocks.base.queries.select_columns")
     monkeypatch.delattr("spade_lsp.data_worker.reading.read_with")
@@ -106,3 +118,16 @@ def test_files_that_a_longer_fan_out_left_are_foreseen(project):
     save = ("all", "base.reduce_collection"), ("save", "data.write_collection", "uri: out/", "overwrite: true")
     project.write({"out/003.csv": "", "out/004.csv": ""})
     assert 'also holds "004.csv", which' in project.message(chain(*each_of(), *save))
+
+
+def test_a_source_that_took_too_long_is_tried_again_once_it_changes(project):
+    request = data_request(project.analyze(chain(read())), project.folder, reads_data=True)
+
+    def first_task(skipped):
+        return next(Evaluator(Budgets()).evaluate(request, skipped)).next_task
+
+    await_settled(project.folder / "trees.csv")
+    skipped = {first_task({}): "it was slow"}
+    assert first_task(skipped) is None
+    project.write({"trees.csv": "a\n1\n"})
+    assert first_task(skipped) is not None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from spade_blocks.args.sql import EQUALITIES, INEQUALITIES, SqlExpression
 
 # What can stand next to a comparison without being a part of either side.
-_BEFORE = {"", "(", ",", "AND", "OR", "NOT", "WHEN", "THEN", "ELSE", "WHERE"}
+BEFORE_A_COMPARISON = {"", "(", ",", "AND", "OR", "NOT", "WHEN", "THEN", "ELSE", "WHERE"}
 _AFTER = {"", ")", ",", ";", "AND", "OR", "THEN", "ELSE", "WHEN", "END", "ORDER", "LIMIT"}
 
 
@@ -23,7 +23,7 @@ def equalities(sql: SqlExpression) -> Iterator[Comparison]:
         if sql.at(operand + 1).word in _AFTER and (found := compared_at(sql, operand)):
             yield found
         operator, column = sql.at(operand + 1).word, operand + 2
-        is_bare = sql.at(operand - 1).word in _BEFORE and sql.at(column + 1).word in _AFTER
+        is_bare = sql.at(operand - 1).word in BEFORE_A_COMPARISON and sql.at(column + 1).word in _AFTER
         if operator in EQUALITIES and column in sql.columns and is_bare:
             yield Comparison(column, operand, operator[0] != "=")
 
@@ -40,7 +40,7 @@ def compared_at(sql: SqlExpression, operand: int) -> Comparison | None:
         column, is_negated = at - 1, sql.at(at).word[0] != "="
     else:
         return None
-    if column not in sql.columns or sql.at(column - 1).word not in _BEFORE:
+    if column not in sql.columns or sql.at(column - 1).word not in BEFORE_A_COMPARISON:
         return None
     return Comparison(column, operand, is_negated)
 
@@ -54,6 +54,10 @@ def ordered_columns(sql: SqlExpression) -> Iterator[int]:
         if index in sql.columns and (
             (sql.at(index - 2).word in ("MIN", "MAX") and (previous, following) == ("(", ")"))
             or (is_ordering and previous in ("BY", ",") and following in {*_AFTER, "ASC", "DESC", "NULLS"})
-            or (previous in _BEFORE and following in {*INEQUALITIES, "BETWEEN"} and sql.at(index + 2).kind == "string")
+            or (
+                previous in BEFORE_A_COMPARISON
+                and following in {*INEQUALITIES, "BETWEEN"}
+                and sql.at(index + 2).kind == "string"
+            )
         ):
             yield index

@@ -120,3 +120,6 @@ OTHER_SPELLINGS = {
     "TOUPPER": "UPPER",
 }
 """What R, spreadsheets and other dialects call them."""
+
+SQL_TYPES = ("DOUBLE", "BIGINT", "INT", "VARCHAR", "BOOLEAN", "DATE")
+"""Those worth suggesting. Polars knows more."""

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 import polars as pl
 
 from spade_blocks.args.sql import INEQUALITIES, SqlExpression, parse_sql, sql_name, sql_text
-from spade_blocks.args.sql_functions import OTHER_SPELLINGS, SQL_FUNCTIONS
+from spade_blocks.args.sql_functions import OTHER_SPELLINGS, SQL_FUNCTIONS, SQL_TYPES
+from spade_blocks.args.sql_pitfalls import find_pitfalls
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import ArgFix, BlockError, Finding, FindingCode
 from spade_blocks.tables.sql_rewriter import query
 from spade_blocks.tables.sql_syntax import syntax_finding
-from spade_blocks.wording import cause_of, nearest, quoted
+from spade_blocks.wording import cause_of, listed, nearest, quoted
 
 _NOT_SQL = (pl.exceptions.SQLSyntaxError, pl.exceptions.SQLInterfaceError)
 _UNKNOWN_FUNCTION = re.compile(r"unsupported function '(.*)'")
@@ -21,7 +22,9 @@ _NUMBER_AS_TEXT = re.compile(r"compare string with numeric|values in List\(Strin
 _MISMATCH = re.compile(r"cannot compare|not supported|not allowed|invalid series dtype")
 # Polars counts within whichever batch failed first, and its hints are for Python.
 _OF_THE_ENGINE = re.compile(r"(?s) for \d+ out of \d+ values| \([a-z]\d+\)|\s*Hint: .*| \(create native python.*")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_NOT_A_NUMBER = re.compile(r'from `str` to `([fiu])\d+` failed in column .*?: \[(".*?")(?:, ["…]|\]$)')
+_UNKNOWN_TYPE = re.compile(r"datatype `(\w+)` is not")
+_FAILING_PITFALLS = ("wrong-quotes", "invalid-sql")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _CLAUSE_ENDS = {"AND", "OR", "CASE", "WHEN", "THEN", "ELSE", "END", ",", "ORDER", "BY", "LIMIT", "SELECT", "WHERE"}
 _MOST_TOKENS = 500
@@ -56,17 +59,27 @@ def _finding(table: pl.LazyFrame, sql: SqlExpression, error: Exception) -> Findi
     cause = _OF_THE_ENGINE.sub("", cause_of(error))
     if unknown := _UNKNOWN_FUNCTION.search(cause):
         return _unknown_function(sql, unknown[1].upper())
-    if isinstance(error, pl.exceptions.ColumnNotFoundError):
+    if isinstance(error, pl.exceptions.ColumnNotFoundError) or cause.startswith("no column named"):
         return _unknown_column(table, sql, cause)
+    if isinstance(error, pl.exceptions.StructFieldNotFoundError):
+        return _unknown_field(table, sql, cause)
+    if unknown := _UNKNOWN_TYPE.search(cause):
+        return _unknown_type(sql, unknown[1].upper())
     if _NOT_A_CONDITION.search(cause):
         return _not_a_condition(sql)
     part, schema = _failing_part(table, sql, error), table.collect_schema()
+    if pitfall := next((each for each in find_pitfalls(part, schema) if each.code in _FAILING_PITFALLS), None):
+        return pitfall
+    if unreadable := _NOT_A_NUMBER.search(cause):
+        cause = f"the text {unreadable[2]} is not a {'number' if unreadable[1] == 'f' else 'whole number'}"
     if not isinstance(error, _NOT_SQL):
         types = {name: f"{quoted(name)} is {schema[name]}" for name in part.columns.values() if name in schema}
         cause += f" ({', '.join(types.values())})" if 0 < len(types) <= 2 else ""
     code: FindingCode = "invalid-sql" if isinstance(error, _NOT_SQL) else "cannot-compute"
-    if "`str` to `f64`" in cause:
+    if unreadable and unreadable[1] == "f":
         cause += "; compare text to text in single quotes, or make null of such values with TRY_CAST(x AS DOUBLE)"
+    elif unreadable:
+        cause += "; TRY_CAST makes null of such values"
     elif _NUMBER_AS_TEXT.search(cause):
         cause += "; write numbers without quotes, or treat a column of them as text with CAST(x AS VARCHAR)"
         code = "column-type"
@@ -79,10 +92,28 @@ def _finding(table: pl.LazyFrame, sql: SqlExpression, error: Exception) -> Findi
 
 def _unknown_function(sql: SqlExpression, name: str) -> Finding:
     written = next((sql.source(index) for index, token in enumerate(sql.tokens) if token.word == name), sql.text)
-    meant = [OTHER_SPELLINGS[name]] if name in OTHER_SPELLINGS else nearest(name, SQL_FUNCTIONS)
+    meant = [OTHER_SPELLINGS[name]] if name in OTHER_SPELLINGS else nearest(name, SQL_FUNCTIONS, cutoff=0.6)
     advice = f"; did you mean {SQL_FUNCTIONS[meant[0]].signature}?" if meant else ""
     fixes = tuple(written.fix(f"Change to `{each}`", each) for each in meant if written.upper() == name)
     return Finding("unknown-function", f"SQL has no function {name}{advice}", written.location, fixes=fixes)
+
+
+def _unknown_type(sql: SqlExpression, name: str) -> Finding:
+    written = next((sql.source(index) for index, token in enumerate(sql.tokens) if token.word == name), sql.text)
+    meant = nearest(name, SQL_TYPES, cutoff=0.6) if written.upper() == name else []
+    fixes = tuple(written.fix(f"Change to `{each}`", each) for each in meant)
+    return Finding("invalid-sql", f"SQL has no type {name}; use {', '.join(SQL_TYPES)}", written.location, fixes=fixes)
+
+
+def _unknown_field(table: pl.LazyFrame, sql: SqlExpression, field: str) -> Finding:
+    for index, name in sql.columns.items():
+        dtype = table.collect_schema().get(name)
+        if isinstance(dtype, pl.Struct) and (sql.at(index + 1).word, sql.at(index + 2).value) == (".", field):
+            written, fields = sql.source(index + 2), dtype.to_schema()
+            fixes = tuple(written.fix(f"Change to `{each}`", sql_name(each)) for each in nearest(field, fields))
+            message = f"{quoted(name)} has no field {quoted(field)}; it has {listed(fields)}"
+            return Finding("unknown-column", message, written.location, fixes=fixes)
+    return Finding("unknown-column", f"there is no field {quoted(field)}", sql.text.location)
 
 
 def _unknown_column(table: pl.LazyFrame, sql: SqlExpression, cause: str) -> Finding:
@@ -161,7 +192,6 @@ def _literal_fixes(table: pl.LazyFrame, part: SqlExpression) -> Iterator[ArgFix]
     candidates = [
         [(each.start, each.end, sql_name(each.value)) for each in strings if each.value in schema],
         [(each.start, each.end, each.value) for each in strings if _NUMBER.fullmatch(each.value)],
-        [(*date.span(), sql_text(date[0])) for each in numbers if (date := _DATE.match(text, each.start))],
         [(each.start, each.end, sql_text(each.value)) for each in numbers if not is_ordered],
     ]
     for changes in filter(None, candidates):

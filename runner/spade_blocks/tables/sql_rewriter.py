@@ -12,6 +12,7 @@ from itertools import islice
 import polars as pl
 
 from spade_blocks.args.sql import EQUALITIES, INEQUALITIES, NO_TOKEN, SqlExpression, SqlToken
+from spade_blocks.args.sql_pitfalls import find_pitfalls
 from spade_blocks.findings import ArgFix, BlockError, Finding, FindingCode, errors_at
 
 # Rewriting repeats operands, so that nested divisions double the text at each level.
@@ -52,7 +53,8 @@ def query(table: pl.LazyFrame, template: str, sql: SqlExpression) -> tuple[pl.La
             rewritten = rewriter.rewrite()
         except RecursionError:
             raise BlockError("invalid-sql", "the expression nests too deeply; compute it in steps") from None
-    return _execute(table, template.format(rewritten)), list(rewriter.warnings.values())
+    warnings = [*rewriter.warnings.values(), *find_pitfalls(sql, table.collect_schema())]
+    return _execute(table, template.format(rewritten)), [each.about(f"in `{sql.text.strip()}`, ") for each in warnings]
 
 
 def _execute(table: pl.LazyFrame, statement: str) -> pl.LazyFrame:
@@ -81,8 +83,7 @@ class _SqlRewriter:
         return self._tokens.popleft().text if self._tokens else ""
 
     def _warn(self, code: FindingCode, message: str, token: SqlToken, *fixes: ArgFix) -> None:
-        finding = Finding(code, message, token.location, fixes=fixes)
-        self.warnings.setdefault(code, finding.about(f"in `{self._sql.text.strip()}`, "))
+        self.warnings.setdefault(code, Finding(code, message, token.location, fixes=fixes))
 
     def _fix(self, first: SqlToken, text: str, last: SqlToken | None = None) -> ArgFix:
         return self._sql.text.part(first.start, (last or first).end).fix(f"Change to `{text}`", text)
@@ -148,12 +149,13 @@ class _SqlRewriter:
         return "".join(sign + term for sign, term in zip(signs, terms, strict=True))
 
     def _product(self) -> str:
+        is_in_floor = self._sql.at(len(self._sql.tokens) - len(self._tokens) - 2).word == "FLOOR"
         left = self._operand()
         while (operator := self._next).word in ("*", "/", "//", "%"):
             spelling = self._take()
             left, right = self._numbers(left, self._operand() if self._starts_operand() else "")
             floored = self._floored(left, operator.word, right)
-            if floored and operator.word == "/":
+            if floored and operator.word == "/" and not (is_in_floor and self._next.word == ")"):
                 message = "/ on two integers rounds down; write a * 1.0 / b for a fraction, or else DIV(a, b)"
                 self._warn("integer-division", message, operator, self._fix(operator, "* 1.0 /"))
             left = floored or f"{left}{spelling}{right}"

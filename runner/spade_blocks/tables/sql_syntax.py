@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from spade_blocks.args.sql import SqlExpression
+from spade_blocks.args.sql import SqlExpression, sql_text
 from spade_blocks.findings import ArgFix, Finding
 from spade_blocks.wording import quoted
 
 _SYNTAX_ERROR = re.compile(r"sql parser error|at Line: \d|one \(and only one\) statement|operator `(&&|!)` is not")
 _POSITION = re.compile(r"at Line: (\d+), Column: (\d+)")
 _EXPECTED = re.compile(r"Expected: (.{1,20}), found")
+_UNQUOTED_WORDS = re.compile(r"=\s*([^\W\d]\w*(?: (?!(?:AND|OR|THEN|ORDER|LIMIT)\b)\w+)+)", re.IGNORECASE)
 # Each keeps quoted text as it is.
 _SLIPS = [
     (re.compile(rf"""'[^']*'|"[^"]*"|(?P<slip>{pattern})""", re.IGNORECASE), replacement, title)
@@ -24,6 +25,7 @@ _SLIPS = [
         ("%in%", "IN", "Change to `IN`"),
         ("[\u2018\u2019\u201c\u201d]", "'", "Use straight quotes"),
         (r"^\s*WHERE\s+", "", "Remove `WHERE`"),
+        (r"^\s*SELECT\s+\*\s+FROM\s+\w+\s+WHERE\s+", "", "Keep only the condition"),
         (r"(?<=\d),(?=\d{3}\b)", "", "Remove the comma"),
         (r"(?<=\d),(?=\d{1,2}\b)", ".", "Use a decimal point"),
         (r"\bIS(?=\s*['\d])", "=", "Change to `=`"),
@@ -52,8 +54,10 @@ def syntax_finding(sql: SqlExpression, error: Exception) -> Finding | None:
     else:
         at_fault = sql.source(index)
         message = f"SQL does not expect {quoted(at_fault)}{advice or ' here'}"
-    slip = fixes[0].location if fixes and fixes[0].location.span and len(set(fixes[0].location.span)) > 1 else None
-    return Finding("invalid-sql", message, slip or at_fault.location, fixes=fixes)
+    if fixes and fixes[0].location.span and len(set(fixes[0].location.span)) > 1:
+        message = f"this is not valid SQL; {fixes[0].title[0].lower()}{fixes[0].title[1:]}"
+        return Finding("invalid-sql", message, fixes[0].location, fixes=fixes)
+    return Finding("invalid-sql", message, at_fault.location, fixes=fixes)
 
 
 def _complaint(text: str) -> str | None:
@@ -85,6 +89,9 @@ def _fixes(sql: SqlExpression) -> Iterator[ArgFix]:
             if not _complaint(changed):
                 first, last = slips[0][0], slips[-1][1]
                 yield text.part(first, last).fix(title, changed[first : len(changed) - (len(text) - last)])
+    for words in _UNQUOTED_WORDS.finditer(text):
+        if not _complaint(text[: words.start(1)] + sql_text(words[1]) + text[words.end(1) :]):
+            yield text.part(*words.span(1)).fix("Put the text in single quotes", sql_text(words[1]))
     for missing in ("'", ")", '"', " END"):
         if not _complaint(text[:end] + missing):
             yield text.part(end, end).fix(f"Add the missing `{missing.strip()}`", missing)

@@ -36,7 +36,8 @@ UNTIDY_FILE = Rule(
     "untidy-file",
     "warning",
     "A file is read, but perhaps not as it was meant: it has blank rows, a total in its last row, a header that looks "
-    "like data or repeats a name, NaN, or dates that are text. It goes once `base.mutate` converts the column.",
+    "like data or repeats a name, NaN, or dates that are text. "
+    "A column's warning goes once `base.mutate` converts it, or a block drops it unread. Fix: `has_header: true`.",
 )
 SKIPPED_FILES = Rule(
     "skipped-files",
@@ -60,7 +61,8 @@ INVALID_ARG = Rule(
     "invalid-arg",
     "warning",
     "The block would refuse this value: it is blank, names a column twice, gives an empty range, or is no single "
-    "character where a delimiter belongs.",
+    "character where a delimiter belongs. Or a destination is taken, by a folder or by a file that may not be "
+    "overwritten. Fix: `overwrite: true`.",
 )
 COLUMN_TYPE = Rule(
     "column-type",
@@ -84,8 +86,8 @@ NUMBERS_AS_TEXT = Rule(
     "numbers-as-text",
     "warning",
     "A column of numbers is text, because of values such as `NA` or `1,200`, so it sorts by its characters. It is "
-    "reported where it is sorted or its `min` or `max` is taken, and otherwise on its file until it is converted. "
-    "Fix, in SQL: `TRY_CAST`.",
+    "reported where it is sorted or its `min` or `max` is taken, and otherwise on its file until it is converted or "
+    "dropped. Fix, in SQL: `TRY_CAST`.",
 )
 LOOKALIKE_VALUES = Rule(
     "lookalike-values",
@@ -99,8 +101,18 @@ LOST_VALUES = Rule(
     "A pivot keeps only the first of several values for a cell, or a stack rounds long integers to floats.",
 )
 INTEGER_DIVISION = Rule("integer-division", "warning", "`/` on two integers rounds down. Fix: multiply by `1.0` first.")
-NULL_COMPARISON = Rule("null-comparison", "warning", "`= NULL` and `!= NULL` are never true. Fix: `IS NULL`.")
+NULL_COMPARISON = Rule(
+    "null-comparison",
+    "warning",
+    "`= NULL` and `!= NULL` are never true, and `IN` never finds a `NULL`. Fix: `IS NULL`.",
+)
 TEXT_ADDITION = Rule("text-addition", "warning", "`+` joins two texts, and does not add them. Fix: `||`.")
+WRONG_QUOTES = Rule(
+    "wrong-quotes",
+    "warning",
+    "Its quotes make valid SQL mean something else. `'state'` is text and `2020` a number, even where a column has "
+    "that name, and `2020-01-31` is a subtraction. Fix: the right quotes.",
+)
 REPLACED_COLUMN = Rule(
     "replaced-column",
     "warning",
@@ -140,6 +152,7 @@ _FINDINGS: dict[Rule, tuple[FindingCode, ...]] = {
     INTEGER_DIVISION: ("integer-division",),
     NULL_COMPARISON: ("null-comparison",),
     TEXT_ADDITION: ("text-addition",),
+    WRONG_QUOTES: ("wrong-quotes",),
     REPLACED_COLUMN: ("replaced-column",),
     NOT_CHECKED: ("not-checked",),
 }

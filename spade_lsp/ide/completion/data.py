@@ -9,7 +9,7 @@ from spade_blocks.args.columns import parse_columns
 from spade_blocks.args.declarations import ArgDeclaration
 from spade_blocks.args.sql import SqlExpression, parse_sql, sql_name, sql_text
 from spade_blocks.args.sql_comparisons import compared_at
-from spade_blocks.args.sql_functions import SQL_FUNCTIONS
+from spade_blocks.args.sql_functions import SQL_FUNCTIONS, SQL_TYPES
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import ArgFix
 from spade_blocks.wording import counted
@@ -41,7 +41,6 @@ _OPERATORS = (
     "END",
 )
 _OPERANDS = ("NOT", "NULL", "TRUE", "FALSE", "CASE WHEN")
-_TYPES = ("DOUBLE", "BIGINT", "INT", "VARCHAR", "BOOLEAN", "DATE")
 _MOST_COLUMNS = 100
 
 
@@ -179,7 +178,7 @@ def _keywords_after(sql: SqlExpression) -> tuple[str, ...]:
     before, last = (sql.at(len(sql.tokens) - back).word for back in (2, 1))
     if last == "IS" or (before, last) == ("IS", "NOT"):
         return ("NULL", "NOT NULL", "TRUE", "FALSE") if last == "IS" else ("NULL", "TRUE", "FALSE")
-    return _TYPES if last in ("AS", "::") else ()
+    return SQL_TYPES if last in ("AS", "::") else ()
 
 
 def _sql_word(text: ArgText) -> tuple[ArgText, str]:

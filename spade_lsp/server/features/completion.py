@@ -63,7 +63,8 @@ def _in_arg(
     if (is_idle_space and not found.query) or not (is_asked_for or found.is_expected):
         return types.CompletionList(is_incomplete=False, items=[])
     if (query := found.query) is None:
-        return _listed(server, positions, found.items, found.is_narrowed)
+        is_early = server.data.is_busy_with(document) and not has_facts_of_inputs(cursor.analysis, cursor.block)
+        return _listed(server, positions, found.items, found.is_narrowed or is_early)
 
     async def with_values() -> types.CompletionList:
         profile = await server.data.profile(document, query, PATIENCE_SECONDS)

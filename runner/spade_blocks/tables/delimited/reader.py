@@ -16,7 +16,7 @@ import polars as pl
 from spade_blocks.findings import BlockError
 from spade_blocks.tables.delimited.column_types import BOOLEAN, EMPTY, TEXT, ColumnType, candidate_types
 from spade_blocks.tables.delimited.layout import CsvLayout, check_rows, has_quoted_fields, read_layout
-from spade_blocks.tables.delimited.warnings import column_warning, file_warnings
+from spade_blocks.tables.delimited.warnings import column_warning, file_warnings, header_as_data_warning
 from spade_blocks.tables.model import CsvFormat, TableFile, TableResult
 
 
@@ -46,7 +46,8 @@ def read_delimited(file: TableFile, csv_format: CsvFormat, *, checked: bool = Tr
     of_columns = (
         column_warning(layout, index, name, types[index], frame.select(pl.nth(index))) for index, name in names.items()
     )
-    return TableResult(table, [*file_warnings(layout, blanks, renamed), *filter(None, of_columns)])
+    warnings = [cause] if (cause := header_as_data_warning(layout)) else filter(None, of_columns)
+    return TableResult(table, [*file_warnings(layout, blanks, renamed), *warnings])
 
 
 def _candidates(layout: CsvLayout) -> list[list[ColumnType]]:

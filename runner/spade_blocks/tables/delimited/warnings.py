@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from spade_blocks.args.text import location_of
-from spade_blocks.findings import Finding, FindingCode
+from spade_blocks.findings import ArgFix, ArgLocation, Finding, FindingCode
 from spade_blocks.tables.delimited.column_types import FLOAT, FLOAT_OR_NAN, TEXT, ColumnType
 from spade_blocks.tables.delimited.dates import date_format
 from spade_blocks.tables.delimited.layout import CsvLayout, delimiter_fixes
@@ -14,6 +14,7 @@ from spade_blocks.wording import counted, listed, quoted
 
 _FOOTER = re.compile(r"\W*((?:grand )?totals?\b|sum\b|sources?:|notes?:)", re.IGNORECASE)
 _DIGITS = re.compile(r"[-+]?[0-9]+(?:\.[0-9]*)?")
+_WORD = re.compile(r"[^\W\d]")
 _YEAR = re.compile(r"(?:1[89]|2[01])[0-9]{2}")
 _CODE = re.compile(r"0[0-9][0-9.]*|[0-9]{19,}")
 _MISSING = re.compile(r"(?i)#?n/?a|null|none|nan|-+|\.+|\?")
@@ -47,6 +48,19 @@ def file_warnings(layout: CsvLayout, blank_rows: int, renamed_columns: list[str]
     if last := _footer(layout):
         message = f"the last row of {label}, {quoted(last)}, was read as data; if it is a total or a note, delete it"
         yield Finding("footer-row", message)
+
+
+def header_as_data_warning(layout: CsvLayout) -> Finding | None:
+    """If every column of numbers begins with a word. Then that is the cause of all that is odd about the columns."""
+    columns = [] if layout.has_header else [layout.column_sample(index) for index in range(layout.width)]
+    firsts = [first for first, *rest in columns if any(rest) and all(map(_DIGITS.fullmatch, filter(None, rest)))]
+    if not firsts or not all(_WORD.match(first) and not _MISSING.fullmatch(first) for first in firsts):
+        return None
+    message = (
+        f"the first row of {layout.label} looks like column names, such as {quoted(firsts[0])}, and was read as data"
+    )
+    fix = ArgFix("Change to `true`", ArgLocation("has_header"), "true")
+    return Finding("suspect-header", f"{message}; set `has_header: true`", fix.location, fixes=(fix,))
 
 
 def column_warning(
