@@ -11,6 +11,7 @@ import psutil
 
 from spade_lsp.data_worker import service
 from spade_lsp.snapshot.facts import ColumnProfile, Snapshot
+from spade_lsp.snapshot.interning import interned
 from spade_lsp.snapshot.request import ColumnQuery, DataReply, DataRequest
 from spade_runner.errors import InternalError, RunError
 from spade_runner.executors.pool import Worker
@@ -69,7 +70,7 @@ class DataReader:
                     return
                 reply = None
             if reply:
-                yield reply
+                yield reply._replace(facts=list(map(interned, reply.facts)))
 
     def profile(self, query: ColumnQuery) -> ColumnProfile | None:
         """None also if the worker no longer has the table."""
