@@ -45,7 +45,11 @@ def duration(seconds: float) -> str:
 
 
 def file_stem(path: str | None) -> str:
-    return (path or "").replace("\\", "/").rpartition("/")[2].partition(".")[0]
+    return file_name(path or "").partition(".")[0]
+
+
+def file_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
 
 
 def suggestion(names: list[str]) -> str:

@@ -1,10 +1,9 @@
 """Describes a column, in Markdown that shows its values as text."""
 
 from collections.abc import Sequence
-from pathlib import PurePath
 
 from spade_blocks.wording import counted
-from spade_lsp.analysis.wording import joined
+from spade_lsp.analysis.wording import file_name, joined
 from spade_lsp.ide.columns.resolution import OutputTable
 from spade_lsp.ide.describing import literal, paragraphs, plain
 from spade_lsp.snapshot.facts import Column, ColumnOrigin, ColumnProfile, TableFacts
@@ -48,7 +47,7 @@ def _origins(origins: Sequence[ColumnOrigin]) -> str:
 def _origin(origins: list[ColumnOrigin]) -> str:
     first, block = origins[0], literal(origins[0].block)
     if first.naming == "file":
-        files = [literal(PurePath(each.path).name) for each in origins if each.path]
+        files = [literal(file_name(each.path)) for each in origins if each.path]
         return f"From {joined(files)}, which {block} reads." if files else f"From the last run of {block}."
     if first.naming == "clash":
         return f"Renamed by {block}, since both sides have {literal(first.made_from[0])}."
