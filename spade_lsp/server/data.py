@@ -49,6 +49,7 @@ class DataService:
         self._timer: asyncio.TimerHandle | None = None
         self._work: asyncio.Task[None] | None = None
         self._poll: asyncio.Task[None] | None = None
+        self._is_closed = False
         self._turn = asyncio.Lock()
         self._progressed = asyncio.Event()
 
@@ -62,7 +63,7 @@ class DataService:
 
     def ask_soon(self, is_searching: bool = False) -> None:
         """About the documents that have changed, unless another edit of the same burst comes first."""
-        if self._pending and not self._timer:
+        if self._pending and not self._timer and not self._is_closed:
             delay = _SEARCH_SECONDS if is_searching else _BURST_SECONDS
             self._timer = asyncio.get_running_loop().call_later(delay, self._start)
 
@@ -100,7 +101,10 @@ class DataService:
             self._reader.retry_skipped()
 
     def close(self) -> None:
-        """The worker ends by itself once this process has."""
+        """The worker ends by itself once this process has. Work that began later would find the event loop closing."""
+        self._is_closed = True
+        if self._timer:
+            self._timer.cancel()
         if self._poll:
             self._reader.interrupt()
 
