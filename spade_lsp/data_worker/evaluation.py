@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from spade_blocks.findings import Finding
 from spade_lsp.data_worker.budgets import Budgets
+from spade_lsp.data_worker.file_blocks import production_of
 from spade_lsp.data_worker.scope import Scope
-from spade_lsp.data_worker.steps import compute_step, source_paths, surroundings_of
+from spade_lsp.data_worker.steps import compute_step, source_paths
 from spade_lsp.data_worker.summary import summarise
 from spade_lsp.data_worker.values import StepResult, digest
 from spade_lsp.snapshot.facts import BlockFacts, DataProblem
@@ -26,10 +27,12 @@ class Evaluator:
         options = request.folder, request.name, request.reads_data, request.describes_tables
         for step in request.steps:
             versions = [each.version if (each := scope.results.get(block)) else None for block in step.depends_on]
-            task = digest(step.fingerprint, versions, options, surroundings_of(step, scope))
+            sources = source_paths(step, scope)
+            # A result also depends on who else writes its files.
+            task = digest(step.fingerprint, versions, options, [production_of(step, path, scope) for path in sources])
             result = self._results.get(task)
             # What took too long may not once its file has changed.
-            attempt = digest(task, [scope.stamp(str(path)) for path in source_paths(step, scope)])
+            attempt = digest(task, [scope.stamp(str(path)) for path in sources])
             if attempt in skipped:
                 result = _skipped(step, attempt, skipped[attempt])
             elif result is None or any(scope.stamp(path) != stamp for path, stamp in result.stamps.items()):

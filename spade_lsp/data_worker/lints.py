@@ -20,8 +20,9 @@ _VALUES_LISTED = 6
 def check_values(derivation: Derivation, inputs: Sequence[TableInput]) -> Iterator[Finding]:
     for name in derivation.ordered_columns:
         yield from _numbers_as_text(inputs[0].table.frame, name, name, in_sql=False)
+    labels = labels_of(derivation, inputs)
     for frame, sql in derivation.queries:
-        yield from _unknown_values(frame, sql, labels_of(derivation, inputs))
+        yield from _unknown_values(frame, sql, labels)
         for index in ordered_columns(sql):
             yield from _numbers_as_text(frame, sql.columns[index], sql.source(index), in_sql=True)
 

@@ -43,13 +43,8 @@ def compute_step(step: Step, task: int, scope: Scope) -> StepResult:
     return result
 
 
-def surroundings_of(step: Step, scope: Scope) -> object:
-    """What a result depends on besides its step, its inputs and its files: who else writes those files."""
-    return tuple(file_blocks.production_of(step, path, scope) for path in source_paths(step, scope))
-
-
 def source_paths(step: Step, scope: Scope) -> list[Path]:
-    """The local files, folders and patterns that it would read. None while reading is off."""
+    """The local files, folders and patterns that it would read. Empty while reading is off."""
     sources = (name for name, declaration in step.declarations.items() if declaration.syntax in get_args(ReadSyntax))
     paths = (scope.local_path(step.args.get(name)) for name in sources if scope.request.reads_data)
     return [path for path in paths if path]

@@ -6,6 +6,7 @@ from functools import partial
 
 import polars as pl
 
+from spade_blocks.args.columns import is_pattern
 from spade_blocks.args.mentions import ColumnMention, column_mentions
 from spade_blocks.findings import BlockError, Finding
 from spade_blocks.registry import BLOCKS
@@ -157,8 +158,7 @@ class _TableInvocation:
         if not problem.items and self._args.repair(problem.finding):
             return True
         self._args.note(finding)
-        # Polars would take these for all columns, or for a pattern.
-        is_progress = name not in self._placeholders and name != "*" and name[:1] + name[-1:] != "^$"
+        is_progress = name not in self._placeholders and not is_pattern(name)
         self._placeholders.add(name)
         self._inputs = [each.with_placeholder(name) if is_progress else each for each in self._inputs]
         return is_progress

@@ -15,6 +15,11 @@ def parse_columns(text: ArgText) -> list[ArgText]:
     return [name for name in names if name]
 
 
+def is_pattern(name: str) -> bool:
+    """Whether Polars would take this name for all columns, or for a regular expression."""
+    return name == "*" or (name.startswith("^") and name.endswith("$"))
+
+
 def require_distinct(names: Sequence[str], where: str) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         locations = (location_of(name) for name in reversed(names) if name == repeated[0])

@@ -91,7 +91,7 @@ def _finding(table: pl.LazyFrame, sql: SqlExpression, error: Exception) -> Findi
 
 
 def _unknown_function(sql: SqlExpression, name: str) -> Finding:
-    written = next((sql.source(index) for index, token in enumerate(sql.tokens) if token.word == name), sql.text)
+    written = _first_use(sql, name)
     meant = [OTHER_SPELLINGS[name]] if name in OTHER_SPELLINGS else nearest(name, SQL_FUNCTIONS, cutoff=0.6)
     advice = f"; did you mean {SQL_FUNCTIONS[meant[0]].signature}?" if meant else ""
     fixes = tuple(written.fix(f"Change to `{each}`", each) for each in meant if written.upper() == name)
@@ -99,10 +99,15 @@ def _unknown_function(sql: SqlExpression, name: str) -> Finding:
 
 
 def _unknown_type(sql: SqlExpression, name: str) -> Finding:
-    written = next((sql.source(index) for index, token in enumerate(sql.tokens) if token.word == name), sql.text)
+    written = _first_use(sql, name)
     meant = nearest(name, SQL_TYPES, cutoff=0.6) if written.upper() == name else []
     fixes = tuple(written.fix(f"Change to `{each}`", each) for each in meant)
     return Finding("invalid-sql", f"SQL has no type {name}; use {', '.join(SQL_TYPES)}", written.location, fixes=fixes)
+
+
+def _first_use(sql: SqlExpression, word: str) -> ArgText:
+    """The whole expression if the word is not in it."""
+    return next((sql.source(index) for index, token in enumerate(sql.tokens) if token.word == word), sql.text)
 
 
 def _unknown_field(table: pl.LazyFrame, sql: SqlExpression, field: str) -> Finding:

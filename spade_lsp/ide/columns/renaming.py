@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from string import digits
 
+from spade_blocks.args.columns import is_pattern
 from spade_blocks.findings import ArgFix, ArgLocation
 from spade_lsp.analysis.arg_values import arg_edits
 from spade_lsp.analysis.model import Analysis, Block
@@ -42,7 +43,7 @@ def renamable_origins(analysis: Analysis, use: ColumnUse) -> list[ColumnOrigin]:
 def rename_column(analysis: Analysis, use: ColumnUse, wanted: str) -> list[Edit]:
     origins, name = renamable_origins(analysis, use), wanted.strip()
     name = name[1:-1].strip() if len(name) > 2 and name[0] == name[-1] == '"' else name
-    if not name or "," in name or not name.isprintable() or name == "*" or name[0] + name[-1] == "^$":
+    if not name or "," in name or not name.isprintable() or is_pattern(name):
         raise CannotRename(f"{code(name)} could not stand in a list of columns.")
     if analysis.document.faults:
         raise CannotRename("A YAML error may hide some uses of this column. Mend it first.")
