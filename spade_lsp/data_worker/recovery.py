@@ -44,7 +44,7 @@ class RepairedArgs:
 
     def is_new(self, finding: Finding) -> bool:
         """Whether it is away from every fault so far. If not, it may be the fix's doing."""
-        fixed = tuple(fix.text for fixes in self._fixes.values() for fix in fixes)
+        fixed = tuple(fix.text for fixes in self._fixes.values() for fix in fixes if fix.text)
         if finding.code == "duplicate-column" and str(finding.column).startswith(fixed):
             return False
         return not any(_overlap(finding.location, each) for each in self._touched)

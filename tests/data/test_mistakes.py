@@ -295,6 +295,12 @@ def test_a_message_lists_no_name_that_only_the_user_wrote(project):
     assert found[1].message == 'the table has no column "zzz"; it has "plot"'
 
 
+def test_a_fix_that_only_deletes_hides_no_repeated_name(project):
+    entry = of("age", **{"as": "old"})[1:-1]
+    faults = project.faults(on_trees(summarise(f"[{entry}, {entry},]")))
+    assert faults == [("invalid-arg", "old"), ("invalid-json", ",")]
+
+
 def test_a_taken_destination_can_be_overwritten(project):
     assert project.fixed(on_trees(save("plots.csv", overwrite=False))) == on_trees(save("plots.csv"))
 
