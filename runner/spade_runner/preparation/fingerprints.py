@@ -47,7 +47,8 @@ def code_files(collection: BlockCollection, not_code: list[str]) -> list[str]:
 
 @functools.cache
 def bundled_digest() -> str:
-    libraries = [_stamp(os.stat(path)) for path in bundled.library_files()]
+    # Not their ctime, which changes whenever uv links the same files into another environment.
+    libraries = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, bundled.library_files())]
     return files.digest_of(__version__, libraries, [_content(path) for path in _code_files(str(bundled.FOLDER), set())])
 
 
