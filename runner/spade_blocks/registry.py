@@ -95,5 +95,6 @@ BLOCKS = {
             "working-folder",
             "destinations.check_folder_destination",
         ),
+        BundledBlock("table.read", "reading.read", "table-files"),
     )
 }

@@ -2,33 +2,36 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from spade_blocks.registry import BundledBlock
 from spade_blocks.tables.model import Table, TableFile, TableResult, explaining_data_errors
+from spade_blocks.tables.options import ReadOptions
 from spade_blocks.tables.reading import read_table
+from spade_blocks.tables.writing import write_csv, write_parquet
 from spade_blocks.working_folder import WorkingFolder
 
 
 def run_table_block(block: BundledBlock, function: Callable[..., TableResult], folder: WorkingFolder) -> None:
-    with explaining_data_errors():
-        inputs = {port: _input(block, port, folder) for port in block.wired_inputs}
+    with explaining_data_errors(), TemporaryDirectory(dir=folder.path) as scratch:
+        inputs = {port: _input(block, port, folder, Path(scratch)) for port in block.wired_inputs}
         result = function(**inputs)
         folder.warn(*result.warnings)
         _write(result, folder.output("result"))
 
 
-def _input(block: BundledBlock, port: str, folder: WorkingFolder) -> Table | TableFile | list[Table]:
+def _input(block: BundledBlock, port: str, folder: WorkingFolder, scratch: Path) -> Table | TableFile | list[Table]:
     if block.wired_inputs[port] == "collection":
-        files = [TableFile(path, folder.describe(path)) for path in folder.files(port)]
+        files = [TableFile(path, folder.describe(path), scratch) for path in folder.files(port)]
         return [_read(file, file.label, folder) for file in files]
-    file = TableFile(path := folder.file(port), path.name)
+    file = TableFile(path := folder.file(port), path.name, scratch)
     if block.takes == "table-files":
         return file
     return _read(file, block.label_of(port), folder)
 
 
 def _read(file: TableFile, label: str, folder: WorkingFolder) -> Table:
-    result = read_table(file)
+    result = read_table(file, ReadOptions())
     folder.warn(*result.warnings)
     return Table(result.frame, label)
 
@@ -36,6 +39,6 @@ def _read(file: TableFile, label: str, folder: WorkingFolder) -> Table:
 def _write(result: TableResult, output: Path) -> None:
     with result.computing() as frame:
         if csv := result.csv_format:
-            frame.sink_csv(output / "result.csv", separator=csv.delimiter, include_header=csv.has_header)
+            write_csv(frame, output / "result.csv", csv)
         else:
-            frame.sink_parquet(output / "result.parquet", compression="snappy")
+            write_parquet(frame, output / "result.parquet")

@@ -11,6 +11,7 @@ import polars as pl
 
 from spade_blocks.findings import BlockError, Finding
 from spade_blocks.tables.model import TableFile, TableResult, explaining_data_errors
+from spade_blocks.tables.options import ReadOptions
 from spade_blocks.tables.reading import is_parquet, is_table, read_table
 from spade_lsp.data_worker.budgets import Budgets
 from spade_lsp.data_worker.values import DataFile, FileReading, KnownTable
@@ -28,16 +29,16 @@ def read_as_table(file: DataFile, budgets: Budgets) -> FileReading:
     """As every table block but base.csv_to_parquet does."""
     if file.table and not file.csv_format:
         return FileReading(file.table, [])
-    file.reading = file.reading or read_with(read_table, file, budgets)
+    file.reading = file.reading or read_with(_read_by_extension, file, budgets)
     return file.reading
 
 
 def read_with(reader: TableReader, file: DataFile, budgets: Budgets) -> FileReading:
     try:
         if file.path is None and file.table is None:
-            return FileReading(None, [], _refusal(file) if reader is read_table else None)
-        with _on_disk(file, budgets) as path, explaining_data_errors():
-            return _read(reader, file, path, budgets) if path else FileReading(None, [])
+            return FileReading(None, [], _refusal(file) if reader is _read_by_extension else None)
+        with _on_disk(file, budgets) as path, TemporaryDirectory() as scratch, explaining_data_errors():
+            return _read(reader, file, path, Path(scratch), budgets) if path else FileReading(None, [])
     except BlockError as error:
         is_certain = file.table is None or file.table.extent == "whole"
         return FileReading(None, [], error.finding if is_certain else None)
@@ -61,8 +62,12 @@ def parquet_shape(path: Path) -> tuple[int, list[str]] | None:
         return None
 
 
-def _read(reader: TableReader, file: DataFile, path: Path, budgets: Budgets) -> FileReading:
-    result = reader(TableFile(path, file.name))
+def _read_by_extension(file: TableFile) -> TableResult:
+    return read_table(file, ReadOptions())
+
+
+def _read(reader: TableReader, file: DataFile, path: Path, scratch: Path, budgets: Budgets) -> FileReading:
+    result = reader(TableFile(path, file.name, scratch))
     frame, is_sampled, is_text = result.frame, file.is_sampled, not is_parquet(file.name)
     if not is_text:
         # Its size says little, since it is compressed.
@@ -104,7 +109,7 @@ def _of_sample(warning: Finding) -> Finding:
 def _refusal(file: DataFile) -> Finding | None:
     """For a file whose content is not known, and whose name alone may rule it out."""
     if not is_table(file.name):
-        read_table(TableFile(Path(file.name), file.name))
+        _read_by_extension(TableFile(Path(file.name), file.name, Path()))
     return None
 
 

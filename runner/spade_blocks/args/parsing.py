@@ -42,11 +42,13 @@ class JsonRecord(NamedTuple):
 
 
 def parse_arg(name: str, value: object, declaration: ArgDeclaration) -> object:
-    """Absent, null and blank all mean unset, which is an error unless the arg has a default."""
+    """Absent, null and blank all mean unset, which is an error unless the arg has a default or is optional."""
     # A tab or a space is blank, and yet a delimiter.
     is_unset = value is None if declaration.syntax == "delimiter" else _is_unset(value)
     if is_unset:
         if declaration.default is None:
+            if declaration.optional:
+                return None
             raise missing_arg(name)
         value = declaration.default
     if not isinstance(value, str):

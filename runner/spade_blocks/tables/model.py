@@ -22,6 +22,8 @@ class TableFile(NamedTuple):
     path: Path
     label: str
     """What messages call it."""
+    scratch: Path
+    """A folder for unpacked and decoded copies. It lasts until the table has been computed."""
 
 
 class CsvFormat(NamedTuple):

@@ -1,12 +1,14 @@
 """A table's columns, size and first rows, as the table blocks would read it."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import polars as pl
 
 from spade_blocks.findings import BlockError
 from spade_blocks.tables.model import TableFile
+from spade_blocks.tables.options import ReadOptions
 from spade_blocks.tables.reading import read_table
 
 _ROWS = 5
@@ -24,8 +26,9 @@ def preview_table(path: Path) -> TableHead | None:
     """None for what is not a readable table."""
     try:
         # Checking each row of an irregular CSV file takes many times as long as reading it.
-        frame = read_table(TableFile(path, path.name), checked=False).frame
-        head, rows = frame.head(_ROWS).collect(), frame.select(pl.len()).collect().item()
+        with TemporaryDirectory() as scratch:
+            frame = read_table(TableFile(path, path.name, Path(scratch)), ReadOptions(), checked=False).frame
+            head, rows = frame.head(_ROWS).collect(), frame.select(pl.len()).collect().item()
     except (BlockError, OSError, pl.exceptions.PolarsError):
         return None
     cells = first_rows(head)

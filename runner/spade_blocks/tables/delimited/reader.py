@@ -17,15 +17,17 @@ from spade_blocks.findings import BlockError
 from spade_blocks.tables.delimited.column_types import BOOLEAN, EMPTY, TEXT, ColumnType, candidate_types
 from spade_blocks.tables.delimited.layout import CsvLayout, check_rows, has_quoted_fields, read_layout
 from spade_blocks.tables.delimited.warnings import column_warning, file_warnings, header_as_data_warning
-from spade_blocks.tables.model import CsvFormat, TableFile, TableResult
+from spade_blocks.tables.model import TableFile, TableResult
+from spade_blocks.tables.options import ReadOptions
 
 
-def read_delimited(file: TableFile, csv_format: CsvFormat, *, checked: bool = True) -> TableResult:
+def read_delimited(file: TableFile, options: ReadOptions, *, checked: bool = True) -> TableResult:
     """Unless `checked`, there are no warnings, and a malformed row after the first hundred may go unnoticed.
 
     A file that passes the checks gives the same table either way.
     """
-    layout = read_layout(file.path, file.label, *csv_format)
+    delimiter = options.delimiter or ("\t" if file.path.suffix.lower() == ".tsv" else ",")
+    layout = read_layout(file.path, file.label, delimiter, options.has_header is not False)
     candidates = _candidates(layout)
     types = [fitting[0] for fitting in candidates]
     if not layout.is_padded and (blanks := _blank_rows_if_well_formed(layout, types)) is not None:

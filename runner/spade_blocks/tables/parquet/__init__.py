@@ -1,0 +1,1 @@
+"""Parquet, read and written so that no value changes in silence."""
