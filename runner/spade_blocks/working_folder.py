@@ -9,6 +9,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from spade_blocks.conventions.litter import without_litter
 from spade_blocks.conventions.sidecars import sidecar_ending
 from spade_blocks.findings import BlockError, Finding
 from spade_blocks.wording import listed, quoted
@@ -47,7 +48,7 @@ class WorkingFolder:
         if not folder.is_dir():
             raise BlockError("invalid-input", f"nothing is wired to the input `{port}`")
         files, others = [], []
-        for name in sorted(os.listdir(folder), key=os.fsencode):
+        for name in sorted(without_litter(os.listdir(folder)), key=os.fsencode):
             if (readable := os.fsencode(name).decode(errors="replace")) != name:
                 raise BlockError("invalid-input", f"the name of {readable} is not UTF-8; rename the file")
             if (path := folder / name).is_file():

@@ -1,11 +1,14 @@
-"""data.read, data.read_collection, data.list and data.stat."""
+"""data.read, data.read_collection, data.list and data.stat, and the files at the `uri` of table.read."""
 
+import os
 import re
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
+from tempfile import mkdtemp
 
 from spade_blocks.args.paths import LocalPath, PathArg, require_file_system
+from spade_blocks.conventions.litter import asks_for_litter, is_litter
 from spade_blocks.findings import ArgLocation, BlockError, Finding, errors_at
 from spade_blocks.storage import resolve, resolve_in_file_system
 from spade_blocks.storage.resource import FileSystemResource, Resource, ResourceInfo
@@ -18,9 +21,7 @@ def read(folder: WorkingFolder, uri: PathArg) -> None:
         resource = resolve(uri, folder.base)
         if isinstance(resource, FileSystemResource):
             resource.stat_file()
-        name = "data.bin" if resource.names_folder or resource.name in ("", ".", "..") else resource.name
-        with resource.explaining_errors("read"):
-            resource.download(folder.output("file") / name)
+        _download(resource, folder.output("file") / _file_name(resource))
     folder.warn(*check_read(uri))
 
 
@@ -36,8 +37,7 @@ def read_collection(folder: WorkingFolder, uri: PathArg, max_items: Decimal) -> 
         folder.warn(*warnings)
         output = folder.output("files")
         for file in files:
-            with file.resource.explaining_errors("read"):
-                file.resource.download(output / file.resource.name)
+            _download(file.resource, output / file.resource.name)
 
 
 def choose_files(base: Path, uri: PathArg, max_items: Decimal) -> tuple[list[ResourceInfo], list[Finding]]:
@@ -93,6 +93,51 @@ def sources_of_list(base: Path, uri: PathArg, recursive: bool) -> list[ResourceI
         return _files_under(resource, recursive=recursive)
 
 
+def sources_of_table(base: Path, uri: PathArg | None) -> list[ResourceInfo]:
+    """The one file at `uri`, or all the files under that folder."""
+    if uri is None:
+        return []
+    resource = resolve(uri, base)
+    with resource.explaining_errors("read"):
+        info = resource.stat()
+        if info.is_folder and isinstance(resource, FileSystemResource):
+            return _by_key(_walk(resource, "", recursive=True))
+    return [info]
+
+
+def fetch_table(base: Path, uri: PathArg, scratch: Path) -> Path:
+    """The file or folder at `uri`: itself if it is on this machine, and otherwise a copy in `scratch`."""
+    with errors_at(uri.text.location):
+        resource = resolve(uri, base)
+        is_folder = False
+        if isinstance(resource, FileSystemResource):
+            with resource.explaining_errors("read"):
+                is_folder = resource.stat().is_folder
+        if isinstance(uri, LocalPath):
+            return base / os.path.expanduser(uri.path)
+        copy = Path(mkdtemp(dir=scratch))
+        if not is_folder:
+            _download(resource, copy := copy / _file_name(resource))
+            return copy
+        (copy := copy / (Path(resource.name).name.strip(".") or "data")).mkdir()
+        for file in sources_of_table(base, uri):
+            target = copy / file.resource.key.removeprefix(resource.key).lstrip("/")
+            if ".." in target.relative_to(copy).parts:
+                raise BlockError("storage-error", f"cannot read {file.resource}: its key leads out of {resource}")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            _download(file.resource, target)
+        return copy
+
+
+def _file_name(resource: Resource) -> str:
+    return "data.bin" if resource.names_folder or resource.name in ("", ".", "..") else resource.name
+
+
+def _download(resource: Resource, target: Path) -> None:
+    with resource.explaining_errors("read"):
+        resource.download(target)
+
+
 def _matching_files(uri: PathArg, base: Path) -> tuple[Resource, list[ResourceInfo], list[ResourceInfo]]:
     """The files that match, and those that would if case did not matter."""
     check_pattern(uri)
@@ -100,7 +145,7 @@ def _matching_files(uri: PathArg, base: Path) -> tuple[Resource, list[ResourceIn
     with resource.explaining_errors("list"):
         if resource.names_folder or "*" not in resource.name:
             return resource, _files_under(resource, recursive=False), []
-        siblings = _by_key(_walk(resource.parent, "", recursive=False))
+        siblings = _by_key(_walk(resource.parent, "", recursive=False, keeps_litter=asks_for_litter(resource.name)))
     pattern = "(?s)" + ".*".join(map(re.escape, resource.name.split("*")))
     files, other_case = list[ResourceInfo](), list[ResourceInfo]()
     for file in siblings:
@@ -113,15 +158,19 @@ def _files_under(resource: FileSystemResource, *, recursive: bool) -> list[Resou
     """The files of a folder or, if there is no such folder, those whose names begin with the last segment."""
     is_folder = resource.names_folder or ((entry := resource.find()) is not None and entry.is_folder)
     folder, prefix = (resource, "") if is_folder else (resource.parent, resource.name)
-    return _by_key(_walk(folder, prefix, recursive=recursive))
+    return _by_key(_walk(folder, prefix, recursive=recursive, keeps_litter=asks_for_litter(prefix)))
 
 
-def _walk(folder: FileSystemResource, prefix: str, *, recursive: bool) -> Iterator[ResourceInfo]:
+def _walk(
+    folder: FileSystemResource, prefix: str, *, recursive: bool, keeps_litter: bool = False
+) -> Iterator[ResourceInfo]:
     try:
         entries = folder.entries(prefix)
     except (FileNotFoundError, NotADirectoryError):
         return
     for entry in entries:
+        if is_litter(entry.resource.name) and not keeps_litter:
+            continue
         if not entry.is_folder:
             yield entry
         elif recursive:

@@ -8,7 +8,8 @@ inputs:
   uri:
     type: string
     syntax: read-folder
-    description: A folder, or the start of the names in one. There are no wildcards.
+    description: >-
+      A folder, or the start of the names in one. There are no wildcards. Litter such as `.DS_Store` is left out.
   recursive:
     type: boolean
     default: false

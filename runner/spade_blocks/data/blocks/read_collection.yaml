@@ -10,7 +10,7 @@ inputs:
     syntax: read-folder
     description: >-
       A folder (`surveys/`), a pattern for names in it (`surveys/*.csv`), or the start of those names
-      (`s3://bucket/surveys/2024`). Subfolders are left out.
+      (`s3://bucket/surveys/2024`). Subfolders are left out, and so is litter such as `.DS_Store` and `_SUCCESS`.
   format:
     type: string
     default: ""
