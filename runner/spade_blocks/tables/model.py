@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
+from spade_blocks.args.columns import is_pattern
 from spade_blocks.args.sql import SqlExpression
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import ArgLocation, BlockError, Finding
@@ -16,6 +17,11 @@ from spade_blocks.wording import cause_of, listed
 
 TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
 """R's factors and the categories of pandas are text too."""
+
+
+def column_named(name: str) -> pl.Expr:
+    """`pl.col` would take `*` for every column, and `^a$` for a regular expression."""
+    return pl.selectors.by_name(name).as_expr() if is_pattern(name) else pl.col(name)
 
 
 class TableFile(NamedTuple):
@@ -59,14 +65,14 @@ class Table:
 
     def is_all_null(self, column: str) -> bool:
         """CSV types such a column as text, since it has no value to go by."""
-        return bool(self.frame.select(pl.col(column).is_null().all()).collect().item())
+        return bool(self.frame.select(column_named(column).is_null().all()).collect().item())
 
     def holds_text(self, column: str) -> bool:
         return self.schema[column] in TEXT_TYPES
 
     def holds_codes(self, column: str) -> bool:
         """Whether a column is digits held as text, as it is when some of them begin with a zero."""
-        digits = pl.col(column).str.contains("^[0-9]+$").all()
+        digits = column_named(column).str.contains("^[0-9]+$").all()
         return self.schema[column] == pl.String and bool(self.frame.select(digits).collect().item())
 
 
