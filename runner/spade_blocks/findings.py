@@ -72,6 +72,11 @@ class ArgLocation(NamedTuple):
     span: tuple[int, int] | None = None
     """Start and end in the arg's value, in code points. None if the value is absent, or is not text."""
 
+    def touches(self, other: "ArgLocation | None") -> bool:
+        if other is None or self.arg != other.arg:
+            return False
+        return not (self.span and other.span) or (self.span[0] <= other.span[1] and other.span[0] <= self.span[1])
+
 
 class ArgFix(NamedTuple):
     title: str

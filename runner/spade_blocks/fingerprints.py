@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 from spade_blocks.args.declarations import ReadSyntax, WriteSyntax
-from spade_blocks.args.parsing import parse_arg
-from spade_blocks.args.paths import LocalPath, Url, parse_path
+from spade_blocks.args.paths import parse_path
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import BlockError
 from spade_blocks.registry import BLOCKS, BundledBlock
@@ -19,7 +18,7 @@ from spade_blocks.storage.resource import ResourceInfo
 def source_fingerprint(name: str, args: Mapping[str, object], base: Path) -> str | None:
     """Empty for a block that reads only its inputs. None if it must always run, as one that writes outside must."""
     block = BLOCKS[name]
-    syntaxes = {arg.syntax for arg in block.args.values()}
+    syntaxes = {arg.syntax for name, arg in block.args.items() if args.get(name) or not arg.optional}
     if not syntaxes.isdisjoint(get_args(WriteSyntax)):
         return None
     if syntaxes.isdisjoint(get_args(ReadSyntax)):
@@ -42,8 +41,7 @@ def _sources(block: BundledBlock, args: Mapping[str, object], base: Path) -> lis
     if block.source_lister:
         lister = block.load(block.source_lister)
         return list(lister(base, **block.parse_args(args, lister)))
-    paths = (parse_arg(name, args.get(name), arg) for name, arg in block.args.items() if arg.syntax == "read-file")
-    return [resolve(path, base).stat_file() for path in paths if isinstance(path, LocalPath | Url)]
+    return [resolve(uri, base).stat_file()] if (uri := block.source_uri(args)) else []
 
 
 def _digest(files: list[ResourceInfo]) -> str | None:

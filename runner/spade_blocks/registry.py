@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from spade_blocks.args.declarations import ARG_TYPES, ArgDeclaration, read_declaration
 from spade_blocks.args.parsing import parse_arg
+from spade_blocks.args.paths import LocalPath, PathArg, Url
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,16 @@ class BundledBlock:
     arg_checker: str | None = None
     """The function that raises for the faults, and may return the warnings, that show in the args alone."""
     source_lister: str | None = None
-    """For a block with a `read-folder` arg, the function that lists the files that it would read."""
+    """For a block that may read a folder, the function that lists the files that it would read."""
     keeps_columns: bool = False
     """Whether its result has every column of its one table, and no others but those that its args name as new."""
+    result_storer: str | None = None
+    """For a table block without the output `result`, the function that takes the working folder and the table."""
 
     def load(self, function: str) -> Callable[..., Any]:
-        module, _, name = f"spade_blocks.{self.name.partition('.')[0]}.{function}".rpartition(".")
+        """One of another collection is named as `collection.module.function`."""
+        collection = f"{self.name.partition('.')[0]}." if function.count(".") == 1 else ""
+        module, _, name = f"spade_blocks.{collection}{function}".rpartition(".")
         loaded: Callable[..., Any] = getattr(import_module(module), name)
         return loaded
 
@@ -48,6 +53,11 @@ class BundledBlock:
         """Those that the function takes. Some args, such as `format`, are only notes for the reader."""
         taken = inspect.signature(function).parameters
         return {name: parse_arg(name, values.get(name), arg) for name, arg in self.args.items() if name in taken}
+
+    def source_uri(self, values: Mapping[str, object]) -> PathArg | None:
+        """The file that its args name for reading, if they do."""
+        paths = (parse_arg(name, values.get(name), arg) for name, arg in self.args.items() if arg.syntax == "read-file")
+        return next((path for path in paths if isinstance(path, LocalPath | Url)), None)
 
     @cached_property
     def _inputs(self) -> dict[str, dict[str, Any]]:
@@ -95,6 +105,21 @@ BLOCKS = {
             "working-folder",
             "destinations.check_folder_destination",
         ),
-        BundledBlock("table.read", "reading.read", "table-files"),
+        BundledBlock(
+            "table.expect", "expectations.expect", "tables", "expectations.check_expectations", keeps_columns=True
+        ),
+        BundledBlock(
+            "table.read", "reading.read", "table-files", "reading.check_read", "data.sources.sources_of_table"
+        ),
+        BundledBlock(
+            "table.split", "splitting.split", "tables", "splitting.check_split", result_storer="storing.store_items"
+        ),
+        BundledBlock(
+            "table.write",
+            "writing.write",
+            "tables",
+            "writing.check_destination",
+            result_storer="storing.store_at_destination",
+        ),
     )
 }

@@ -38,7 +38,7 @@ def run_block(name: str, path: Path, base: Path) -> BlockOutcome:
 def _error_from(block: BundledBlock, folder: WorkingFolder) -> Finding | None:
     try:
         function = block.load(block.implementation)
-        args = block.parse_args(folder.read_params(), function)
+        args = block.parse_args(folder.params, function)
         if block.takes == "working-folder":
             function(folder, **args)
         else:

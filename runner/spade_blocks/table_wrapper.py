@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from spade_blocks.data.sources import fetch_table
 from spade_blocks.registry import BundledBlock
 from spade_blocks.tables.model import Table, TableFile, TableResult, explaining_data_errors
 from spade_blocks.tables.options import ReadOptions
@@ -17,13 +18,19 @@ def run_table_block(block: BundledBlock, function: Callable[..., TableResult], f
         inputs = {port: _input(block, port, folder, Path(scratch)) for port in block.wired_inputs}
         result = function(**inputs)
         folder.warn(*result.warnings)
-        _write(result, folder.output("result"))
+        if block.result_storer:
+            store = block.load(block.result_storer)
+            store(folder, result.frame, **block.parse_args(folder.params, store))
+        else:
+            _write(result, folder.output("result"))
 
 
 def _input(block: BundledBlock, port: str, folder: WorkingFolder, scratch: Path) -> Table | TableFile | list[Table]:
     if block.wired_inputs[port] == "collection":
         files = [TableFile(path, folder.describe(path), scratch) for path in folder.files(port)]
         return [_read(file, file.label, folder) for file in files]
+    if block.takes == "table-files" and (uri := block.source_uri(folder.params)):
+        return TableFile(path := fetch_table(folder.base, uri, scratch), path.name, scratch)
     file = TableFile(path := folder.file(port), path.name, scratch)
     if block.takes == "table-files":
         return file

@@ -25,7 +25,8 @@ class WorkingFolder:
     def warn(self, *warnings: Finding) -> None:
         self.warnings += warnings
 
-    def read_params(self) -> dict[str, Any]:
+    @cached_property
+    def params(self) -> dict[str, Any]:
         return self._read_yaml("params.yaml")
 
     def file(self, port: str) -> Path:

@@ -3,6 +3,7 @@
 These are plain tuples with paths as text: a worker starts without pydantic, and a fan-out makes them by the thousand.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 from spade_runner.errors import describe, traceback_of
@@ -24,6 +25,7 @@ class MapItem(NamedTuple):
     key: str
     files: list[StoredFile]
     is_directory: bool
+    values: Mapping[str, object] = {}
 
 
 class Result(NamedTuple):
@@ -36,8 +38,9 @@ class Result(NamedTuple):
     """Whether the block printed anything."""
 
     @property
-    def keys(self) -> list[str]:
-        return [item.key for item in next(iter(self.items.values()), [])]
+    def expansion(self) -> list[MapItem]:
+        """The first, which gives the items their keys and values."""
+        return next(iter(self.items.values()), [])
 
 
 class Command(NamedTuple):
@@ -49,7 +52,7 @@ class Command(NamedTuple):
 
 
 class JobTemplate(NamedTuple):
-    """What all invocations of one block share."""
+    """What all invocations of one block share, unless its args use the item."""
 
     name: str
     command: Command | None

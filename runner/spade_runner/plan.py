@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
+from spade_blocks.args.declarations import ArgDeclaration
+
 
 class _Model(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="constants", defer_build=True)
@@ -36,8 +38,8 @@ class PlannedBlock(_Model):
     """`<collection>/blocks/<block>.yaml`, which locates the collection too."""
     entrypoint: str | None = None
     args: dict[str, JsonValue] = {}
-    relative_paths: list[str] = []
-    """The args that are declared as paths and hold a relative one."""
+    """With their placeholders."""
+    declarations: dict[str, ArgDeclaration] = {}
     secrets: dict[str, str] = {}
     """From the name that the block asks for to the stored name. Never a value."""
     inputs: dict[str, PlannedInput] = {}
@@ -69,4 +71,6 @@ class Plan(_Model):
     out: Path
     blocks: list[PlannedBlock]
     """Each after the blocks that it depends on."""
+    params: dict[str, JsonValue] | None = None
+    """With the overrides of this run. None if the pipeline has no `params`."""
     options: Options = Options()

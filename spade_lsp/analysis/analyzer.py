@@ -7,6 +7,7 @@ from spade_lsp.analysis.diagnostics import CheckedAnalysis, Diagnostic
 from spade_lsp.analysis.lockfile import Lockfile
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.nesting import nest
+from spade_lsp.analysis.params import Overrides
 from spade_lsp.analysis.reading import read_block
 from spade_lsp.analysis.reporting import select
 from spade_lsp.analysis.rules import (
@@ -16,6 +17,7 @@ from spade_lsp.analysis.rules import (
     identity,
     manifests,
     nesting,
+    placeholders,
     portability,
     references,
     structure,
@@ -43,7 +45,8 @@ class _CachedEntry:
 class Analyzer:
     """Analyses successive texts of one pipeline."""
 
-    def __init__(self) -> None:
+    def __init__(self, overrides: Overrides | None = None) -> None:
+        self._overrides = overrides or {}
         self._parser = Parser("blocks")
         self._entries: dict[Node, _CachedEntry] = {}
         self._alias_targets: dict[AliasNode, Node | None] = {}
@@ -59,7 +62,11 @@ class Analyzer:
         snapshot: Snapshot | None = None,
     ) -> CheckedAnalysis:
         analysis = CheckedAnalysis(
-            self._parser.parse(source), catalog, lockfile or Lockfile(), snapshot=snapshot or Snapshot()
+            self._parser.parse(source),
+            catalog,
+            lockfile or Lockfile(),
+            snapshot=snapshot or Snapshot(),
+            overrides=self._overrides,
         )
         entries = self._read(analysis)
         analysis.blocks = [entry.block for entry in entries if entry.block]
@@ -70,7 +77,9 @@ class Analyzer:
         analysis.order = nested.order
         found += identity.check(analysis, repeated, unresolved)
         found += nesting.check(analysis, nested)
-        found += portability.check_contexts(analysis)
+        found += references.check_unused(analysis)
+        found += placeholders.check(analysis)
+        found += portability.check_pipeline(analysis)
         found += data.check(analysis, found)
         analysis.diagnostics = select(found, source, ignore)
         return analysis
@@ -114,7 +123,7 @@ def _read_entry(node: Node, catalog: Catalog, bindings: dict[str, str]) -> _Cach
         *identity.check_spelling(block),
         *block_types.check(block, catalog),
         *arguments.check(block),
-        *portability.check_arguments(block),
+        *portability.check_block(block),
     ]
     return _CachedEntry(block, found)
 

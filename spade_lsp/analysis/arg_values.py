@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from spade_blocks.findings import ArgFix, ArgLocation
-from spade_lsp.analysis.model import Block
+from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.syntax.nodes import MappingNode, ScalarNode, Span, to_data, value_at, walk
 from spade_lsp.syntax.scalar_text import ScalarText
-from spade_lsp.syntax.scalars import decimal_value
+from spade_lsp.syntax.scalars import decimal_value, typed_value
 from spade_lsp.syntax.source import Edit, Source
 
 
@@ -24,9 +24,14 @@ def arg_value(block: Block, name: str) -> Any:
 
 
 def arg_text(block: Block, name: str, source: Source) -> ScalarText | None:
-    node, args = value_at(block.args, name), value_at(block.fields, "args")
-    in_flow = isinstance(args, MappingNode) and args.flow
-    return ScalarText(node, source, in_flow) if isinstance(node, ScalarNode) else None
+    node = value_at(block.args, name)
+    return scalar_text(block, node, source) if isinstance(node, ScalarNode) else None
+
+
+def scalar_text(block: Block, node: ScalarNode, source: Source) -> ScalarText:
+    """Of an arg's value, or of a part of it."""
+    args = value_at(block.fields, "args")
+    return ScalarText(node, source, isinstance(args, MappingNode) and args.flow)
 
 
 def arg_span(block: Block, location: ArgLocation | None, source: Source, word: str | None = None) -> Span:
@@ -44,13 +49,28 @@ def arg_edits(block: Block, fixes: Iterable[ArgFix], source: Source) -> list[Edi
     """Empty unless all of them can be made."""
     changes: dict[str, list[Edit]] = defaultdict(list)
     for _, (arg, span), text in fixes:
-        if span is None:
-            node = block.args[arg].value if arg in block.args else None
-            is_bare = isinstance(node, ScalarNode) and source.text[node.start : node.end] == node.text
-            return [Edit(node.start, node.end, text)] if node and is_bare else []
+        if span is None or _cuts_a_placeholder(block, arg, *span):
+            return []
         changes[arg].append(Edit(*span, text))
     texts = {arg: scalar for arg in changes if (scalar := arg_text(block, arg, source))}
     return [edit for arg in changes for edit in texts[arg].edits(changes[arg])] if len(texts) == len(changes) else []
+
+
+def set_arg(block: Block, name: str, text: str, analysis: Analysis) -> list[Edit]:
+    """Gives the arg this value, whether or not it has one."""
+    port = block.manifest.parameters.get(name) if block.manifest else None
+    if port is None or any(use.arg == name for use in block.placeholders):
+        return []
+    if name in block.args and not isinstance(block.args[name].value, ScalarNode):
+        return []
+    value = text if port.type == "string" else typed_value(text)
+    return analysis.editor.extend(block.mapping, "args", {name: value})
+
+
+def _cuts_a_placeholder(block: Block, arg: str, start: int, end: int) -> bool:
+    """Its value is at fault then, and that is written elsewhere. A part of the value has an empty span at its start."""
+    found = (use.placeholder for use in block.placeholders if use.arg == arg)
+    return any(start < each.end and (each.start < end or each.start == start) for each in found)
 
 
 def _plain(value: object) -> object:

@@ -3,17 +3,19 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from spade_blocks.args.placeholders import Placeholder
 from spade_lsp.analysis import ids
 from spade_lsp.analysis.lockfile import Lockfile
+from spade_lsp.analysis.params import Overrides, read_params
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.catalog.catalog import Catalog
 from spade_lsp.catalog.manifest import BlockKind, Manifest
 from spade_lsp.snapshot.facts import BlockFacts, Snapshot
 from spade_lsp.syntax.document import Document
 from spade_lsp.syntax.editing import YamlEditor
-from spade_lsp.syntax.nodes import MappingNode, Node, Pair, Span, to_data
+from spade_lsp.syntax.nodes import MappingNode, Node, Pair, ScalarNode, Span, to_data
 
 MAX_NESTING = 4
 
@@ -67,6 +69,13 @@ class Wiring:
         return [wire for wire in self.wires.values() if wire.reference is reference]
 
 
+class PlaceholderUse(NamedTuple):
+    arg: str
+    node: ScalarNode
+    """The arg's value or, in a list or a mapping, a part of it."""
+    placeholder: Placeholder
+
+
 Context = tuple["Block", ...]
 """The enclosing maps, outermost first."""
 
@@ -87,6 +96,7 @@ class Block:
     has_unread_references: bool
     aliased_codes: list[Word]
     """Short codes that reach it by alias or merge."""
+    placeholders: list[PlaceholderUse]
 
     wiring: Wiring = field(default_factory=Wiring)
     context: Context | None = None
@@ -120,6 +130,17 @@ class Block:
         """Every id written in it: its own, and those that it refers to."""
         return [*([self.id] if self.id else []), *(reference.target for reference in self.references)]
 
+    @property
+    def uses_item(self) -> bool:
+        return any(use.placeholder.scope == "item" for use in self.placeholders)
+
+    def joins_map_by(self, reference: Reference) -> bool:
+        """Whether the reference is there to give the block the item that its args use."""
+        if not (self.context and self.uses_item):
+            return False
+        inside = [each for each in self.references if not self.is_broadcast(each)]
+        return reference.source in self.context or inside == [reference]
+
     def is_broadcast(self, reference: Reference) -> bool:
         """Whether many items share the one result that the reference brings."""
         downstream_context = reference.source.downstream_context if reference.source else None
@@ -140,6 +161,12 @@ class Analysis:
     declares: BlockType | None = None
     """Set when the file is a manifest and not a pipeline."""
     snapshot: Snapshot = field(default_factory=Snapshot)
+    overrides: Overrides = field(default_factory=dict)
+
+    @cached_property
+    def params(self) -> dict[str, Any] | None:
+        """With the overrides. None if the pipeline has no `params`."""
+        return read_params(self.document, self.overrides)
 
     @cached_property
     def editor(self) -> YamlEditor:
@@ -159,8 +186,13 @@ class Analysis:
                 own = repr(to_data(block.mapping, typed=False)), block.mapping.is_truncated
                 block.own_fingerprint = hash((own, manifest))
             upstream = [fingerprints.get(each.source) if each.source else None for each in block.references]
-            fingerprints[block] = hash((block.own_fingerprint, *upstream))
+            params = self._params_used_by(block) if block.placeholders else ""
+            fingerprints[block] = hash((block.own_fingerprint, params, *upstream))
         return fingerprints
+
+    def _params_used_by(self, block: Block) -> str:
+        names = {use.placeholder.name for use in block.placeholders if use.placeholder.scope == "params"}
+        return "" if self.params is None else repr([each for each in self.params.items() if each[0] in names])
 
     def facts_of(self, block: Block) -> BlockFacts | None:
         """None until the data worker has seen the block, and all before it, as they now are."""

@@ -6,14 +6,15 @@ from spade_lsp.analysis.reading import word_at
 
 
 def relative_paths(block: Block) -> dict[str, Word]:
-    """Those that start at the pipeline's folder or at `~`. One that begins with a template may be anything."""
+    """Those that start at the pipeline's folder or at `~`."""
     return {
         name: word
         for name in (block.manifest.path_args if block.manifest else ())
-        if (word := word_at(block.args, name)) and not word.text.startswith("${") and is_relative_path(name, word.text)
+        if (word := word_at(block.args, name)) and is_relative_path(name, word.text)
     }
 
 
-def written_files(block: Block) -> list[Word]:
+def written_files(block: Block) -> dict[str, Word]:
     ports = block.manifest.path_args if block.manifest else {}
-    return [word for name, port in ports.items() if port.syntax == "write-file" and (word := word_at(block.args, name))]
+    written = (name for name, port in ports.items() if port.syntax == "write-file")
+    return {name: word for name in written if (word := word_at(block.args, name))}

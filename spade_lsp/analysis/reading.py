@@ -2,6 +2,7 @@
 
 from spade_lsp.analysis import ids
 from spade_lsp.analysis.model import Block, Reference, Word
+from spade_lsp.analysis.placeholders import placeholders_in
 from spade_lsp.catalog.catalog import Catalog
 from spade_lsp.syntax.nodes import MappingNode, Node, Pair, ScalarNode, SequenceNode, fields_of, value_at
 
@@ -15,6 +16,7 @@ def read_block(entry: Node, catalog: Catalog, bindings: dict[str, str]) -> Block
     block_type = catalog.find(name.text, version.text if version else None) if name else None
     manifest = block_type.manifest if block_type else None
     references = [_read_reference(item, bindings) for item in listed_inputs(fields)]
+    args = fields_of(value_at(fields, "args"))
     block = Block(
         entry=entry,
         mapping=mapping,
@@ -25,10 +27,11 @@ def read_block(entry: Node, catalog: Catalog, bindings: dict[str, str]) -> Block
         type=block_type,
         manifest=manifest,
         kind=manifest.kind if manifest else "standard",
-        args=fields_of(value_at(fields, "args")),
+        args=args,
         references=[reference for reference in references if reference],
         has_unread_references=mapping.is_truncated or None in references,
         aliased_codes=[],
+        placeholders=placeholders_in(args),
     )
     literal = literal_ids(entry)
     block.aliased_codes = [word for word in block.words if word.node not in literal and ids.is_short_code(word.text)]

@@ -1,4 +1,4 @@
-"""The keys that Spade reads. Shape checks, completion and hover all go by these tables."""
+"""The keys of pipelines and manifests. Shape checks, completion and hover all go by these tables."""
 
 from typing import Literal, NamedTuple, get_args
 
@@ -19,6 +19,7 @@ PIPELINE: Keys = {
     "name": Key("text", "What the pipeline is called."),
     "version": Key("text", "The pipeline's own version."),
     "description": Key("text", "What the pipeline is for."),
+    "params": Key("mapping", "Defaults for `${params.NAME}` in args, which a run can override. Spade has no such key."),
     "blocks": Key("list", "The steps. References decide the order that they run in, and not their order here."),
     "id": Key("text", "A UUID for the pipeline. Spade makes one up if it is left out."),
 }

@@ -43,6 +43,14 @@ def build_parser() -> argparse.ArgumentParser:
     run = command("run", "run a pipeline")
     run.add_argument("file", metavar="FILE")
     run.add_argument("--out", metavar="DIR", help="where results go (default: results/<name> beside the file)")
+    run.add_argument(
+        "--param",
+        action="append",
+        default=[],
+        type=_assignment,
+        metavar="NAME=VALUE",
+        help="override a default under `params`, and give the results a folder of their own (repeatable)",
+    )
     run.add_argument("--jobs", type=_positive, metavar="N", help="invocations at once (default: one for each core)")
     run.add_argument("--until", metavar="ID", help="run only this block and those that it needs")
     run.add_argument("--no-cache", action="store_true", help="run every block again")
@@ -78,3 +86,10 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text} is not a whole number above 0")
     return int(text)
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise argparse.ArgumentTypeError(f"{text} is not NAME=VALUE")
+    return name, value

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
+from spade_lsp.analysis.params import Overrides
 from spade_lsp.analysis.rules.syntax import LIMIT_EXCEEDED, YAML_SYNTAX
 from spade_lsp.cli.arguments import UsageError
 from spade_lsp.snapshot.facts import Snapshot
@@ -30,10 +31,11 @@ class LoadedFile:
     """As the user gave it."""
     library: Library
     ignore: Collection[str] = ()
+    overrides: Overrides | None = None
 
     def __post_init__(self) -> None:
         self.path = absolute(self.name)
-        self._checker = Checker(self.path)
+        self._checker = Checker(self.path, self.overrides)
         try:
             source = read_source(self.path)
         except OSError as error:

@@ -8,15 +8,18 @@ from spade_lsp.cli.arguments import UsageError
 from spade_lsp.cli.excerpts import print_excerpts
 from spade_lsp.cli.loading import LoadedFile, library_of
 from spade_lsp.workspace.disk import absolute
+from spade_lsp.workspace.overrides import why_unusable
 from spade_lsp.workspace.planning import CannotRun, UnknownTarget, make_plan
 from spade_runner.plan import Options, Plan
 
 
 def prepare_plan(arguments: argparse.Namespace) -> Plan | None:
     """None if the pipeline cannot start; the reason has then been printed."""
-    file = LoadedFile(arguments.file, library_of(arguments))
+    file = LoadedFile(arguments.file, library_of(arguments), overrides=dict(arguments.param))
     if file.kind == "manifest":
         raise UsageError(f"{file.name} is a block's manifest, not a pipeline")
+    if not file.analysis.document.faults and (reason := why_unusable(file.analysis)):
+        raise UsageError(f"--param: {reason}")
     if not arguments.no_data:
         with closing(arguments.data_reader) as reader:
             file.check_data(reader)

@@ -32,6 +32,8 @@ def is_certain(finding: Finding, tables: Sequence[KnownTable], mentions: Sequenc
     extents = {table.extent for table in tables}
     if finding.code in _ABOUT_NAMES or extents <= {"whole"}:
         return True
+    if finding.code == "failed-expectation":
+        return False  # Its counts and row numbers would be those of the sample.
     if finding.code in ABOUT_ALL_ROWS or (finding.code not in _ABOUT_TYPES and not extents <= {"whole", "sample"}):
         return False
     unsure = {name for table in tables for name in table.unsure_types}

@@ -10,6 +10,7 @@ from spade_lsp.snapshot.request import Step
 from spade_lsp.snapshot.stamps import FileStamp
 from spade_runner.jobs import Result, StoredFile
 from spade_runner.preparation import fingerprints, offline_keys
+from spade_runner.preparation.arguments import with_absolute_paths
 from spade_runner.preparation.commands import BlockCollection
 from spade_runner.state.latest import latest_folder, read_latest
 
@@ -43,9 +44,9 @@ def _add(step: Step, stored: Result, preview: Preview, scope: Scope) -> None:
             chosen, coverage = choose_sample(files, budgets, budgets.items)
             preview.outputs[output] = FileSet([files[index] for index in chosen], coverage)
     if stored.items:
-        count = min(len(stored.keys), budgets.items)
-        items = [Item(*each) for each in enumerate(stored.keys[:count])]
-        preview.expansion = Expansion(items, "all" if count == len(stored.keys) else "partial")
+        count = min(len(stored.expansion), budgets.items)
+        items = [Item(number, each.key, each.values) for number, each in enumerate(stored.expansion[:count])]
+        preview.expansion = Expansion(items, "all" if count == len(stored.expansion) else "partial")
         for item in items:
             outputs = {name: list(map(data_file, each[item.number].files)) for name, each in stored.items.items()}
             for file in (file for files in outputs.values() for file in files):
@@ -57,11 +58,12 @@ def _offline_key(last: Step, result: StepResult, scope: Scope) -> str | None:
     """Of that step, and on the way of those before it. The files that go into it are watched from here on."""
     needed = {last.block}
     for step in reversed(scope.request.steps):
-        if step.block in needed and (step is last or step.block not in scope.offline_keys):
+        if step.block in needed and (step.block == last.block or step.block not in scope.offline_keys):
             needed.update(step.depends_on)
     for step in scope.request.steps:
-        if step.block in needed and (step is last or step.block not in scope.offline_keys):
-            scope.offline_keys[step.block] = _own_key(step, result, scope)
+        if step.block in needed and (step.block == last.block or step.block not in scope.offline_keys):
+            filled = last if step.block == last.block else scope.with_params(step)
+            scope.offline_keys[step.block] = filled and _own_key(filled, result, scope)
     return scope.offline_keys[last.block]
 
 
@@ -70,7 +72,7 @@ def _own_key(step: Step, result: StepResult, scope: Scope) -> str | None:
     wires = {port: wire for port, wire in step.inputs.items() if wire}
     try:
         collection = offline_keys.own_collection(step.name, manifest, step.entrypoint)
-        args = offline_keys.with_absolute_paths(step.args, step.relative_paths, base) if collection else step.args
+        args = with_absolute_paths(step.args, step.declarations, base) if collection else step.args
         scope.watch(result, *(fingerprints.named_paths(args) if collection else ()))
         code = _code_digest(collection, base, result, scope) if collection else ""
         sources = offline_keys.local_sources(step.name, args, base, is_bundled=collection is None)

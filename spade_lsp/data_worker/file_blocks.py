@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from typing import Literal
 
 from spade_blocks.args.json_values import JsonNode
-from spade_blocks.args.paths import PathArg
+from spade_blocks.args.paths import PathArg, is_url
 from spade_blocks.base import fan_out
 from spade_blocks.data import destinations, sources
 from spade_blocks.findings import BlockError, Finding, errors_at
@@ -26,6 +26,7 @@ from spade_lsp.snapshot.request import Step
 
 Production = Literal["by-others", "perhaps", "no"]
 """Whether the pipeline writes a file before it reads it."""
+_MOST_PARTS = 2000
 
 
 def preview_file_block(
@@ -34,7 +35,7 @@ def preview_file_block(
     preview = Preview(problems=check_args(step), has_run=True)
     if any(problem.is_failure for problem in preview.problems):
         return preview
-    previewer = _FilePreviewer(step, inputs, result, scope, preview, max(scope.budgets.items // items, 1))
+    previewer = _FilePreviewer(step, inputs, result, scope, preview, items)
     if method := previewer.methods.get(step.name):
         try:
             method(**BLOCKS[step.name].parse_args(step.args, method))
@@ -43,16 +44,17 @@ def preview_file_block(
     return preview
 
 
-def is_remote(step: Step, scope: Scope) -> bool:
-    return step.name in ("data.read", "data.read_collection") and scope.local_path(step.args.get("uri")) is None
+def is_remote(step: Step) -> bool:
+    return step.name in ("data.read", "data.read_collection", "table.read") and is_url(str(step.args.get("uri")))
 
 
 def production_of(step: Step, path: Path, scope: Scope) -> Production:
     writers = [each for each in scope.writers_of(path) if each.block != step.block]
     if any(each.is_declared and not scope.depends_on(each.block, step.block) for each in writers):
         return "by-others"
-    # A source that waits for another block does so because that one makes its file.
-    return "perhaps" if writers or (step.depends_on and not step.inputs) else "no"
+    # A source that waits for another block does so because that one makes its file, or is the map of its item.
+    awaited = set(step.depends_on).difference(step.context or () if step.placeholders else ())
+    return "perhaps" if writers or (awaited and not step.inputs) else "no"
 
 
 class _FilePreviewer:
@@ -63,12 +65,14 @@ class _FilePreviewer:
         result: StepResult,
         scope: Scope,
         preview: Preview,
-        most_items: int,
+        items: int,
     ) -> None:
         self._step, self._result, self._scope, self._preview = step, result, scope, preview
         self._given = next(iter(inputs.values()), None)
         self._base = Path(scope.request.folder or "")
-        self._most_items = most_items
+        self._most_items = max(scope.budgets.items // items, 1)
+        self._readers = items if step.placeholders else 1
+        """How many invocations bring files of their own."""
         self.methods: dict[str, Callable[..., None]] = {
             "base.map_files": self._map_files,
             "base.map_list": self._map_list,
@@ -80,6 +84,7 @@ class _FilePreviewer:
             "data.stat": self._read,
             "data.write": self._write,
             "data.write_collection": self._write_collection,
+            "table.read": self._read_table,
         }
 
     def _read(self, uri: PathArg) -> None:
@@ -93,8 +98,16 @@ class _FilePreviewer:
                 raise
             self._report_missing(missing_file(uri.text, path), path)
         else:
-            if self._step.name == "data.read":
+            if self._step.name != "data.stat":
                 self._bring("file", [path], uri)
+
+    def _read_table(self, uri: PathArg) -> None:
+        """Brings what table.read is to read, as data.read would."""
+        if (path := self._source(uri)) is None or not path.is_dir():
+            self._read(uri)
+        elif len(inside := list(islice(path.rglob("*"), _MOST_PARTS + 1))) <= _MOST_PARTS:
+            self._stamp(inside)
+            self._bring("file", [path], uri)
 
     def _read_collection(self, uri: PathArg, max_items: Decimal) -> None:
         if (path := self._source(uri)) is None:
@@ -165,8 +178,8 @@ class _FilePreviewer:
             raise BlockError("storage-error", f"cannot read {unreadable.name}: access denied", uri.text.location)
         files = [DataFile(path.name, self._step.block, uri.text.location, path) for path in paths]
         budgets = self._scope.budgets
-        if self._scope.is_full:
-            budgets = replace(budgets, source_bytes=budgets.sample_bytes)
+        share = budgets.sample_bytes if self._scope.is_full else budgets.source_bytes // self._readers
+        budgets = replace(budgets, source_bytes=share)
         chosen, coverage = choose_sample(files, budgets, budgets.items)
         self._preview.outputs[output] = FileSet([files[index] for index in chosen], coverage)
         self._preview.size = expected_bytes(self._preview.outputs[output].files, self._scope.budgets)
@@ -183,9 +196,9 @@ class _FilePreviewer:
             self._preview.problems.append(DataProblem(finding, self._step.block, is_failure))
 
     def _expand(self, values: Iterable[object]) -> None:
-        keys = [fan_out.item_key(value) for value in islice(values, self._most_items + 1)]
-        items = [Item(*each) for each in enumerate(keys[: self._most_items])]
-        self._preview.expansion = Expansion(items, "all" if len(items) == len(keys) else "partial")
+        first = list(islice(values, self._most_items + 1))
+        items = [Item(number, *fan_out.value_item(value)) for number, value in enumerate(first[: self._most_items])]
+        self._preview.expansion = Expansion(items, "all" if len(items) == len(first) else "partial")
         # A bundled block cannot read such an item, and says so as the run would.
         item = FileSet([DataFile("item.json", self._step.block)])
         self._preview.item_outputs = {each: {"manifest": item} for each in items}

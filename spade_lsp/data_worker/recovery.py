@@ -47,7 +47,7 @@ class RepairedArgs:
         fixed = tuple(fix.text for fixes in self._fixes.values() for fix in fixes if fix.text)
         if finding.code == "duplicate-column" and str(finding.column).startswith(fixed):
             return False
-        return not any(_overlap(finding.location, each) for each in self._touched)
+        return not any(each.touches(finding.location) for each in self._touched)
 
     def written_at(self, location: ArgLocation | None) -> str:
         return str(self._step.args[location.arg])[slice(*location.span)] if location and location.span else ""
@@ -56,7 +56,7 @@ class RepairedArgs:
         """Whether another attempt can get further."""
         fix, is_new = next(iter(finding.fixes), None), self.is_new(finding)
         self.note(finding)
-        if not is_new or not fix or not fix.location.span or any(_overlap(fix.location, each) for each in self._fixed):
+        if not is_new or not fix or not fix.location.span or any(map(fix.location.touches, self._off_limits)):
             return is_new and finding.code == "unknown-key"
         self._fixes[fix.location.arg].append(fix)
         self._touched.append(fix.location)
@@ -67,8 +67,8 @@ class RepairedArgs:
         self._touched += [finding.location] if finding.location else []
 
     @property
-    def _fixed(self) -> Iterator[ArgLocation]:
-        return (fix.location for fixes in self._fixes.values() for fix in fixes)
+    def _off_limits(self) -> list[ArgLocation]:
+        return [*self._step.placeholders, *(fix.location for fixes in self._fixes.values() for fix in fixes)]
 
 
 def check_args(step: Step) -> list[DataProblem]:
@@ -92,9 +92,3 @@ def check_args(step: Step) -> list[DataProblem]:
 def _unknown_keys(args: dict[str, Any]) -> Iterator[Finding]:
     lists = (value for value in args.values() if isinstance(value, list))
     return (key for records in lists for each in records if isinstance(each, JsonRecord) for key in each.unknown_keys)
-
-
-def _overlap(first: ArgLocation | None, second: ArgLocation) -> bool:
-    if first is None or first.arg != second.arg:
-        return False
-    return not (first.span and second.span) or (first.span[0] <= second.span[1] and second.span[0] <= first.span[1])

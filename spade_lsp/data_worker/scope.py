@@ -6,12 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-from spade_blocks.args.declarations import WriteSyntax
+from spade_blocks.args.declarations import ArgDeclaration, ArgSyntax, WriteSyntax
 from spade_blocks.args.paths import LocalPath, parse_path
+from spade_blocks.args.placeholders import find_placeholders, uses_item
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import BlockError
 from spade_blocks.registry import BLOCKS
 from spade_lsp.data_worker.budgets import Budgets
+from spade_lsp.data_worker.placeholders import filled_in
 from spade_lsp.data_worker.values import StepResult
 from spade_lsp.snapshot.request import DataRequest, Step
 from spade_lsp.snapshot.stamps import FileStamp, file_stamp
@@ -38,6 +40,13 @@ class Scope:
     def steps(self) -> dict[str, Step]:
         return {step.block: step for step in self.request.steps}
 
+    def with_params(self, step: Step) -> Step | None:
+        """None if they cannot be filled in, which the checker reports. The item's placeholders stay."""
+        try:
+            return filled_in(step, self.request.params)
+        except BlockError:
+            return None
+
     @property
     def is_full(self) -> bool:
         return self.size > self.budgets.pipeline_bytes
@@ -51,12 +60,12 @@ class Scope:
         return self.stamps[path]
 
     def local_path(self, value: object) -> Path | None:
-        """None for a URL, a share on the network, and a relative path in a pipeline that has no folder."""
+        """None for a URL, a network share, a path that needs an item, and a relative one that has no folder."""
         try:
             parsed = parse_path(ArgText.written("", value)) if isinstance(value, str) and value.strip() else None
         except BlockError:
             return None
-        if not isinstance(parsed, LocalPath) or "\0" in parsed.path or "${" in parsed.path:
+        if not isinstance(parsed, LocalPath) or "\0" in parsed.path or uses_item(parsed.path):
             return None
         path = Path(self.request.folder or "", os.path.expanduser(parsed.path))
         return path if path.is_absolute() and not path.drive.startswith("\\\\") else None
@@ -68,7 +77,12 @@ class Scope:
             each
             for each in self._destinations
             if (path.is_relative_to(each.path) if each.is_declared else path == each.path)
-            or each.path.parent == path
+            or (path in each.path.parents if each.is_declared else path == each.path.parent)
+            or (
+                each.is_declared
+                and "*" in str(each.path)
+                and any(at.match(str(each.path)) for at in (path, path.parent))
+            )
             or (each.path.parent == path.parent and "*" in path.name and each.path.match(path.name))
         ]
 
@@ -84,13 +98,20 @@ class Scope:
     @cached_property
     def _destinations(self) -> list[Destination]:
         return [
-            Destination(step.block, Path(os.path.normpath(path)), name in step.declarations)
-            for step in self.request.steps
+            Destination(step.block, Path(os.path.normpath(path)), syntax is not None)
+            for step in filter(None, map(self.with_params, self.request.steps))
             for name, value in step.args.items()
-            if _may_write(step, name) and (path := self.local_path(value))
+            if _may_write(step, syntax := step.declarations.get(name, ArgDeclaration()).syntax)
+            and (path := self.local_path(_as_pattern(value) if syntax and isinstance(value, str) else value))
         ]
 
 
-def _may_write(step: Step, arg: str) -> bool:
-    declaration = step.declarations.get(arg)
-    return declaration.syntax in get_args(WriteSyntax) if declaration else step.name not in BLOCKS
+def _may_write(step: Step, syntax: ArgSyntax | None) -> bool:
+    return syntax in get_args(WriteSyntax) if syntax else step.name not in BLOCKS
+
+
+def _as_pattern(path: str) -> str:
+    """`out/*.csv` for `out/${item.key}.csv`."""
+    for each in reversed(find_placeholders(path)):
+        path = f"{path[: each.start].removesuffix('*')}*{path[each.end :].removeprefix('*')}"
+    return path

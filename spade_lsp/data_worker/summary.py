@@ -7,7 +7,7 @@ from dataclasses import replace
 from spade_blocks.wording import quoted
 from spade_lsp.data_worker.certainty import ABOUT_ALL_ROWS
 from spade_lsp.data_worker.scope import Scope
-from spade_lsp.data_worker.values import Position, Preview, StepResult
+from spade_lsp.data_worker.values import Position, Preview, StepResult, key_of
 from spade_lsp.snapshot.facts import BlockFacts, ColumnHandling, DataProblem, JoinFacts, TableFacts
 from spade_lsp.snapshot.request import Step
 
@@ -49,18 +49,14 @@ def _problems(result: StepResult) -> Iterator[DataProblem]:
         if first.finding.code in ABOUT_ALL_ROWS:
             if result.coverage == "all" and all(_agrees(each, at in found) for at, each in result.previews.items()):
                 yield first
-        elif len(found) < len(result.previews) and not first.items and all(map(_key, found)):
-            yield _in_some_items(first, tuple(map(_key, found)))
+        elif len(found) < len(result.previews) and not first.items and all(map(key_of, found)):
+            yield _in_some_items(first, tuple(map(key_of, found)))
         else:
             yield first
 
 
 def _agrees(preview: Preview, has_found_it: bool) -> bool:
     return preview.is_conclusive and (has_found_it or preview.input_rows == 0)
-
-
-def _key(position: Position) -> str:
-    return "/".join(item.key or "" for item in position)
 
 
 def _in_some_items(problem: DataProblem, keys: tuple[str, ...]) -> DataProblem:

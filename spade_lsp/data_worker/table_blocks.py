@@ -146,7 +146,7 @@ class _TableInvocation:
     def _recover(self, finding: Finding) -> bool:
         """Reports the fault if it is certain, and returns whether another attempt can get further."""
         problem, name = self._problem(finding, is_failure=finding.code != "unknown-key"), finding.column
-        if finding.code != "unknown-column" or name is None:
+        if finding.code != "unknown-column" or name is None or not self._inputs:
             self._report(problem)
             if finding.code == "invalid-json" and finding.fixes:
                 self._excused.add(f"_{self._args.written_at(finding.location)}")

@@ -132,7 +132,7 @@ def _text_compared_with(mention: ColumnMention, table: KnownTable) -> pl.Series 
 def _loss(name: str, lost: LostColumn) -> ColumnLoss:
     step, fix = lost.step, None
     if step.name == "base.select_columns" and isinstance(value := step.args.get("columns"), str) and "," not in name:
-        text = ArgText.written("columns", value).trimmed()
+        text = ArgText.of("columns", value).trimmed()
         names = parse_columns(text)
         if name not in names:
             fix = text.part(len(text), len(text)).fix(f"Keep `{name}`", f", {name}")

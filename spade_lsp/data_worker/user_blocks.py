@@ -44,7 +44,7 @@ def _missing_files(step: Step, result: StepResult, scope: Scope) -> Iterator[Fin
             continue
         scope.watch(result, path, nearest_existing(path))
         if not _exists(path) and production_of(step, path, scope) == "no":
-            yield missing_file(ArgText.written(name, step.args[name]), path, declaration.syntax == "read-folder")
+            yield missing_file(ArgText.of(name, step.args[name]), path, declaration.syntax == "read-folder")
 
 
 def _exists(path: Path) -> bool:

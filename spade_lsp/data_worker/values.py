@@ -93,14 +93,20 @@ class FileSet(NamedTuple):
     """Of the items, if a reduce gathered them."""
 
 
-class Item(NamedTuple):
+@dataclass(frozen=True)
+class Item:
     number: int
     key: str | None
     """None for the one item that stands for those of a map that has not run."""
+    values: Mapping[str, object] = field(default_factory=dict, compare=False)
 
 
 Position = tuple[Item, ...]
 """An item of each enclosing map."""
+
+
+def key_of(position: Position) -> str:
+    return "/".join(item.key or "" for item in position)
 
 
 class Expansion(NamedTuple):

@@ -2,10 +2,19 @@
 
 from typing import NamedTuple
 
+from spade_blocks.wording import quoted
 from spade_lsp.analysis.model import Analysis, Block, Reference, Wire
 from spade_lsp.analysis.wording import joined
 from spade_lsp.ide.describing import describe_block, describe_port, describe_type, literal, paragraphs, plain
-from spade_lsp.ide.subjects import IdSubject, KeySubject, PortSubject, TypeSubject, subject_at
+from spade_lsp.ide.subjects import (
+    IdSubject,
+    ItemSubject,
+    KeySubject,
+    ParamSubject,
+    PortSubject,
+    TypeSubject,
+    subject_at,
+)
 from spade_lsp.syntax.nodes import Span
 
 
@@ -29,6 +38,14 @@ def hover(analysis: Analysis, offset: int) -> Hover | None:
             wire = owner.wiring.wires.get(name) if side == "inputs" else None
             origin = f"Takes {_origin(wire)}." if wire else ""
             return Hover(node, paragraphs(describe_port(name, port), origin)) if port else None
+        case ParamSubject(node, name) if analysis.params and name in analysis.params:
+            override = f"Override it for one run with {literal(f'--param {name}=VALUE')}, or from the editor."
+            return Hover(node, paragraphs(f"**{plain(name)}** = {literal(quoted(analysis.params[name]))}", override))
+        case ItemSubject(node, map_block, name):
+            what = "The key" if name == "key" else f"The value {literal(name)}"
+            return Hover(
+                node, paragraphs(f"{what} of each item of {literal(map_block.label)}.", describe_block(map_block))
+            )
         case KeySubject(node, key):
             return Hover(node, paragraphs(f"**{plain(node.text)}**", plain(key.documentation)))
     return None
@@ -48,6 +65,8 @@ def _effect(block: Block, reference: Reference) -> str:
     lines = [f"{_origin(wire)} goes to {literal(wire.input)}: {_why(wire)}." for wire in block.wiring.of(reference)]
     if block.context and block.is_broadcast(reference):
         lines.append(f"It is broadcast: every item of {literal(block.context[-1].label)} gets the same one.")
+    if not block.wiring.of(reference) and block.context and block.joins_map_by(reference):
+        lines.append(f"It wires nothing, and makes this block run for each item of {literal(block.context[-1].label)}.")
     is_uncertain = block.manifest is None or block.wiring.uncertain_inputs
     return " ".join(lines) or ("" if is_uncertain else "This reference wires nothing.")
 

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spade_lsp.analysis.model import Analysis
+from spade_lsp.analysis.params import written_params
+from spade_lsp.analysis.placeholders import span_of, uses_of_param
 from spade_lsp.analysis.wording import visible
 from spade_lsp.catalog.manifest import BlockKind
-from spade_lsp.ide.subjects import IdSubject, PortSubject, TypeSubject, node_at, subject_at
+from spade_lsp.ide.subjects import IdSubject, ItemSubject, ParamSubject, PortSubject, TypeSubject, node_at, subject_at
 from spade_lsp.syntax.nodes import AliasNode, CollectionNode, MappingNode, SequenceNode, Span, fields_of, walk
 from spade_lsp.syntax.source import Source
 
@@ -41,11 +43,15 @@ def definition(analysis: Analysis, offset: int) -> Location | None:
             return Location(block.type.source, block.type.locate("id"))
         case PortSubject(_, owner, side, name) if owner.type:
             return Location(owner.type.source, owner.type.locate(side, name))
+        case ParamSubject(_, name) if pair := written_params(analysis.document).get(name):
+            return Location(source, pair.key)
+        case ItemSubject(_, map_block, _):
+            return Location(source, map_block.head)
     return None
 
 
 def mentions(analysis: Analysis, offset: int) -> list[Mention]:
-    """Of an id, its definition and references. Of a type, the blocks of that type."""
+    """Of an id or a parameter, its definition and references. Of a type, the blocks of that type."""
     match subject_at(analysis, offset):
         case IdSubject() as subject:
             own = [Mention(block.id.node, True) for block in analysis.blocks if block.id and block.key == subject.key]
@@ -54,6 +60,9 @@ def mentions(analysis: Analysis, offset: int) -> list[Mention]:
         case TypeSubject(_, block):
             same = (other.name for other in analysis.blocks if other.type_name == block.type_name)
             return [Mention(name.node, False) for name in same if name]
+        case ParamSubject(_, param) if pair := written_params(analysis.document).get(param):
+            uses = (Mention(span_of(use, block, analysis), False) for block, use in uses_of_param(param, analysis))
+            return [Mention(pair.key, True), *uses]
     return []
 
 

@@ -7,9 +7,11 @@ from uuid import UUID
 from spade_lsp.analysis import ids
 from spade_lsp.analysis.diagnostics import Fix
 from spade_lsp.analysis.model import Analysis, Block
+from spade_lsp.analysis.params import written_params
+from spade_lsp.analysis.placeholders import respell, uses_of_param
 from spade_lsp.analysis.rewriting import occurrences, pin, rename, unpinned
 from spade_lsp.analysis.wording import code
-from spade_lsp.ide.subjects import IdSubject, subject_at
+from spade_lsp.ide.subjects import IdSubject, ParamSubject, subject_at
 from spade_lsp.syntax.nodes import ScalarNode, Span
 from spade_lsp.syntax.source import Edit
 
@@ -19,8 +21,10 @@ class CannotRename(Exception):
 
 
 def renamable(analysis: Analysis, offset: int) -> tuple[Span, str] | None:
-    """The id at the cursor, without its quotes."""
+    """The id at the cursor, without its quotes, or the parameter."""
     subject = subject_at(analysis, offset)
+    if isinstance(subject, ParamSubject):
+        return subject
     if not isinstance(subject, IdSubject):
         return None
     node = subject.node
@@ -30,8 +34,10 @@ def renamable(analysis: Analysis, offset: int) -> tuple[Span, str] | None:
 
 def rename_at(analysis: Analysis, offset: int, wanted: str) -> list[Edit]:
     subject = subject_at(analysis, offset)
+    if isinstance(subject, ParamSubject):
+        return _rename_param(analysis, subject.name, wanted.strip())
     if not isinstance(subject, IdSubject):
-        raise CannotRename("Only the id of a block, or a column, can be renamed.")
+        raise CannotRename("Only the id of a block, a parameter or a column can be renamed.")
     name = wanted.strip().strip("\"'")
     name = name if name.startswith("@") or ids.is_valid(name) else f"@{name}"
     if not ids.is_valid(name):
@@ -86,6 +92,17 @@ def use_short_codes(analysis: Analysis) -> tuple[Fix, dict[str, str]] | None:
         bindings[name] = str(UUID(block.key))
         edits += rename(analysis, block.key, name)
     return Fix("Replace UUIDs with short codes, and keep them in the lockfile", edits), bindings
+
+
+def _rename_param(analysis: Analysis, old: str, new: str) -> list[Edit]:
+    params = written_params(analysis.document)
+    if not re.fullmatch(r"[\w-]+", new):
+        raise CannotRename(f"{code(new)} is no name for a parameter: use letters, digits, `_` and `-`.")
+    if new != old and new in params:
+        raise CannotRename(f"There is already a parameter {code(new)}.")
+    if analysis.document.faults or old not in params:
+        raise CannotRename("A YAML error may hide some uses of this parameter. Mend it first.")
+    return [analysis.editor.replace(params[old].key, new), *respell(uses_of_param(old, analysis), new, analysis)]
 
 
 def _shares_ids(analysis: Analysis, blocks: list[Block]) -> bool:

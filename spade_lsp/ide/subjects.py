@@ -1,10 +1,12 @@
 """What the cursor is on."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from spade_lsp.analysis import schema
 from spade_lsp.analysis.model import Analysis, Block, Reference, Word
-from spade_lsp.syntax.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from spade_lsp.analysis.placeholders import span_of
+from spade_lsp.syntax.nodes import MappingNode, Node, ScalarNode, SequenceNode, Span
 
 NodePath = tuple[str | int, ...]
 """The keys and list positions that lead to a node."""
@@ -41,18 +43,34 @@ class KeySubject(NamedTuple):
     key: schema.Key
 
 
-Subject = IdSubject | TypeSubject | PortSubject | KeySubject
+class ParamSubject(NamedTuple):
+    """A key of `params`, or a placeholder that names it."""
+
+    node: Span
+    name: str
+
+
+class ItemSubject(NamedTuple):
+    node: Span
+    map_block: Block
+    name: str
+
+
+Subject = IdSubject | TypeSubject | PortSubject | KeySubject | ParamSubject | ItemSubject
 
 
 def subject_at(analysis: Analysis, offset: int) -> Subject | None:
     for block in analysis.blocks_between(offset, offset):
-        if subject := next((each for each in _subjects(block) if each.node.touches(offset)), None):
+        subjects = [*_placeholders(block, analysis), *_subjects(block)]
+        if subject := next((each for each in subjects if each.node.touches(offset)), None):
             return subject
     if analysis.document.root:
         path, node, is_key = node_at(analysis.document.root, offset)
         keys = keys_at(path, is_manifest=analysis.declares is not None)
         if is_key and isinstance(node, ScalarNode) and node.text in keys:
             return KeySubject(node, keys[node.text])
+        if is_key and isinstance(node, ScalarNode) and path == ("params",) and not analysis.declares:
+            return ParamSubject(node, node.text)
     return None
 
 
@@ -84,6 +102,15 @@ def keys_at(path: NodePath, is_manifest: bool) -> schema.Keys:
         case ("blocks", int(), "inputs", int()) if not is_manifest:
             return schema.REFERENCE
     return {}
+
+
+def _placeholders(block: Block, analysis: Analysis) -> Iterator[Subject]:
+    for use in block.placeholders:
+        scope, name, *_ = use.placeholder
+        if scope == "params" and name in (analysis.params or ()):
+            yield ParamSubject(span_of(use, block, analysis), name)
+        elif scope == "item" and block.context:
+            yield ItemSubject(span_of(use, block, analysis), block.context[-1], name)
 
 
 def _subjects(block: Block) -> list[Subject]:

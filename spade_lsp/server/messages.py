@@ -71,11 +71,19 @@ class GraphEdge:
 
 
 @frozen
+class GraphParam:
+    name: str
+    default: str
+    """As one would type it to override it."""
+
+
+@frozen
 class Graph:
     name: str
     outline: str
     blocks: list[GraphBlock]
     edges: list[GraphEdge]
+    params: list[GraphParam]
 
 
 @frozen

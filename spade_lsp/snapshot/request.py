@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from spade_blocks.args.declarations import ArgDeclaration
+from spade_blocks.findings import ArgLocation
 from spade_lsp.snapshot.facts import BlockFacts
 from spade_lsp.snapshot.stamps import FileStamp
 
@@ -20,14 +21,15 @@ class Step(NamedTuple):
     is_installed: bool
     is_map: bool
     args: dict[str, Any]
+    """With their placeholders."""
     declarations: Mapping[str, ArgDeclaration]
-    """Of the args that declare a syntax."""
-    relative_paths: list[str]
     inputs: Mapping[str, tuple[str, str] | None]
     """For each wired input, the block and the output that feed it, if that is certain."""
     depends_on: tuple[str, ...]
     context: tuple[str, ...] | None
     closes: str | None
+    placeholders: tuple[ArgLocation, ...] = ()
+    """Where they stood, once the worker has filled them in."""
 
 
 class DataRequest(NamedTuple):
@@ -42,6 +44,7 @@ class DataRequest(NamedTuple):
     """For hovers, hints and completion. If not, the facts are only the problems."""
     known_versions: frozenset[int] = frozenset()
     """Facts that need not be sent again."""
+    params: Mapping[str, Any] | None = None
 
 
 class DataReply(NamedTuple):

@@ -119,8 +119,8 @@ class YamlEditor:
         lines = self._after_line(value.end, self._source.column(mapping.start), self._nested_lines(more))
         return [Edit(pair.key.end, value.end, ":"), lines]
 
-    def append_items(self, sequence: SequenceNode, items: list[Data]) -> Edit:
-        last = sequence.items[-1]
+    def append_items(self, sequence: SequenceNode, items: list[Data], after: Node | None = None) -> Edit:
+        last = after or sequence.items[-1]
         if sequence.flow:
             return Edit(last.end, last.end, "".join(f", {self.render(item)}" for item in items))
         return self._after_line(last.end, self._source.column(sequence.start), self._item_lines(items))

@@ -9,6 +9,7 @@ from spade_lsp.syntax.source import skip
 
 _REST_OF_LINE = re.compile(r"[^\r\n]*[^\s]")
 _WORD = re.compile(r"\S+")
+_WITH_PLACEHOLDERS = re.compile(r"(?:[ \t]*(?:\$\{[^{}\n]*\}|[^\s,\[\]{}]))*")
 _TABS = re.compile(r"\t+")
 # As pasted from a web page or a word processor, where YAML needs a space.
 _ODD_SPACE = re.compile(r"(?m)(?:^[ -]*|^[ -]*\w+:)([\xa0\u2000-\u200b\u202f\u3000])")
@@ -50,6 +51,8 @@ def explain(error: MarkedYAMLError, text: str, origin: Origin, last_scalar: Scal
     if odd := _ODD_SPACE.search(text, line_above, skip(_REST_OF_LINE, text, at)):
         message = f"this looks like a space, but is U+{ord(odd[1]):04X}; type a plain space"
         return Fault("syntax", Span(*odd.span(1), origin), message)
+    if last_scalar and last_scalar.local_end == at and text.startswith("${", at - 1):
+        return _unquoted_placeholder(last_scalar.local_start, text, origin)
     if last_scalar and _closes_on_later_line(at, last_scalar, text):
         return fault(last_scalar.local_start, _REST_OF_LINE, _UNCLOSED_QUOTE)
     if problem in ("found unexpected end of stream", "found unexpected document indicator"):
@@ -59,6 +62,12 @@ def explain(error: MarkedYAMLError, text: str, origin: Origin, last_scalar: Scal
     if not text[at:].strip():
         at = max(len(text.rstrip()) - 1, 0)
     return fault(at, _WORD, _AT_PROBLEM.get(problem, f"this is not valid YAML: {problem}"))
+
+
+def _unquoted_placeholder(start: int, text: str, origin: Origin) -> Fault:
+    scalar = ScalarNode(start, skip(_WITH_PLACEHOLDERS, text, start), origin)
+    scalar.text, scalar.style, scalar.tag = text[start : scalar.local_end], "", None
+    return Fault("unquoted", scalar, "inside `{…}` or `[…]`, text with a placeholder needs quotes")
 
 
 def _closes_on_later_line(offset: int, scalar: ScalarNode, text: str) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 from spade_lsp.analysis.analyzer import Analyzer, analyze_manifest
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.lockfile import Lockfile
+from spade_lsp.analysis.params import Overrides
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.snapshot.facts import Snapshot
 from spade_lsp.syntax.source import Source
@@ -16,11 +17,11 @@ from spade_lsp.workspace.lockfiles import load_lockfile, lockfile_path
 
 
 class Checker:
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, overrides: Overrides | None = None) -> None:
         self.path = path
         self._folder = path.parent if path else None
         self._lockfile_path = lockfile_path(path) if path else None
-        self._analyzer = Analyzer()
+        self._analyzer = Analyzer(overrides)
         self._lockfile: tuple[Stamp | None, Lockfile] = None, Lockfile()
 
     def analyze(

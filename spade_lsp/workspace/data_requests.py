@@ -4,7 +4,6 @@ from pathlib import Path
 
 from spade_lsp.analysis.arg_values import arg_value
 from spade_lsp.analysis.model import Analysis, Block
-from spade_lsp.analysis.path_args import relative_paths
 from spade_lsp.snapshot.request import DataRequest, Step
 from spade_lsp.syntax.nodes import CollectionNode, walk
 from spade_lsp.workspace.file_kinds import pipeline_name
@@ -21,9 +20,12 @@ def data_request(
         if analysis.by_key[block.key] is block
         and (step := known.get(fingerprint := analysis.fingerprints[block]) or _step(block, fingerprint))
     ]
-    is_needed = any(step.declarations or step.name.startswith("base.") for step in steps)
+    is_needed = any(
+        step.name.startswith("base.") or any(arg.syntax for arg in step.declarations.values()) for step in steps
+    )
     path = Path(analysis.document.source.path) if analysis.document.source.path else None
-    return DataRequest(steps if is_needed else [], str(folder) if folder else None, pipeline_name(path), reads_data)
+    where = str(folder) if folder else None, pipeline_name(path)
+    return DataRequest(steps if is_needed else [], *where, reads_data, params=analysis.params)
 
 
 def _step(block: Block, fingerprint: int) -> Step | None:
@@ -40,8 +42,7 @@ def _step(block: Block, fingerprint: int) -> Step | None:
         is_installed=block.type.provenance == "installed",
         is_map=block.kind == "map",
         args={name: arg_value(block, name) for name in block.args},
-        declarations={name: port.declaration for name, port in manifest.parameters.items() if port.syntax},
-        relative_paths=list(relative_paths(block)),
+        declarations={name: port.declaration for name, port in manifest.parameters.items()},
         inputs={
             name: (wire.reference.source.label, wire.output) if wire and wire.reference.source else None
             for name, port in manifest.wired_inputs.items()

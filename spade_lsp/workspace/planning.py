@@ -1,6 +1,5 @@
 """Turns an analysis into the plan that the runner is given."""
 
-import re
 from pathlib import Path
 from uuid import UUID
 
@@ -11,16 +10,14 @@ from spade_lsp.analysis import ids
 from spade_lsp.analysis.arg_values import arg_value
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.model import Analysis, Block
-from spade_lsp.analysis.path_args import relative_paths
 from spade_lsp.analysis.reading import word_at
 from spade_lsp.analysis.wording import code, suggestion
-from spade_lsp.syntax.nodes import fields_of, to_data, value_at
+from spade_lsp.syntax.nodes import fields_of, value_at
 from spade_lsp.workspace.file_kinds import pipeline_name
 from spade_lsp.workspace.lockfiles import LockfileError, bind
+from spade_lsp.workspace.overrides import results_name
 from spade_runner import plan
 from spade_runner.errors import encodable
-
-_ITEM_TEMPLATE = re.compile(r"\$\{\s*item\b[^}]{0,80}\}")
 
 
 class CannotRun(Exception):
@@ -38,20 +35,15 @@ def make_plan(
     if errors := sum(each.severity == "error" for each in analysis.diagnostics):
         raise CannotRun(f"the pipeline has {counted(errors, 'error')}")
     blocks = _needed_for(until, analysis) if until else analysis.order
-    for block in blocks:
-        if template := _ITEM_TEMPLATE.search(str([to_data(pair.value) for pair in block.args.values()])):
-            raise CannotRun(
-                f"{code(block.label)} uses {code(template[0])}, a Spade feature with no public specification, "
-                "which this runner does not support"
-            )
     path = Path(analysis.document.source.path) if analysis.document.source.path else None
     uuids = _bind_codes(analysis, path)
     name = encodable(pipeline_name(path))
     return plan.Plan(
         name=name,
         folder=folder,
-        out=out or folder / "results" / name,
+        out=out or folder / "results" / results_name(name, analysis),
         blocks=[_planned(block, str(UUID(uuids.get(block.label, block.key)))) for block in blocks],
+        params=analysis.params,
         options=options,
     )
 
@@ -98,7 +90,7 @@ def _planned(block: Block, uuid: str) -> plan.PlannedBlock:
         manifest=Path(block.type.source.path or ""),
         entrypoint=manifest.entrypoint or None,
         args={name: arg_value(block, name) for name in block.args},
-        relative_paths=list(relative_paths(block)),
+        declarations={name: port.declaration for name, port in manifest.parameters.items()},
         secrets={name: stored.text for name in secrets if (stored := word_at(secrets, name))},
         inputs={
             name: plan.PlannedInput(

@@ -51,6 +51,9 @@ def parse_path(text: ArgText) -> PathArg:
 
 
 def is_relative_path(arg: str, value: str) -> bool:
+    """One that begins with `${` may be anything."""
+    if value.startswith("${"):
+        return False
     try:
         parsed = parse_path(ArgText.written(arg, value))
     except BlockError:

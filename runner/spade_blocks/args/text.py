@@ -1,6 +1,7 @@
 """Text that knows where in an arg it was written."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import Self
 
@@ -33,11 +34,12 @@ class ArgText(str):
 
     @classmethod
     def fixed(cls, arg: str, value: str, fixes: Iterable[ArgFix]) -> Self:
-        """The value with these fixes, which must not overlap. Its locations are still those in `value`."""
-        text, offsets = value, list(range(len(value) + 1))
-        for (start, end), new in sorted(((fix.location.span or (0, 0), fix.text) for fix in fixes), reverse=True):
+        """The value with these fixes, which must not overlap. Its locations are still those in the written arg."""
+        text, offsets = str(value), list(cls.of(arg, value)._offsets or range(len(value) + 1))
+        for span, new in sorted(((fix.location.span or (0, 0), fix.text) for fix in fixes), reverse=True):
+            start, end = (bisect_left(offsets, at) for at in span)
             text = text[:start] + new + text[end:]
-            offsets[start:end] = [start] * len(new)
+            offsets[start:end] = [span[0]] * len(new)
         return cls._create(arg, text, offsets)
 
     @property
@@ -47,6 +49,10 @@ class ArgText(str):
     def part(self, start: int, end: int) -> Self:
         offsets = self._offsets and self._offsets[start : end + 1]
         return self._create(self._arg, self[start:end], offsets, self._in_json_string)
+
+    def respelt(self, text: str) -> Self:
+        """Another text of the same length, in the same place."""
+        return self._create(self._arg, text, self._offsets, self._in_json_string)
 
     def trimmed(self) -> Self:
         start = len(self) - len(self.lstrip())

@@ -9,6 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from spade_blocks.args.json_values import JsonNode
+from spade_blocks.args.placeholders import ItemValues, as_text
 from spade_blocks.conventions import ITEMS_PER_EXPANSION
 from spade_blocks.conventions.sidecars import sidecars_among
 from spade_blocks.conventions.yaml_text import yaml_text
@@ -20,7 +21,7 @@ from spade_blocks.working_folder import WorkingFolder
 def map_files(folder: WorkingFolder) -> None:
     files = folder.files("source")
     folder.warn(*sidecar_warnings(files))
-    _write_expansion(folder, ((f"./inputs/source/{file.name}", file.stem) for file in files))
+    write_expansion(folder, ((f"./inputs/source/{file.name}", ItemValues(file.stem, {})) for file in files))
 
 
 def sidecar_warnings(files: Sequence[Path]) -> Iterator[Finding]:
@@ -71,8 +72,9 @@ def check_range(start: Decimal, end: Decimal, step: Decimal) -> None:
         raise BlockError("invalid-arg", message, ArgLocation("step"))
 
 
-def item_key(value: object) -> str:
-    return str(value) if isinstance(value, str) else json.dumps(value)
+def value_item(value: object) -> ItemValues:
+    """An item of a list or a range."""
+    return ItemValues(as_text(value), {"value": value})
 
 
 def reduce_collection(folder: WorkingFolder) -> None:
@@ -82,17 +84,26 @@ def reduce_collection(folder: WorkingFolder) -> None:
 
 
 def _expand_values(folder: WorkingFolder, values: Sequence[object]) -> None:
-    item_folder = folder.output("manifest") / "items"
-    item_folder.mkdir(exist_ok=True)
-    width = max(2, len(str(len(values))))
     items = []
     for index, value in enumerate(values):
-        name, spelling = f"{index:0{width}}.json", json.dumps(value, ensure_ascii=False)
-        (item_folder / name).write_text(f'{{"value":{spelling}}}', encoding="utf-8")
-        items.append((f"outputs/manifest/items/{name}", item_key(value)))
-    _write_expansion(folder, items)
+        path = item_path(folder, index, len(values), ".json")
+        (folder.path / path).write_text(item_json(value), encoding="utf-8")
+        items.append((path, value_item(value)))
+    write_expansion(folder, items)
 
 
-def _write_expansion(folder: WorkingFolder, items: Iterable[tuple[str, str]]) -> None:
-    expansion = {"items": [{"path": path, "key": key} for path, key in items]}
-    (folder.output("manifest") / "expansion.yaml").write_text(yaml_text(expansion), encoding="utf-8")
+def item_json(value: object) -> str:
+    return f'{{"value":{json.dumps(value, ensure_ascii=False)}}}'
+
+
+def item_path(folder: WorkingFolder, index: int, count: int, extension: str) -> str:
+    """Where to write an item, from the working folder."""
+    if index == 0:
+        (folder.output("manifest") / "items").mkdir(exist_ok=True)
+    return f"outputs/manifest/items/{index:0{max(2, len(str(count)))}}{extension}"
+
+
+def write_expansion(folder: WorkingFolder, items: Iterable[tuple[str, ItemValues]]) -> None:
+    """Takes the path of each item, from the working folder."""
+    entries = [{"path": path, "key": key} | ({"values": values} if values else {}) for path, (key, values) in items]
+    (folder.output("manifest") / "expansion.yaml").write_text(yaml_text({"items": entries}), encoding="utf-8")

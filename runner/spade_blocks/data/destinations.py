@@ -23,6 +23,11 @@ _NUMBERED = re.compile(r"[0-9]{3,}(?![0-9])")
 def write(folder: WorkingFolder, uri: PathArg, overwrite: bool) -> None:
     main = folder.file("file")
     endings = {file: ending for file in folder.files("file") if (ending := sidecar_ending(file, main))}
+    save_file(folder, main, endings, uri, overwrite)
+
+
+def save_file(folder: WorkingFolder, main: Path, endings: dict[Path, str], uri: PathArg, overwrite: bool) -> None:
+    """And writes the receipt. `endings` are those of its sidecars."""
     with errors_at(uri.text.location):
         check_file_destination(uri)
         destination = resolve_in_file_system(uri, folder.base)

@@ -22,6 +22,7 @@ from spade_runner.executors.local import LocalExecutor
 from spade_runner.executors.pool import Pool
 from spade_runner.jobs import Done, Job, Outcome
 from spade_runner.plan import Plan
+from spade_runner.preparation.arguments import ArgResolver
 from spade_runner.preparation.preparer import Preparer
 from spade_runner.scheduling.dataflow import Dataflow
 from spade_runner.scheduling.scheduler import InvocationId, Scheduler
@@ -39,13 +40,15 @@ class Coordinator:
         self._loop = EventLoop()
         self._pool = Pool()
         self._background = BackgroundTasks(self._loop, failures)
-        self._preparer = Preparer(plan, self._pool, self._notify)
+        args = ArgResolver(plan)
+        self._preparer = Preparer(plan, args, self._pool, self._notify)
         self._publisher = ResultPublisher(plan, store, self._dataflow, self._pool, self._background, emit)
         self._dispatcher = Dispatcher(
             plan,
             store,
             self._scheduler,
             self._dataflow,
+            args,
             self._preparer,
             self._background,
             self._publisher,
@@ -101,7 +104,7 @@ class Coordinator:
         jobs: list[Job] = []
         capacity = executor.capacity(len(self._in_flight))
         while len(jobs) < capacity and not self._must_halt() and (invocation := self._scheduler.take()):
-            with self._failures.catching(invocation.block):
+            with self._failures.catching_in(invocation, self._dataflow.keys):
                 if job := self._dispatcher.job_for(invocation):
                     self._in_flight[job.name] = invocation
                     jobs.append(job)
@@ -112,7 +115,7 @@ class Coordinator:
         invocation = self._in_flight.pop(job.name)
         if isinstance(outcome, Done):
             with self._failures.catching(invocation.block):
-                self._dispatcher.job_done(invocation, outcome)
+                self._dispatcher.job_done(invocation, job, outcome)
         elif not self._cancel.is_set():
             self._failures.add_invocation(invocation, self._dataflow.keys(invocation), outcome)
 

@@ -10,12 +10,16 @@ from spade_runner.coordination.reporter import Reporter
 from spade_runner.coordination.results import ResultPublisher
 from spade_runner.jobs import Done, Job, JobTemplate, Result
 from spade_runner.plan import Plan, PlannedBlock
+from spade_runner.preparation.arguments import ArgResolver
 from spade_runner.preparation.preparer import Preparer
 from spade_runner.scheduling.dataflow import Dataflow
 from spade_runner.scheduling.scheduler import InvocationId, Scheduler
 from spade_runner.state.cache import Cache, CacheKeys, cache_keys
 from spade_runner.state.latest import MOST_INVOCATIONS, write_latest
 from spade_runner.state.store import Store
+
+TemplateOwner = str | InvocationId
+"""A block or, if its args use the item, each of its invocations."""
 
 _log = logging.getLogger(__name__)
 
@@ -27,6 +31,7 @@ class Dispatcher:
         store: Store,
         scheduler: Scheduler,
         dataflow: Dataflow,
+        args: ArgResolver,
         preparer: Preparer,
         background: BackgroundTasks,
         publisher: ResultPublisher,
@@ -34,18 +39,19 @@ class Dispatcher:
     ) -> None:
         self._blocks = {block.id: block for block in plan.blocks}
         self._options, self._store = plan.options, store
-        self._scheduler, self._dataflow, self._preparer = scheduler, dataflow, preparer
+        self._scheduler, self._dataflow, self._args, self._preparer = scheduler, dataflow, args, preparer
         self._background, self._publisher, self._reporter = background, publisher, reporter
         self._cache = Cache(store.folder)
-        self._templates: dict[str, JobTemplate] = {}
-        self._awaiting_template: dict[str, list[InvocationId]] = {}
+        self._templates: dict[TemplateOwner, JobTemplate] = {}
+        self._awaiting_template: dict[TemplateOwner, list[InvocationId]] = {}
         self._cache_keys: dict[InvocationId, CacheKeys | None] = {}
 
     def job_for(self, invocation: InvocationId) -> Job | None:
-        """None if it was cached, or must wait for its block's template. The scheduler then gives it again."""
-        template = self._templates.get(invocation.block)
+        """None if it was cached, or must wait for its template. The scheduler then gives it again."""
+        owner = invocation if invocation.block in self._args.item_users else invocation.block
+        template = self._templates.pop(owner, None) if owner is invocation else self._templates.get(owner)
         if template is None:
-            self._await_template(invocation)
+            self._await_template(invocation, owner)
             return None
         given, store = self._dataflow.inputs_of(invocation), self._store
         keys = cache_keys(template.key, given) if template.key else None
@@ -61,10 +67,10 @@ class Dispatcher:
             invocation.name, template, given.inputs, given.metadata_files, store.folder, store.run_folder, sandbox
         )
 
-    def job_done(self, invocation: InvocationId, done: Done) -> None:
+    def job_done(self, invocation: InvocationId, job: Job, done: Done) -> None:
         _log.debug("%s is done after %.3f s, in %s", invocation.name, done.seconds, done.result.folder)
         if (keys := self._cache_keys.pop(invocation)) and done.reusable:
-            command = self._templates[invocation.block].command
+            command = job.template.command
             self._cache.commit(keys, done, command.collection if command else None)
         if done.unconfined:
             self._reporter.notice("bubblewrap is missing or cannot start here, so blocks run unconfined")
@@ -76,17 +82,22 @@ class Dispatcher:
             self._cache.invalidate(collection)
             self._reporter.notice(f"files in {collection} changed during the run, so its blocks will run again")
 
-    def _await_template(self, invocation: InvocationId) -> None:
+    def _await_template(self, invocation: InvocationId, owner: TemplateOwner) -> None:
         block = self._blocks[invocation.block]
-        if block.id not in self._awaiting_template:
+        if owner not in self._awaiting_template:
+            if owner is invocation:
+                args = self._args.of_item(block, self._dataflow.item(invocation), self._dataflow.keys(invocation))
+            else:
+                args = self._args.of_block(block)
             self._reporter.preparing(block.id)
-            self._background.submit(block.id, partial(self._preparer.prepare, block), partial(self._prepared, block.id))
-        self._awaiting_template.setdefault(block.id, []).append(invocation)
+            prepare = partial(self._preparer.prepare, block, args)
+            self._background.submit(block.id, prepare, partial(self._prepared, block.id, owner))
+        self._awaiting_template.setdefault(owner, []).append(invocation)
 
-    def _prepared(self, block: str, template: JobTemplate) -> None:
-        self._templates[block] = template
+    def _prepared(self, block: str, owner: TemplateOwner, template: JobTemplate) -> None:
+        self._templates[owner] = template
         self._reporter.prepared(block)
-        for invocation in self._awaiting_template.pop(block):
+        for invocation in self._awaiting_template.pop(owner):
             self._scheduler.enqueue(invocation)
 
     def _reuse(self, invocation: InvocationId, item_keys: list[str], result: Result) -> None:
@@ -101,7 +112,7 @@ class Dispatcher:
         self._dataflow.record(invocation, result)
         for warning in result.warnings:
             self._reporter.notice(warning, invocation.block, f"{invocation.name}: " if invocation.indices else "")
-        for block in self._scheduler.finish(invocation, len(result.keys)):
+        for block in self._scheduler.finish(invocation, len(result.expansion)):
             self._reporter.completed(block)
             self._publisher.block_completed(self._blocks[block])
             self._note_latest(self._blocks[block])

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -31,6 +31,14 @@ class Failures:
             yield
         except Exception as error:
             self._add(events.Failure(message=self._logged(Failed.from_error(error), block), block=block))
+
+    @contextmanager
+    def catching_in(self, invocation: InvocationId, keys_of: Callable[[InvocationId], list[str]]) -> Iterator[None]:
+        """As `catching`, for what one invocation causes, such as an item whose value does not fit an arg."""
+        try:
+            yield
+        except Exception as error:
+            self.add_invocation(invocation, keys_of(invocation), Failed.from_error(error))
 
     def add_invocation(self, invocation: InvocationId, keys: list[str], failed: Failed) -> None:
         folder = failed.folder if failed.folder and os.path.exists(f"{failed.folder}/logs/stderr.log") else None

@@ -97,7 +97,7 @@ class _OutputCollector:
 
 def _items(folder: str, output: str, staged: dict[str, StoredFile], collector: _OutputCollector) -> list[MapItem]:
     # Only maps need the YAML parser, which is slow to import.
-    from spade_runner.invocation.expansion import read_expansion
+    from spade_runner.state.expansion import read_expansion
 
     real_folder = functools.cache(os.path.realpath)
 
@@ -114,13 +114,13 @@ def _items(folder: str, output: str, staged: dict[str, StoredFile], collector: _
         return staged[real]._replace(name=name) if real in staged else collector.collect_file(real, name)
 
     items = []
-    for written, key in read_expansion(folder, output):
+    for written, key, values in read_expansion(folder, output):
         candidates = (os.path.join(base, written) for base in (folder, f"{folder}/outputs/{output}"))
         path = next(filter(os.path.exists, candidates), None)
         if path is None:
             raise RunError(f"the item {written!r} is neither in the working folder nor in outputs/{output}/")
         if not os.path.isdir(path):
-            items.append(MapItem(key, [file_at(path, os.path.basename(path), written)], False))
+            items.append(MapItem(key, [file_at(path, os.path.basename(path), written)], False, values))
             continue
         top, listing = resolve(path, written), []
         for parent, children, names in os.walk(top, followlinks=True):
@@ -131,7 +131,7 @@ def _items(folder: str, output: str, staged: dict[str, StoredFile], collector: _
             listing += [file_at(f"{parent}/{name}", inside + name, written) for name in names]
             if inside and not children and not names:
                 listing.append(StoredFile(inside[:-1], real, EMPTY_FOLDER, 0, 0))
-        items.append(MapItem(key, sorted(listing), True))
+        items.append(MapItem(key, sorted(listing), True, values))
     return items
 
 

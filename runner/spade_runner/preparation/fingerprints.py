@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from spade_blocks.args.placeholders import texts_in
 from spade_blocks.conventions.sidecars import sidecar_ending
 from spade_runner import __version__, bundled
 from spade_runner.preparation.commands import BlockCollection
@@ -54,12 +55,12 @@ def bundled_digest() -> str:
 
 def named_paths(args: dict[str, Any]) -> list[str]:
     """The absolute paths among the values. A lone `/` is a separator."""
-    texts = map(_as_path, _texts(args))
+    texts = map(_as_path, texts_in(args))
     return sorted({text for text in texts if text.startswith("/") and text.strip("/.") and _can_be_path(text)})
 
 
 def named_urls(args: dict[str, Any]) -> list[str]:
-    return sorted({text for text in _texts(args) if _REMOTE.match(text)})
+    return sorted({text for text in texts_in(args) if _REMOTE.match(text)})
 
 
 def bundled_sources(name: str, args: dict[str, Any], base: Path) -> SourceDigest:
@@ -141,13 +142,3 @@ def _as_path(text: str) -> str:
 
 def _can_be_path(text: str) -> bool:
     return not re.search("[\0\n\ud800-\udfff]", text) and len(text) < 4096
-
-
-def _texts(args: dict[str, Any]) -> Iterator[str]:
-    pending: list[object] = [args]
-    while pending:
-        value = pending.pop()
-        if isinstance(value, str):
-            yield value
-        elif isinstance(value, dict | list):
-            pending += value.values() if isinstance(value, dict) else value

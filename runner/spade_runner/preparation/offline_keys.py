@@ -4,12 +4,12 @@ Unlike a cache key, one can be worked out without the network and without runnin
 whether an earlier result still stands for a block.
 """
 
-import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from spade_blocks.args.paths import is_url
+from spade_blocks.args.placeholders import uses_item
 from spade_runner import bundled
 from spade_runner.errors import RunError
 from spade_runner.preparation import fingerprints
@@ -38,6 +38,8 @@ def offline_key(
 def local_sources(name: str, args: dict[str, Any], base: Path, is_bundled: bool) -> str | None:
     if not is_bundled:
         paths = fingerprints.named_paths(args)
+        if uses_item(paths):
+            return None  # Which files those are shows only in a run.
         return fingerprints.named_sources(paths, []).digest if paths else ""
     return "" if names_url(args) else bundled.source_fingerprint(name, args, base)
 
@@ -56,11 +58,6 @@ def own_collection(name: str, manifest: Path, entrypoint: str | None) -> BlockCo
     except RunError:
         return None if bundled.has_block(name) else BlockCollection(folder, "manifests")
     return collection
-
-
-def with_absolute_paths(args: dict[str, Any], relative_paths: Iterable[str], base: Path) -> dict[str, Any]:
-    """A program starts in its working folder, where a path relative to the pipeline would find nothing."""
-    return args | {name: os.path.join(base, os.path.expanduser(str(args[name]))) for name in relative_paths}
 
 
 def not_code(home: Path, pipeline: str) -> list[str]:

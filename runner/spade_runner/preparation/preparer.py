@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from spade_blocks.args.placeholders import uses_item
 from spade_blocks.conventions.yaml_text import yaml_text
 from spade_runner import bundled
 from spade_runner.errors import RunError
@@ -13,6 +14,7 @@ from spade_runner.executors.pool import Pool
 from spade_runner.jobs import Command, JobTemplate
 from spade_runner.plan import Plan, PlannedBlock
 from spade_runner.preparation import fingerprints, offline_keys
+from spade_runner.preparation.arguments import ArgResolver, with_absolute_paths
 from spade_runner.preparation.commands import BlockCollection, find_collection, find_command
 from spade_runner.system import files
 
@@ -20,9 +22,10 @@ _log = logging.getLogger(__name__)
 
 
 class Preparer:
-    def __init__(self, plan: Plan, pool: Pool, notify: Callable[[str, str], None]) -> None:
+    def __init__(self, plan: Plan, args: ArgResolver, pool: Pool, notify: Callable[[str, str], None]) -> None:
         """`notify` takes a message and a block, from any thread."""
         self._plan = plan
+        self._args = args
         self._pool = pool
         self._notify = notify
         self._collections: dict[Path, BlockCollection] = {}
@@ -51,11 +54,11 @@ class Preparer:
             if not collection.folder.is_relative_to(bundled.FOLDER):
                 self._notify(f"{folder} has nothing to execute, so the bundled {block.name} runs instead", block.id)
 
-    def prepare(self, block: PlannedBlock) -> JobTemplate:
+    def prepare(self, block: PlannedBlock, args: dict[str, Any]) -> JobTemplate:
         """May install packages and ask servers. Call it once the block is ready: earlier ones may write its sources."""
         command = self._commands[block.id]
         base = self._plan.folder.resolve()
-        args = offline_keys.with_absolute_paths(block.args, block.relative_paths, base) if command else block.args
+        args = with_absolute_paths(args, block.declarations, base) if command else args
         paths = fingerprints.named_paths(args) if command else []
         urls = fingerprints.named_urls(args) if block.network else []
         code = self._prepared_code(block, self._collections[block.manifest.parent.parent] if command else None)
@@ -65,7 +68,8 @@ class Preparer:
             sources = self._pool.call(fingerprints.named_sources, paths, urls)
         else:
             sources = fingerprints.SourceDigest("", [])
-        self._set_offline_key(block, args, code if command else "", sources)
+        if block.id not in self._offline_keys:
+            self._set_offline_key(block, code if command else "", sources)
         params = yaml_text(args)
         outputs = {name: output.type for name, output in block.outputs.items()}
         identity = [block.name, block.version, block.kind, block.entrypoint, outputs, block.secrets]
@@ -90,7 +94,7 @@ class Preparer:
 
     def latest_key(self, block: PlannedBlock) -> str | None:
         """Under which to note a prepared block's outputs. None for one that an editor computes by itself."""
-        is_needed = self._commands[block.id] or offline_keys.names_url(block.args)
+        is_needed = self._commands[block.id] or offline_keys.names_url(self._args.of_block(block))
         return self._offline_keys.get(block.id) if is_needed else None
 
     def edited_collections(self) -> set[str]:
@@ -102,12 +106,11 @@ class Preparer:
             if fingerprints.code_digest(collection, self._not_code()) != self._code[folder]
         }
 
-    def _set_offline_key(
-        self, block: PlannedBlock, args: dict[str, Any], code: str, sources: fingerprints.SourceDigest
-    ) -> None:
-        local = sources.digest
-        if offline_keys.names_url(args) or (block.network and fingerprints.named_urls(args)):
-            local = self._pool.call(offline_keys.local_sources, block.name, args, self._plan.folder.resolve(), not code)
+    def _set_offline_key(self, block: PlannedBlock, code: str, sources: fingerprints.SourceDigest) -> None:
+        base, args, local = self._plan.folder.resolve(), self._args.of_block(block), sources.digest
+        args = with_absolute_paths(args, block.declarations, base) if code else args
+        if uses_item(args) or offline_keys.names_url(args) or (block.network and fingerprints.named_urls(args)):
+            local = self._pool.call(offline_keys.local_sources, block.name, args, base, not code)
         inputs = {port: (wire.block, wire.output) for port, wire in block.inputs.items()}
         self._offline_keys[block.id] = offline_keys.offline_key(
             block.name, block.manifest, code, args, local, inputs, block.depends_on, self._offline_keys

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from spade_blocks.args.placeholders import ItemValues
 from spade_blocks.conventions.yaml_text import yaml_text
 from spade_runner.jobs import EMPTY_FOLDER, MapItem, Result, StoredFile
 from spade_runner.plan import PlannedBlock, PlannedInput
@@ -24,12 +25,12 @@ class Dataflow:
     def __init__(self, blocks: Sequence[PlannedBlock]) -> None:
         self._blocks = {block.id: block for block in blocks}
         self._results: dict[InvocationId, Result] = {}
-        self._expansions: dict[InvocationId, list[str]] = {}
+        self._expansions: dict[InvocationId, list[MapItem]] = {}
 
     def record(self, invocation: InvocationId, result: Result) -> None:
         self._results[invocation] = result
         if result.items:
-            self._expansions[invocation] = result.keys
+            self._expansions[invocation] = result.expansion
 
     def inputs_of(self, invocation: InvocationId) -> InvocationInputs:
         block, indices = self._blocks[invocation.block], invocation.indices
@@ -38,15 +39,20 @@ class Dataflow:
             kind, inputs[name] = self._input(wire, block, indices)
             ports[name] = {"type": kind, "format": self._blocks[wire.block].outputs[wire.output].format or ""}
         metadata_files = {"invocation.yaml": self._describe(block, indices, ports)}
-        gathered_keys = []
+        gathered = []
         if block.closes:
-            gathered_keys = self._expansions[InvocationId(block.closes, indices)]
-            metadata_files["reduction.yaml"] = _describe_reduction(self._blocks[block.closes], gathered_keys)
-        return InvocationInputs(inputs, metadata_files, self.keys(invocation), gathered_keys)
+            gathered = self._expansions[InvocationId(block.closes, indices)]
+            metadata_files["reduction.yaml"] = _describe_reduction(self._blocks[block.closes], gathered)
+        return InvocationInputs(inputs, metadata_files, self.keys(invocation), [item.key for item in gathered])
 
     def keys(self, invocation: InvocationId) -> list[str]:
         block, indices = self._blocks[invocation.block], invocation.indices
-        return [keys[index] for _, keys, index in self._levels(block, indices)]
+        return [items[index].key for _, items, index in self._levels(block, indices)]
+
+    def item(self, invocation: InvocationId) -> ItemValues:
+        """That of the innermost map."""
+        *_, (_, items, index) = self._levels(self._blocks[invocation.block], invocation.indices)
+        return ItemValues(items[index].key, items[index].values)
 
     def results(self, block: PlannedBlock) -> Iterator[tuple[list[str], InvocationId, Result]]:
         """Those of a complete block in item order, each with its item's number at every level."""
@@ -61,7 +67,7 @@ class Dataflow:
             invocation = InvocationId(block.id, indices)
             yield numbers, invocation, self._results[invocation]
 
-    def _levels(self, block: PlannedBlock, indices: Indices) -> Iterator[tuple[PlannedBlock, list[str], int]]:
+    def _levels(self, block: PlannedBlock, indices: Indices) -> Iterator[tuple[PlannedBlock, list[MapItem], int]]:
         for depth, map_id in enumerate(block.context):
             yield self._blocks[map_id], self._expansions[InvocationId(map_id, indices[:depth])], indices[depth]
 
@@ -72,8 +78,8 @@ class Dataflow:
                 "invocation_id": ".".join([block.uuid, *map(str, indices)]),
                 "inputs": ports,
                 "map_context": [
-                    {"map_block": map_.name, "map_id": map_.uuid, "index": at, "key": keys[at], "count": len(keys)}
-                    for map_, keys, at in self._levels(block, indices)
+                    {"map_block": map_.name, "map_id": map_.uuid, **_entry(items[at], at), "count": len(items)}
+                    for map_, items, at in self._levels(block, indices)
                 ],
             }
         )
@@ -83,8 +89,8 @@ class Dataflow:
         kind = source.outputs[wire.output].type
         depth = len(source.context)
         if block.closes and depth > len(indices):
-            keys = self._expansions[InvocationId(block.closes, indices)]
-            results = (self._results[InvocationId(source.id, (*indices, index))] for index in range(len(keys)))
+            count = len(self._expansions[InvocationId(block.closes, indices)])
+            results = (self._results[InvocationId(source.id, (*indices, index))] for index in range(count))
             return "collection", gather([MapItem("", r.outputs[wire.output], kind == "directory") for r in results])
         result = self._results[InvocationId(source.id, indices[:depth])]
         if wire.output not in result.items:
@@ -123,6 +129,10 @@ def _shared_stem(files: list[StoredFile]) -> str | None:
     return stem if all(entry == stem or entry.startswith(f"{stem}.") for entry in entries) else None
 
 
-def _describe_reduction(closed: PlannedBlock, keys: list[str]) -> str:
-    items = [{"ordinal": index + 1, "index": index, "key": key} for index, key in enumerate(keys)]
-    return yaml_text({"closes": closed.name, "map_id": closed.uuid, "items": items})
+def _describe_reduction(closed: PlannedBlock, items: list[MapItem]) -> str:
+    entries = [{"ordinal": index + 1, **_entry(item, index)} for index, item in enumerate(items)]
+    return yaml_text({"closes": closed.name, "map_id": closed.uuid, "items": entries})
+
+
+def _entry(item: MapItem, index: int) -> dict[str, object]:
+    return {"index": index, "key": item.key} | ({"values": dict(item.values)} if item.values else {})

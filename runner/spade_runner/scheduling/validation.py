@@ -1,5 +1,6 @@
 """Refuses a plan that contradicts itself, which would otherwise stall a run or write outside its folders."""
 
+from spade_blocks.args.placeholders import uses_item
 from spade_runner.errors import RunError
 from spade_runner.plan import Plan, PlannedBlock
 
@@ -22,6 +23,8 @@ def _fault(block: PlannedBlock, earlier: dict[str, PlannedBlock]) -> str | None:
         return "appears twice"
     if block.kind == "map" and all(output.type != "expansion" for output in block.outputs.values()):
         return "is a map with no expansion output"
+    if not block.context and uses_item(block.args):
+        return "uses an item outside any map"
     longest: list[str] = []
     contexts = []
     for name in block.depends_on:

@@ -27,14 +27,14 @@ def write_latest(store: str, key: str, results: LatestResults) -> None:
     def encode(listing: list[StoredFile]) -> list[StoredFile]:
         return [file._replace(path=file.path.removeprefix(store)) for file in listing if file.digest != EMPTY_FOLDER]
 
-    if sum(len(each.keys) + sum(map(len, each.outputs.values())) for each in results.values()) > _MOST_FILES:
+    if sum(len(each.expansion) + sum(map(len, each.outputs.values())) for each in results.values()) > _MOST_FILES:
         return
     rows = [
         [
             keys,
             result.folder.removeprefix(store),
             {name: encode(listing) for name, listing in result.outputs.items()},
-            {name: [[item.key, encode(item.files)] for item in items] for name, items in result.items.items()},
+            {name: [[i.key, encode(i.files), *i[2:]] for i in items] for name, items in result.items.items()},
         ]
         for keys, result in results.items()
     ]
@@ -57,7 +57,7 @@ def read_latest(folder: Path, key: str) -> LatestResults:
             tuple(keys): Result(
                 store + working_folder,
                 {name: decode(rows) for name, rows in outputs.items()},
-                {name: [MapItem(item, decode(rows), False) for item, rows in each] for name, each in items.items()},
+                {name: [MapItem(i[0], decode(i[1]), *i[2:]) for i in each] for name, each in items.items()},
                 [],
                 has_logs=False,
             )

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+from spade_runner.errors import RunError
 from spade_runner.jobs import EMPTY_FOLDER, MapItem, Result, StoredFile
 from spade_runner.state.layout import RECORD
 from spade_runner.system import files
@@ -23,7 +24,7 @@ def write_record(result: Result, inputs: dict[str, list[StoredFile]]) -> None:
         ]
 
     outputs = {name: encode(listing) for name, listing in result.outputs.items()}
-    items = {name: [[i.key, encode(i.files), i.is_directory] for i in each] for name, each in result.items.items()}
+    items = {name: [[i.key, encode(i.files), *i[2:]] for i in each] for name, each in result.items.items()}
     files.write(f"{result.folder}/{RECORD}", json.dumps([outputs, items, result.warnings, result.has_logs]))
 
 
@@ -45,10 +46,22 @@ def read_record(folder: str, inputs: dict[str, list[StoredFile]]) -> Result | No
         with open(f"{folder}/{RECORD}", "rb") as stream:
             outputs, items, warnings, has_logs = json.load(stream)
         outputs = {name: decode(rows) for name, rows in outputs.items()}
-        items = {name: [MapItem(key, decode(rows), flag) for key, rows, flag in each] for name, each in items.items()}
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        items = {
+            name: [MapItem(key, decode(rows), *rest) for key, rows, *rest in _with_values(each, folder, name)]
+            for name, each in items.items()
+        }
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RunError):
         return None
     return Result(folder, outputs, items, warnings, has_logs)
+
+
+def _with_values(items: list[list[Any]], folder: str, output: str) -> list[list[Any]]:
+    """The records of release 5dfabc9 lack the items' values, which the map's own file has."""
+    if not items or len(items[0]) == len(MapItem._fields):
+        return items
+    from spade_runner.state.expansion import read_expansion  # The YAML parser is slow to import.
+
+    return [[*item, entry.values] for item, entry in zip(items, read_expansion(folder, output), strict=True)]
 
 
 def first_altered(files: Iterable[StoredFile]) -> StoredFile | None:

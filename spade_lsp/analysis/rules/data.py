@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from spade_blocks.findings import ArgFix, FindingCode
-from spade_lsp.analysis.arg_values import arg_edits, arg_span
+from spade_lsp.analysis.arg_values import arg_edits, arg_span, set_arg
 from spade_lsp.analysis.causes import root_causes
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.rules.arguments import ARG_CHOICE, ARG_TYPE
+from spade_lsp.analysis.rules.placeholders import UNKNOWN_PLACEHOLDER
+from spade_lsp.analysis.table_reading import read_with_table_read
 from spade_lsp.analysis.wording import code, escaped, listing
 from spade_lsp.snapshot.facts import DataProblem
 from spade_lsp.syntax.nodes import Span
@@ -100,6 +102,11 @@ LOST_VALUES = Rule(
     "warning",
     "A pivot keeps only the first of several values for a cell, or a stack rounds long integers to floats.",
 )
+FAILED_EXPECTATION = Rule(
+    "failed-expectation",
+    "warning",
+    "`table.expect` would fail: a key repeats, a column is not filled, or a condition is not true of some row.",
+)
 INTEGER_DIVISION = Rule("integer-division", "warning", "`/` on two integers rounds down. Fix: multiply by `1.0` first.")
 NULL_COMPARISON = Rule(
     "null-comparison",
@@ -129,8 +136,24 @@ NOT_CHECKED = Rule(
 _FINDINGS: dict[Rule, tuple[FindingCode, ...]] = {
     UNKNOWN_COLUMN: ("unknown-column", "unquoted-column"),
     MISSING_FILE: ("missing-file", "missing-folder"),
-    UNREADABLE_FILE: ("unreadable-table", "wrong-delimiter", "storage-error", "invalid-input", "system-error"),
-    UNTIDY_FILE: ("blank-rows", "dates-as-text", "footer-row", "nan-values", "suspect-header", "suspect-number"),
+    UNREADABLE_FILE: (
+        "unreadable-table",
+        "ambiguous-format",
+        "wrong-delimiter",
+        "storage-error",
+        "invalid-input",
+        "system-error",
+    ),
+    UNTIDY_FILE: (
+        "assumed-format",
+        "blank-rows",
+        "dates-as-text",
+        "footer-row",
+        "nan-values",
+        "skipped-lines",
+        "suspect-header",
+        "suspect-number",
+    ),
     SKIPPED_FILES: ("skipped-files", "separated-sidecars", "leftover-files"),
     INVALID_SQL: ("invalid-sql", "unknown-function", "no-condition"),
     INVALID_JSON: ("invalid-json", "unknown-key"),
@@ -141,6 +164,7 @@ _FINDINGS: dict[Rule, tuple[FindingCode, ...]] = {
         "too-many-files",
         "destination-exists",
         "unknown-block",
+        "unknown-placeholder",
     ),
     COLUMN_TYPE: ("column-type", "cannot-compute"),
     UNKNOWN_VALUE: ("unknown-value",),
@@ -148,7 +172,8 @@ _FINDINGS: dict[Rule, tuple[FindingCode, ...]] = {
     REPEATED_KEYS: ("repeated-keys",),
     NUMBERS_AS_TEXT: ("numbers-as-text",),
     LOOKALIKE_VALUES: ("lookalike-values", "lookalike-columns"),
-    LOST_VALUES: ("dropped-rows", "rounded-integers"),
+    LOST_VALUES: ("changed-values", "dropped-rows", "rounded-integers"),
+    FAILED_EXPECTATION: ("failed-expectation",),
     INTEGER_DIVISION: ("integer-division",),
     NULL_COMPARISON: ("null-comparison",),
     TEXT_ADDITION: ("text-addition",),
@@ -157,6 +182,13 @@ _FINDINGS: dict[Rule, tuple[FindingCode, ...]] = {
     NOT_CHECKED: ("not-checked",),
 }
 RULE_OF_FINDING = {finding: rule for rule, findings in _FINDINGS.items() for finding in findings}
+_MENDED_BY_READING: set[FindingCode] = {
+    "numbers-as-text",
+    "dates-as-text",
+    "nan-values",
+    "column-type",
+    "cannot-compute",
+}
 
 
 def check(analysis: Analysis, found: list[Diagnostic]) -> list[Diagnostic]:
@@ -164,11 +196,13 @@ def check(analysis: Analysis, found: list[Diagnostic]) -> list[Diagnostic]:
     if not analysis.snapshot.has_problems:
         return []
     mistyped = [each.span for each in found if each.code in (ARG_TYPE.code, ARG_CHOICE.code)]
-    return [
+    unknown = {each.span.start for each in found if each.code == UNKNOWN_PLACEHOLDER.code}
+    diagnostics = [
         _diagnostic(analysis, block, problem)
         for problem in root_causes(analysis)
         if (block := analysis.find(problem.block)) and not _is_reported(block, problem, mistyped)
     ]
+    return [each for each in diagnostics if each.span.start not in unknown]
 
 
 def _is_reported(block: Block, problem: DataProblem, mistyped: list[Span]) -> bool:
@@ -203,11 +237,16 @@ def _diagnostic(analysis: Analysis, block: Block, problem: DataProblem) -> Diagn
         span,
         escaped(message),
         related,
-        partial(_fixes, fixes),
+        partial(_fixes, problem, fixes),
         Span(pair.key.start, pair.value.end) if pair else None,
     )
 
 
-def _fixes(fixes: list[tuple[Block, ArgFix]], analysis: Analysis) -> Iterator[Fix]:
+def _fixes(problem: DataProblem, fixes: list[tuple[Block, ArgFix]], analysis: Analysis) -> Iterator[Fix]:
     for block, fix in fixes:
-        yield Fix(escaped(fix.title), arg_edits(block, [fix], analysis.document.source))
+        if fix.location.span:
+            yield Fix(escaped(fix.title), arg_edits(block, [fix], analysis.document.source))
+        else:
+            yield Fix(escaped(fix.title), set_arg(block, fix.location.arg, fix.text, analysis))
+    if problem.finding.code in _MENDED_BY_READING:
+        yield from read_with_table_read(problem, analysis)

@@ -1,34 +1,50 @@
 """Where files are read and written, and what works in our runner alone."""
 
+import re
 from collections.abc import Iterator
+from functools import partial
 
-from spade_lsp.analysis.diagnostics import Diagnostic, Related, Rule
+from spade_blocks.args.placeholders import masked, uses_item
+from spade_lsp.analysis.arg_values import arg_text
+from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.path_args import relative_paths, written_files
+from spade_lsp.analysis.placeholders import span_of
 from spade_lsp.analysis.wording import code
+from spade_lsp.syntax.nodes import fields_of
+from spade_lsp.syntax.source import Edit
 
 SAME_DESTINATION = Rule(
     "same-destination",
     "warning",
-    "A block that writes a file, such as `data.write`, is inside a map, so every item goes to one place. Gather the "
-    "items, and save them with `data.write_collection`.",
+    "A block that writes a file, such as `data.write`, is inside a map, so every item goes to one place. Fix: put "
+    "`${item.key}` into the file's name.",
 )
 NOT_PORTABLE = Rule(
     "not-portable",
     "hint",
-    "This works in our runner and not in Spade's: a relative path, or a map wired straight to a reduce.",
+    "This works in our runner and not in Spade's: a relative path, a map wired straight to a reduce, a block of the "
+    "`table` collection, `params`, or a placeholder.",
 )
 
+_EXTENSION = re.compile(r"(\.[^/\\.]*)?\Z")
 
-def check_arguments(block: Block) -> Iterator[Diagnostic]:
+
+def check_block(block: Block) -> Iterator[Diagnostic]:
+    if block.name and block.type and block.type.provenance == "bundled" and block.type_name.startswith("table."):
+        yield NOT_PORTABLE.at(block.name.node, f"{code(block.type_name)} works here, but Spade has no such block")
     for path in relative_paths(block).values():
         yield NOT_PORTABLE.at(
             path.node, "a relative path works here, but Spade's runner needs an absolute one or a URL"
         )
 
 
-def check_contexts(analysis: Analysis) -> Iterator[Diagnostic]:
+def check_pipeline(analysis: Analysis) -> Iterator[Diagnostic]:
+    if params := fields_of(analysis.document.root).get("params"):
+        yield NOT_PORTABLE.at(params.key, "parameters work here, but Spade's runner ignores them")
     for block in analysis.blocks:
+        if block.placeholders:
+            yield from _check_placeholders(block, analysis)
         if block.context and block.manifest and block.manifest.path_args:
             yield from _check_destinations(block, block.context[-1])
         if block.closes:
@@ -38,8 +54,29 @@ def check_contexts(analysis: Analysis) -> Iterator[Diagnostic]:
                     yield NOT_PORTABLE.at(wire.reference.target.node, message)
 
 
+def _check_placeholders(block: Block, analysis: Analysis) -> Iterator[Diagnostic]:
+    """One hint for each scope is enough."""
+    first = {use.placeholder.scope: use for use in reversed(block.placeholders)}
+    if "params" in first and analysis.params is not None:
+        message = "a parameter works here, but Spade's runner leaves this text as it is"
+        yield NOT_PORTABLE.at(span_of(first["params"], block, analysis), message)
+    if "item" in first and block.context:
+        message = "an item's placeholder works here; only newer versions of Spade have one, and its names may differ"
+        yield NOT_PORTABLE.at(span_of(first["item"], block, analysis), message)
+
+
 def _check_destinations(block: Block, map_block: Block) -> Iterator[Diagnostic]:
-    for path in written_files(block):
-        if "${" not in path.text:
-            message = f"every item of {code(map_block.label)} is written to this one place; gather them first"
-            yield SAME_DESTINATION.at(path.node, message, related=[Related(map_block.head, "the map")])
+    for name, path in written_files(block).items():
+        if not uses_item(path.text):
+            message = (
+                f"every item of {code(map_block.label)} is written to this one place; put `${{item.key}}` into the "
+                "name, or gather the items first"
+            )
+            fixer = partial(_name_by_item, block, name, path.text)
+            yield SAME_DESTINATION.at(path.node, message, fixer, [Related(map_block.head, "the map")])
+
+
+def _name_by_item(block: Block, arg: str, path: str, analysis: Analysis) -> Iterator[Fix]:
+    if (text := arg_text(block, arg, analysis.document.source)) and (extension := _EXTENSION.search(masked(path))):
+        at = extension.start()
+        yield Fix("Put `${item.key}` into the name", text.edits([Edit(at, at, "-${item.key}")]))

@@ -15,7 +15,7 @@ from spade_lsp.analysis.rules.structure import misspelt_key_fixer
 from spade_lsp.analysis.wiring import fitting, named_output, outputs_of
 from spade_lsp.analysis.wording import available, code, joined, listing
 from spade_lsp.catalog.manifest import Input, Manifest, Output
-from spade_lsp.syntax.nodes import Data, MappingNode, fields_of
+from spade_lsp.syntax.nodes import Data, MappingNode, fields_of, scalar_at
 
 UNKNOWN_OUTPUT = Rule(
     "unknown-output", "error", "`output` is missing, or names no output of that block. Fix: each of its outputs."
@@ -34,7 +34,10 @@ MISSING_INPUT = Rule(
     "fits and makes no cycle.",
 )
 UNUSED_REFERENCE = Rule(
-    "unused-reference", "warning", "A bare reference wires nothing, so Spade drops its data in silence. Fix: remove it."
+    "unused-reference",
+    "warning",
+    "A bare reference wires nothing, so Spade drops its data in silence. A block may list a map just to use its item "
+    "in a placeholder. Fix: remove it, or give it the input that such a map took.",
 )
 INPUT_WIRED_TWICE = Rule(
     "input-wired-twice",
@@ -49,6 +52,8 @@ FORMAT_MISMATCH = Rule(
 )
 
 _MOST_SOURCES = 5
+_READER = "table.read"
+"""It takes either `uri` or `file`, which no manifest can say."""
 
 
 def check(block: Block) -> Iterator[Diagnostic]:
@@ -58,16 +63,61 @@ def check(block: Block) -> Iterator[Diagnostic]:
     manifest, wiring = block.manifest, block.wiring
     if manifest is None:
         return
-    accounted_for = wiring.wires.keys() | wiring.uncertain_inputs
-    missing = [name for name, port in manifest.wired_inputs.items() if name not in accounted_for and not port.optional]
-    unused = [problem.reference for problem in wiring.problems if problem.kind == "unused"]
-    for name in missing:
-        yield _missing_input(block, name, manifest.inputs[name], unused)
+    for name in _missing_inputs(block, manifest):
+        yield _missing_input(block, name, manifest.inputs[name], _unused_references(block))
     for problem in wiring.problems:
-        if problem.kind != "unused" or not missing:
-            yield from _explain(block, manifest, problem)
+        yield from _explain(block, manifest, problem)
     yield from _check_formats(block, manifest)
+    yield from _check_file_is_read(block)
     yield from ambiguity.check(block, manifest)
+
+
+def check_unused(analysis: Analysis) -> Iterator[Diagnostic]:
+    """Unlike `check`, this needs to know which maps enclose each block."""
+    for block in analysis.blocks:
+        manifest = block.manifest
+        if not (block.wiring.problems and manifest) or block.mapping.is_truncated or _missing_inputs(block, manifest):
+            continue
+        for reference in _unused_references(block):
+            if not (block.joins_map_by(reference) or (block.uses_item and block.context is None)):
+                message = (
+                    f"{code(reference.target.text)} wires nothing: {_why_no_free_input(block, manifest, reference)}"
+                )
+                yield UNUSED_REFERENCE.at(reference.target.node, message, partial(_use_or_remove, block, reference))
+
+
+def _unused_references(block: Block) -> list[Reference]:
+    return [problem.reference for problem in block.wiring.problems if problem.kind == "unused"]
+
+
+def _missing_inputs(block: Block, manifest: Manifest) -> list[str]:
+    accounted_for = block.wiring.wires.keys() | block.wiring.uncertain_inputs
+    needs_file = block.type_name == _READER and not _has_uri(block)
+    ports = manifest.wired_inputs.items()
+    return [name for name, port in ports if name not in accounted_for and (needs_file or not port.optional)]
+
+
+def _has_uri(block: Block) -> bool:
+    uri = scalar_at(block.args, "uri")
+    return uri is not None and bool(uri.text.strip())
+
+
+def _check_file_is_read(block: Block) -> Iterator[Diagnostic]:
+    wire = block.wiring.wires.get("file") if block.type_name == _READER and _has_uri(block) else None
+    if wire and not block.uses_item:
+        message = f"{code(wire.reference.target.text)} is not read, since `uri` is set; keep one of the two"
+        yield UNUSED_REFERENCE.at(wire.reference.target.node, message, partial(_remove, block, wire.reference))
+
+
+def _use_or_remove(block: Block, reference: Reference, analysis: Analysis) -> Iterator[Fix]:
+    """A map that is listed first, for the sake of its item, takes the input that this reference was meant for."""
+    for name, taker, *_ in block.wiring.wires.values():
+        if block.manifest and taker.is_bare and taker.source and taker.source.kind == "map":
+            for output, port in (outputs_of(reference) or {}).items() if block.uses_item else ():
+                if port.feeds(block.manifest.inputs[name]):
+                    edits = pin(analysis, block, [(reference, output, name)])
+                    yield Fix(f"Wire {code(reference.target.text)} to {code(name)}", edits)
+    yield from _remove(block, reference, analysis)
 
 
 def _unknown_output(reference: Reference, outputs: dict[str, Output]) -> Iterator[Diagnostic]:
@@ -104,9 +154,6 @@ def _explain(block: Block, manifest: Manifest, problem: WiringProblem) -> Iterat
             f"{_describe_output(reference)} has no input to go to: {_why_no_free_input(block, manifest, reference)}"
         )
         yield NO_MATCHING_INPUT.at(reference.output.node, message, remove, declared(block, "inputs"))
-    elif problem.kind == "unused":
-        message = f"{code(reference.target.text)} wires nothing: {_why_no_free_input(block, manifest, reference)}"
-        yield UNUSED_REFERENCE.at(reference.target.node, message, remove)
     elif problem.replaced_by:
         yield _wired_twice(block, manifest, problem.inputs[0], reference, problem.replaced_by)
 
@@ -190,6 +237,7 @@ def _missing_input(block: Block, name: str, port: Input, unused: list[Reference]
             gives = f"only {_typed(outputs)}" if outputs else "nothing"
             reasons.append(f"; {code(reference.target.text)} gives {gives}")
     message = f"nothing is wired to the input {code(name)} ({port.type}) of {code(block.type_name)}{''.join(reasons)}"
+    message += ", and it has no `uri` either" * (block.type_name == _READER)
     place = block.fields["inputs"].key if "inputs" in block.fields else (block.name.node if block.name else block.head)
     fixer = misspelt_key_fixer("inputs", block.fields, schema.BLOCK) or partial(_wire_source, block, name, port)
     return MISSING_INPUT.at(place, message, fixer, declared(block, "inputs", name))

@@ -17,7 +17,7 @@ YAML_SYNTAX = Rule(
     "yaml-syntax",
     "error",
     "The text is not YAML, repeats a key, or has an undefined or recursive alias. The other blocks are still checked. "
-    "Fixes: quote an `@`; turn tabs into spaces; add a forgotten `-`.",
+    "Fixes: quote an `@` or a placeholder; turn tabs into spaces; add a forgotten `-`.",
     has_safe_fixes=True,
 )
 LIMIT_EXCEEDED = Rule(

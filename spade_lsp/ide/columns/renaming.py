@@ -2,12 +2,14 @@
 
 import json
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from string import digits
 
 from spade_blocks.args.columns import is_pattern
 from spade_blocks.findings import ArgFix, ArgLocation
 from spade_lsp.analysis.arg_values import arg_edits
 from spade_lsp.analysis.model import Analysis, Block
+from spade_lsp.analysis.placeholders import respell
 from spade_lsp.analysis.wording import code
 from spade_lsp.ide.columns.navigation import column_references, uses_of
 from spade_lsp.ide.columns.resolution import (
@@ -15,6 +17,7 @@ from spade_lsp.ide.columns.resolution import (
     OutputTable,
     column_uses,
     input_tables,
+    may_hide_a_column,
     origins_of,
     output_tables,
 )
@@ -57,7 +60,18 @@ def rename_column(analysis: Analysis, use: ColumnUse, wanted: str) -> list[Edit]
     for origin in origins:
         if origin.naming == "summary" and (maker := analysis.find(origin.block)):
             fixes[maker].append(_added_name(origin.location or ArgLocation(""), name))
-    return [edit for block, changes in fixes.items() for edit in _edits(analysis, block, changes)]
+    edits = [edit for block, changes in fixes.items() for edit in _edits(analysis, block, changes)]
+    return [*edits, *_item_placeholders(analysis, renames)]
+
+
+def _item_placeholders(analysis: Analysis, renames: Renames) -> Iterator[Edit]:
+    """The values of an item of table.split are named after its columns."""
+    for block in analysis.blocks:
+        map_block = block.context[-1] if block.context and block.uses_item else None
+        for output in output_tables(analysis, map_block) if map_block and map_block.type_name == "table.split" else ():
+            for old, new in _renamed(output, renames).items():
+                uses = [(block, use) for use in block.placeholders if use.placeholder[:2] == ("item", old)]
+                yield from respell(uses, new, analysis)
 
 
 def _follow(analysis: Analysis, block: Block, renames: Renames) -> None:
@@ -127,7 +141,10 @@ def _require_known_uses(analysis: Analysis, block: Block, name: str) -> None:
         raise CannotRename(f"{label} takes {code(name)} and has a problem, which may hide a use. Mend it first.")
     if not facts.is_bundled:
         raise CannotRename(f"{label} takes {code(name)}, and its own code may need that name.")
-    if not facts.tables and analysis.mentions.get(block.key):
+    if may_hide_a_column(block):
+        raise CannotRename(f"{label} takes {code(name)}, and a placeholder there may name it.")
+    gives_files = block.manifest and any(port.type != "json" for port in block.manifest.outputs.values())
+    if gives_files and not facts.tables and analysis.mentions.get(block.key):
         raise CannotRename(f"The columns after {label} are not known, so some uses could be missed.")
     expressions = (use.mention.sql for use in column_uses(block) if use.mention.sql)
     if any("COLUMNS" in sql.calls.values() for sql in expressions):

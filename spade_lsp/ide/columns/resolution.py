@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spade_blocks.args.mentions import ColumnMention, column_mentions
+from spade_blocks.args.placeholders import masked
 from spade_lsp.analysis.arg_values import arg_span, arg_value
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.snapshot.facts import BlockFacts, ColumnOrigin, TableFacts
@@ -41,13 +42,17 @@ def column_at(analysis: Analysis, offset: int) -> ColumnUse | None:
 
 
 def column_uses(block: Block, args: list[str] | None = None) -> Iterator[ColumnUse]:
-    for name, port in block.manifest.parameters.items() if block.manifest else ():
-        if port.syntax and name in (block.args if args is None else args):
-            mentions = column_mentions(name, arg_value(block, name), port.declaration)
-            made = {each.name: each.record for each in reversed(mentions) if each.syntax == "new-column"}
-            for each in mentions:
-                is_made_before = each.syntax == "sql" and made.get(each.name, each.record) < each.record
-                yield ColumnUse(block, each, each.syntax == "new-column" or is_made_before)
+    """Without those that a placeholder names."""
+    return (use for use in _masked_uses(block, args) if not _is_filled_in(use))
+
+
+def may_hide_a_column(block: Block) -> bool:
+    """Whether a placeholder may name a column, or stands for a whole arg that can."""
+    ports = block.manifest.parameters if block.manifest else {}
+    wholes = (use.arg for use in block.placeholders if not masked(use.node.text).strip("1 \n"))
+    return any(map(_is_filled_in, _masked_uses(block))) or any(
+        arg in ports and ports[arg].syntax in ("sql", "json-records") for arg in wholes
+    )
 
 
 def tables_holding(analysis: Analysis, use: ColumnUse) -> list[OutputTable]:
@@ -80,3 +85,20 @@ def input_tables(analysis: Analysis, block: Block) -> dict[str, OutputTable]:
 
 def has_facts_of_inputs(analysis: Analysis, block: Block) -> bool:
     return all(analysis.facts_of(each.source) for each in block.references if each.source)
+
+
+def _is_filled_in(use: ColumnUse) -> bool:
+    arg, span = use.mention.source.location
+    found = (each.placeholder for each in use.block.placeholders if each.arg == arg)
+    return any(span[0] < each.end and each.start < span[1] for each in found) if span else "${" in use.mention.name
+
+
+def _masked_uses(block: Block, args: list[str] | None = None) -> Iterator[ColumnUse]:
+    for name, port in block.manifest.parameters.items() if block.manifest else ():
+        if port.syntax and name in (block.args if args is None else args):
+            value = arg_value(block, name)
+            mentions = column_mentions(name, masked(value) if isinstance(value, str) else value, port.declaration)
+            made = {each.name: each.record for each in reversed(mentions) if each.syntax == "new-column"}
+            for each in mentions:
+                is_made_before = each.syntax == "sql" and made.get(each.name, each.record) < each.record
+                yield ColumnUse(block, each, each.syntax == "new-column" or is_made_before)

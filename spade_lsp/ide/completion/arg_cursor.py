@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from spade_blocks.args.declarations import ArgDeclaration
+from spade_blocks.args.placeholders import masked
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import ArgFix
 from spade_lsp.analysis.arg_values import arg_text
@@ -75,7 +76,7 @@ def find_arg_cursor(analysis: Analysis, offset: int) -> ArgCursor | None:
                 block = wired_block(items_of(value_at(fields_of(patched.root), "blocks"))[index], analysis)
                 port = block.manifest.parameters.get(name) if block and block.manifest else None
                 if block and port and port.syntax in _COMPLETED and (scalar := arg_text(block, name, patched.source)):
-                    marked = ArgText.written(name, text)
+                    marked = ArgText.written(name, masked(text) if MARK in masked(text) else text)
                     return ArgCursor(analysis, block, port.declaration, marked, offset, scalar, len(before))
         break
     return None

@@ -13,6 +13,7 @@ from spade_lsp.ide.describing import describe_type
 from spade_lsp.syntax.nodes import Data
 
 _SOURCES_TRIED = 20
+_GIVE_A_FILE = ("data.read", "base.map_files")
 
 
 def new_blocks(slot: Slot) -> Iterator[Completion]:
@@ -55,7 +56,8 @@ def _above(slot: Slot) -> list[Block]:
 
 def _rank(manifest: Manifest, previous: Block | None) -> tuple[int, bool, int]:
     if previous is None or previous.manifest is None:
-        return bool(manifest.wired_inputs), manifest.id != "data.read", 0
+        needs_input = any(not port.optional for port in manifest.wired_inputs.values())
+        return needs_input, manifest.id not in ("data.read", "table.read"), 0
     pairs = [(out, port) for out in previous.manifest.outputs.values() for port in manifest.wired_inputs.values()]
     closes_nothing = manifest.kind == "reduce" and not previous.downstream_context
     return min((_distance(*pair) for pair in pairs), default=4), closes_nothing, len(manifest.wired_inputs)
@@ -70,20 +72,24 @@ def _distance(output: Output, port: Input) -> int:
 
 
 def _fields(slot: Slot, manifest: Manifest, template: Template, written: set[str]) -> dict[str, Data]:
+    required = {name for name, port in manifest.inputs.items() if not port.optional}
+    if manifest.id == "table.read":
+        previous = _previous(slot)
+        required.add("file" if previous and previous.type_name in _GIVE_A_FILE else "uri")
     fields: dict[str, Data] = {
         "id": template.placeholder(ids.code_for_type(manifest.id, slot.analysis.taken_ids)),
         "name": manifest.id,
-        "inputs": _inputs(slot, manifest, template),
+        "inputs": _inputs(slot, manifest, required, template),
         "args": {
             name: template.placeholder(starting_value(port))
             for name, port in manifest.parameters.items()
-            if not port.optional
+            if name in required
         },
     }
     return {key: value for key, value in fields.items() if key not in written}
 
 
-def _inputs(slot: Slot, manifest: Manifest, template: Template) -> list[Data]:
+def _inputs(slot: Slot, manifest: Manifest, required: set[str], template: Template) -> list[Data]:
     """The last input takes the nearest block that fits, so that two blocks above a join keep their order."""
     candidates = [
         (source, name, output)
@@ -92,7 +98,7 @@ def _inputs(slot: Slot, manifest: Manifest, template: Template) -> list[Data]:
     ]
     references: list[Data] = []
     for name, port in reversed(manifest.wired_inputs.items()):
-        if port.optional:
+        if name not in required:
             continue
         candidate = next((candidate for candidate in candidates if _distance(candidate[2], port) < 3), None)
         label, output = (candidate[0].label, candidate[1]) if candidate else ("@", "")

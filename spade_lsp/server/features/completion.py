@@ -10,6 +10,7 @@ from spade_lsp.ide.completion import complete
 from spade_lsp.ide.completion.arg_cursor import ArgCursor, find_arg_cursor
 from spade_lsp.ide.completion.data import complete_in_arg
 from spade_lsp.ide.completion.items import Completion, CompletionKind
+from spade_lsp.ide.completion.placeholders import complete_placeholder
 from spade_lsp.server.core import Server
 from spade_lsp.server.deferred import PATIENCE_SECONDS, Deferrable, deferrable, once_known
 from spade_lsp.server.documents import OpenDocument
@@ -30,11 +31,11 @@ _KINDS: dict[CompletionKind, types.CompletionItemKind] = {
     "keyword": types.CompletionItemKind.Keyword,
 }
 _TRIGGERS = ["@", '"', "'", " ", "/", "."]
-_TRIGGERS_IN_SQL = ["=", "("]
+_TRIGGERS_IN_ARGS = ["=", "(", "{"]
 
 
 def register(server: Server) -> None:
-    options = types.CompletionOptions(trigger_characters=[*_TRIGGERS, *_TRIGGERS_IN_SQL])
+    options = types.CompletionOptions(trigger_characters=[*_TRIGGERS, *_TRIGGERS_IN_ARGS])
     server.feature(types.TEXT_DOCUMENT_COMPLETION, options)(deferrable(server, completion))
 
 
@@ -46,11 +47,13 @@ def completion(ls: Server, params: types.CompletionParams) -> Deferrable[types.C
     trigger = params.context.trigger_character if params.context else None
     # A space is a trigger after a dash, a colon or a comma, and not while indenting.
     is_idle_space = trigger == " " and not document.source.text.endswith(("- ", ": ", ", "), 0, offset)
-    if cursor := find_arg_cursor(analysis, offset):
+    if (placeholders := complete_placeholder(analysis, offset)) is not None:
+        return _listed(ls, document.positions, placeholders, has_more=False)
+    if trigger != "{" and (cursor := find_arg_cursor(analysis, offset)):
         is_asked_for = not params.context or params.context.trigger_kind == types.CompletionTriggerKind.Invoked
         answer = partial(_in_arg, ls, document, cursor, is_asked_for, is_idle_space)
         return once_known(ls, document, lambda now: has_facts_of_inputs(now, cursor.block), answer)
-    if is_idle_space or trigger in _TRIGGERS_IN_SQL:
+    if is_idle_space or trigger in _TRIGGERS_IN_ARGS:
         return types.CompletionList(is_incomplete=False, items=[])
     return _listed(ls, document.positions, *complete(analysis, offset, partial(names_in, ls.folder_of(document))))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from spade_blocks.args.placeholders import as_text
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.reading import word_at
@@ -56,7 +57,8 @@ def graph(ls: Server, params: messages.GraphParams) -> messages.Graph | None:
         for block in analysis.blocks
         for source, target, output, port, is_broadcast in edges_into(block)
     ]
-    return messages.Graph(visible(name.text if name else document.name.name), text, blocks, edges)
+    defaults = [messages.GraphParam(each, as_text(default)) for each, default in (analysis.params or {}).items()]
+    return messages.Graph(visible(name.text if name else document.name.name), text, blocks, edges, defaults)
 
 
 async def show_graph(ls: Server, params: types.ExecuteCommandParams) -> None:

@@ -5,6 +5,8 @@ import asyncio
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from spade_blocks.args.placeholders import as_text
+from spade_lsp.analysis.params import Overrides
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument, path_of
 from spade_lsp.server.features.graph import SHOW_GRAPH
@@ -50,13 +52,13 @@ async def run(ls: Server, params: types.ExecuteCommandParams) -> RunCommandResul
     from spade_lsp.server.runs.session import RunSession
     from spade_lsp.workspace.planning import CannotRun
 
-    given, until = _run_arguments(params)
+    given, until, overrides = _run_arguments(params)
     uri = ls.canonical_uri(given)
     try:
         document = ls.documents.get(uri) or _from_disk(ls, uri)
         if document.kind != "pipeline":
             raise CannotRun("it is not a Spade pipeline")
-        session = RunSession(ls, document, until)
+        session = RunSession(ls, document, until, overrides)
     except (CannotRun, OSError, NotText) as error:
         ls.show_message(
             types.MessageType.Error, f"Not started: {error if isinstance(error, CannotRun) else why_unreadable(error)}."
@@ -81,13 +83,15 @@ async def cancel(ls: Server, params: types.ExecuteCommandParams) -> None:
         each.set()
 
 
-def _run_arguments(params: types.ExecuteCommandParams) -> tuple[str, str | None]:
+def _run_arguments(params: types.ExecuteCommandParams) -> tuple[str, str | None, Overrides]:
     match params.arguments:
         case [str(uri)] | [str(uri), None | []]:
-            return uri, None
-        case [str(uri), dict(options)] if isinstance(options.get("until"), str | None):
-            return uri, options.get("until")
-    raise JsonRpcInvalidParams(f'{_RUN} takes a document\'s URI, and optionally {{"until": id}}.')
+            return uri, None, {}
+        case [str(uri), dict(options)]:
+            until, given = options.get("until"), options.get("params") or {}
+            if isinstance(until, str | None) and isinstance(given, dict):
+                return uri, until, {name: as_text(value) for name, value in given.items()}
+    raise JsonRpcInvalidParams(f'{_RUN} takes a document\'s URI, and optionally {{"until": id, "params": {{…}}}}.')
 
 
 def _from_disk(server: Server, uri: str) -> OpenDocument:

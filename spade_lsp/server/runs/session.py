@@ -6,6 +6,8 @@ import time
 
 from lsprotocol import types
 
+from spade_lsp.analysis.diagnostics import CheckedAnalysis
+from spade_lsp.analysis.params import Overrides
 from spade_lsp.run_model import wording
 from spade_lsp.run_model.last_run import LastRun
 from spade_lsp.run_model.state import RunState
@@ -15,6 +17,8 @@ from spade_lsp.server.documents import OpenDocument
 from spade_lsp.server.runs.process import run_in_subprocess
 from spade_lsp.server.runs.progress import WorkDoneReporter
 from spade_lsp.server.runs.status import StatusSender
+from spade_lsp.workspace.checking import Checker
+from spade_lsp.workspace.overrides import why_unusable
 from spade_lsp.workspace.planning import CannotRun, make_plan
 from spade_runner import events
 from spade_runner.errors import describe
@@ -26,10 +30,10 @@ _log = logging.getLogger(__name__)
 
 
 class RunSession:
-    def __init__(self, server: Server, document: OpenDocument, until: str | None) -> None:
+    def __init__(self, server: Server, document: OpenDocument, until: str | None, overrides: Overrides) -> None:
         """Raises `CannotRun` if the pipeline cannot start. Otherwise the document counts as running from here on."""
         self._server, self._document = server, document
-        self._run = RunState(_plan(server, document, until))
+        self._run = RunState(_plan(server, document, until, overrides))
         document.last_run = LastRun(self._run, server.analysis_of(document))
         self._progress = WorkDoneReporter(server, self._run)
         self._status = StatusSender(server, document, self._run) if server.client_features.run_status else None
@@ -96,7 +100,7 @@ class RunSession:
             server.show_message(types.MessageType.Info, ending)
 
 
-def _plan(server: Server, document: OpenDocument, until: str | None) -> Plan:
+def _plan(server: Server, document: OpenDocument, until: str | None, overrides: Overrides) -> Plan:
     folder = server.folder_of(document)
     if not server.is_trusted:
         raise CannotRun("this workspace is not trusted")
@@ -116,4 +120,14 @@ def _plan(server: Server, document: OpenDocument, until: str | None) -> Plan:
         preview_all=True,
         debug=server.is_debugging,
     )
-    return make_plan(server.analysis_of(document), folder, options, until)
+    analysis = _analysis_with(overrides, server, document) if overrides else server.analysis_of(document)
+    return make_plan(analysis, folder, options, until)
+
+
+def _analysis_with(overrides: Overrides, server: Server, document: OpenDocument) -> CheckedAnalysis:
+    """The editor shows the problems of the defaults, so one that the overrides cause is spelled out."""
+    analysis = Checker(document.path, overrides).analyze(document.source, document.kind, server.library)
+    errors = (each.message for each in analysis.diagnostics if each.severity == "error")
+    if reason := next(errors, None) or why_unusable(analysis):
+        raise CannotRun(reason)
+    return analysis

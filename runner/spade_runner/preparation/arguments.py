@@ -1,0 +1,54 @@
+"""The args that an invocation gets, from those that its block was written with."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+from spade_blocks.args.declarations import ArgDeclaration, PathSyntax
+from spade_blocks.args.paths import is_relative_path
+from spade_blocks.args.placeholders import ItemValues, PlaceholderValues, uses_item
+from spade_blocks.args.substitution import substitute_args
+from spade_blocks.findings import BlockError
+from spade_runner.errors import RunError
+from spade_runner.plan import Plan, PlannedBlock
+
+
+class ArgResolver:
+    def __init__(self, plan: Plan) -> None:
+        self._params = plan.params
+        self.item_users = {block.id for block in plan.blocks if uses_item(block.args)}
+        self._writers: dict[tuple[str, str, str], list[str]] = {}
+
+    def of_block(self, block: PlannedBlock) -> dict[str, Any]:
+        """The item's placeholders stay."""
+        return self._substituted(block, None)
+
+    def of_item(self, block: PlannedBlock, item: ItemValues, keys: list[str]) -> dict[str, Any]:
+        """Call it once for each invocation. `keys` are those of all its enclosing items."""
+        args = self._substituted(block, item)
+        for name, declaration in block.declarations.items():
+            if declaration.syntax == "write-file" and uses_item(block.args.get(name)):
+                other = self._writers.setdefault((block.id, name, args[name]), keys)
+                if other is not keys:
+                    raise RunError(
+                        f"the items {'/'.join(other)} and {'/'.join(keys)} would both be written to {args[name]}; "
+                        f"put a value that tells them apart into `{name}`"
+                    )
+        return args
+
+    def _substituted(self, block: PlannedBlock, item: ItemValues | None) -> dict[str, Any]:
+        try:
+            return substitute_args(block.args, block.declarations, PlaceholderValues(self._params, item))
+        except BlockError as error:
+            raise RunError(error.finding.message) from None
+
+
+def with_absolute_paths(args: dict[str, Any], declarations: Mapping[str, ArgDeclaration], base: Path) -> dict[str, Any]:
+    """A program starts in its working folder, where a path relative to the pipeline would find nothing."""
+    paths = {name: args.get(name) for name, each in declarations.items() if each.syntax in get_args(PathSyntax)}
+    return args | {
+        name: os.path.join(base, os.path.expanduser(path))
+        for name, path in paths.items()
+        if isinstance(path, str) and is_relative_path(name, path)
+    }
