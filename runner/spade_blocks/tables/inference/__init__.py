@@ -1,0 +1,1 @@
+"""Columns of text into booleans, numbers and dates."""
