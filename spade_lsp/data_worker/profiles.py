@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import polars as pl
 
+from spade_blocks.tables.kinds import is_table
 from spade_blocks.tables.preview import first_rows
-from spade_blocks.tables.reading import is_table
 from spade_lsp.data_worker.budgets import Budgets
 from spade_lsp.data_worker.lineage import few_origins
 from spade_lsp.data_worker.reading import read_as_table

@@ -10,9 +10,10 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from spade_blocks.findings import BlockError, Finding
+from spade_blocks.tables.kinds import is_parquet, is_table
 from spade_blocks.tables.model import TableFile, TableResult, explaining_data_errors
 from spade_blocks.tables.options import ReadOptions
-from spade_blocks.tables.reading import is_parquet, is_table, read_table
+from spade_blocks.tables.reading import read_table
 from spade_lsp.data_worker.budgets import Budgets
 from spade_lsp.data_worker.values import DataFile, FileReading, KnownTable
 from spade_lsp.snapshot.facts import ColumnOrigin, HeaderCell

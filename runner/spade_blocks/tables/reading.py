@@ -1,38 +1,31 @@
-"""Reads a table by its file's extension. Blocks and previews share this, so they agree on every type."""
+"""Reads a table of any format. Blocks and previews share this, so they agree on every type."""
 
-from pathlib import Path
+from dataclasses import replace
 
 from spade_blocks.findings import BlockError
+from spade_blocks.tables.archives import decompress, extract_table
 from spade_blocks.tables.delimited.reader import read_delimited
+from spade_blocks.tables.kinds import describe_other, file_kind
 from spade_blocks.tables.model import TableFile, TableResult
 from spade_blocks.tables.options import ReadOptions
 from spade_blocks.tables.parquet.reader import read_parquet
-from spade_blocks.wording import listed, quoted
-
-_PARQUET = (".parquet", ".pq")
-_DELIMITED = (".csv", ".txt", ".tsv")
-
-
-def is_table(name: str) -> bool:
-    return Path(name).suffix.lower() in (*_PARQUET, *_DELIMITED)
-
-
-def is_parquet(name: str) -> bool:
-    return Path(name).suffix.lower() in _PARQUET
+from spade_blocks.tables.workbook.reader import read_workbook
 
 
 def read_table(file: TableFile, options: ReadOptions, *, checked: bool = True) -> TableResult:
     """`checked` is as for `read_delimited`."""
-    extension = file.path.suffix.lower()
-    if extension in _DELIMITED:
-        return read_delimited(file, options, checked=checked)
-    if extension in _PARQUET:
-        return read_parquet(file)
-    if file.path.name.startswith(".") and not extension:
-        message = f"{file.label} is a hidden file, not a table; choose files with a pattern such as *.csv"
-    else:
-        message = (
-            f"cannot read {file.label} as a table: its extension is {quoted(file.path.suffix)}, not one of "
-            f"{listed([*_PARQUET, *_DELIMITED])}; if it is delimited text, pass it through base.csv_to_parquet"
-        )
-    raise BlockError("unreadable-table", message)
+    match kind := file_kind(file.path):
+        case "text" | "json" | "folder":
+            return read_delimited(file, options, checked=checked)
+        case "parquet":
+            return read_parquet(file)
+        case "workbook":
+            return read_workbook(file, options, checked=checked)
+        case "zip":
+            member, warnings = extract_table(file, options)
+            result = read_table(member, options, checked=checked)
+            return replace(result, warnings=[*warnings, *result.warnings])
+        case "other":
+            raise BlockError("unreadable-table", f"{file.label} is {describe_other(file.path)}, not a table")
+        case _:
+            return read_table(decompress(file, kind), options, checked=checked)

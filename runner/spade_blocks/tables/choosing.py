@@ -1,0 +1,52 @@
+"""Chooses the table in a file that has several sheets or members."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from spade_blocks.args.text import ArgText
+from spade_blocks.findings import ArgFix, ArgLocation, BlockError, Finding
+from spade_blocks.tables.options import ReadOptions
+from spade_blocks.wording import listed, nearest, quoted
+
+ChoosingArg = Literal["sheet", "member"]
+
+_MOST_FIXES = 10
+_DOCUMENTATION = re.compile(
+    r"(?<![a-z])(read.?me|notes?|about|info|information|meta.?data|contents|cover (page|sheet)|instructions|licen[cs]e"
+    r"|citation|(data.?)?dictionary|code.?book|legend|glossary|definitions|datapackage|manifest|schema)(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+def choose_only(
+    arg: ChoosingArg, tables: Sequence[str], names: Sequence[str], label: str, options: ReadOptions
+) -> tuple[str, list[Finding]]:
+    """The one of `tables`, with a warning if that passes over others of `names`."""
+    location = ArgLocation(arg) if options.tidies else None
+    remedy = f"set `{arg}`" if options.tidies else f"read it with table.read and set `{arg}`"
+
+    def fixes(choices: Sequence[str]) -> tuple[ArgFix, ...]:
+        return tuple(ArgFix(f"Read {quoted(name)}", location, name) for name in choices[:_MOST_FIXES] if location)
+
+    if len(tables) > 1:
+        message = f"{label} holds several tables; {remedy} to one of {listed(tables)}"
+        raise BlockError("ambiguous-format", message, location, fixes=fixes(tables))
+    [chosen] = tables
+    if not (others := [name for name in names if name != chosen]):
+        return chosen, []
+    message = f"read the {arg} {quoted(chosen)} of {label}, and not {listed(others, 5)}; to choose, {remedy}"
+    return chosen, [Finding("assumed-format", message, location, fixes=fixes([chosen, *others]))]
+
+
+def choose_named(arg: ChoosingArg, name: ArgText, names: Sequence[str], label: str) -> str:
+    if name in names:
+        return str(name)
+    fixes = tuple(name.fix(f"Change to {quoted(each)}", each) for each in nearest(name, names))
+    message = f"{label} has no {arg} {quoted(name)} (it has {listed(names)})"
+    raise BlockError("invalid-arg", message, name.location, fixes=fixes)
+
+
+def is_documentation(name: str) -> bool:
+    """Whether a sheet or a file is named as those are that describe the data, such as `README.txt`."""
+    return _DOCUMENTATION.search(name.rpartition("/")[2]) is not None

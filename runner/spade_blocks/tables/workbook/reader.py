@@ -1,0 +1,91 @@
+"""Reads one sheet of a workbook. A formula gives the value that was stored with it, and nothing is computed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from spade_blocks.findings import BlockError, Finding
+from spade_blocks.tables.choosing import choose_named, choose_only, is_documentation
+from spade_blocks.tables.grids import read_grid
+from spade_blocks.tables.model import TableFile, TableResult
+from spade_blocks.tables.options import ReadOptions
+from spade_blocks.tables.workbook.cells import cell_texts, has_fractions
+from spade_blocks.tables.workbook.merged_cells import MergedRange, unmerge
+from spade_blocks.tables.workbook.special_cells import SpecialCells, read_special_cells
+from spade_blocks.wording import cause_of, counted, quoted
+
+_INSPECTED_ROWS = 200
+
+
+def read_workbook(file: TableFile, options: ReadOptions, *, checked: bool) -> TableResult:
+    # Given a path, calamine would go by its extension.
+    with _explaining_damage(file.label), file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+        sheet, warnings = _choose_sheet(book, file.label, options)
+        cells = sheet.to_python(skip_empty_area=False)
+        label = f"sheet {quoted(sheet.name)} of {file.label}" if len(book.sheet_names) > 1 else file.label
+    special = read_special_cells(file.path, sheet.name)
+    rows = cell_texts(cells, special.digits, options.decimal or ".")
+    merged = [MergedRange(*first, *last) for first, last in sheet.merged_cell_ranges or ()]
+    warnings += [*unmerge(rows, merged, label, options), *_missing_value_warnings(special, label)]
+    if options.decimal is None and has_fractions(cells):
+        options = replace(options, decimal=".")
+    result = read_grid(rows, file._replace(label=label), options, checked=checked)
+    return replace(result, warnings=[*warnings, *result.warnings])
+
+
+def _choose_sheet(book: CalamineWorkbook, label: str, options: ReadOptions) -> tuple[CalamineSheet, list[Finding]]:
+    worksheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    if options.sheet is not None:
+        name = choose_named("sheet", options.sheet, [each.name for each in worksheets], label)
+        return book.get_sheet_by_name(name), []
+    filled = {each.name: sheet for each in worksheets if (sheet := book.get_sheet_by_name(each.name)).start is not None}
+    if not filled:
+        raise BlockError("unreadable-table", f"{label} is empty")
+    hidden = {each.name for each in worksheets if each.visible != SheetVisibleEnum.Visible}
+    tables = [name for name in filled if name not in hidden] or list(filled)
+    tables = [name for name in tables if not is_documentation(name)] or tables
+    tables = [name for name in tables if _has_rows_and_columns(filled[name])] or tables
+    name, warnings = choose_only("sheet", tables, list(filled), label, options)
+    return filled[name], warnings
+
+
+def _has_rows_and_columns(sheet: CalamineSheet) -> bool:
+    """Notes have one cell in each row."""
+    return sum(len(row) - row.count("") > 1 for row in sheet.to_python(nrows=_INSPECTED_ROWS)) > 1
+
+
+def _missing_value_warnings(special: SpecialCells, label: str) -> Iterator[Finding]:
+    if special.errors:
+        cell, error = special.errors[0]
+        message = f"{label} has an error in {counted(len(special.errors), 'cell')}, such as {error} in {cell}"
+        yield Finding("changed-values", f"{message}; errors were read as missing")
+    if special.uncomputed:
+        message = f"{label} has {counted(len(special.uncomputed), 'formula')} with no stored value, as in "
+        yield Finding(
+            "changed-values",
+            f"{message}{special.uncomputed[0]}; these were read as missing, so compute them with base.mutate",
+        )
+
+
+@contextmanager
+def _explaining_damage(label: str) -> Iterator[None]:
+    try:
+        yield
+    except PasswordError as error:
+        message = f"{label} is protected by a password; decrypt it in a block of your own"
+        raise BlockError("unreadable-table", message) from error
+    except BaseException as error:
+        # A panic in Rust is no `Exception`, and its class cannot be imported.
+        if not isinstance(error, CalamineError | OSError | ValueError) and type(error).__name__ != "PanicException":
+            raise
+        message = f"{label} is damaged, cut short or no workbook ({cause_of(error)}); fetch it again"
+        raise BlockError("unreadable-table", message) from error
