@@ -3,6 +3,7 @@
 import { commands, type ExtensionContext, Uri, window, workspace } from "vscode";
 import { GraphPanel } from "./graph/panel";
 import { notify } from "./notify";
+import { ParameterPicker } from "./parameters";
 import { fileName, Pipelines } from "./pipelines";
 import type { RunStatus } from "./protocol";
 import { Reporter } from "./reporter";
@@ -20,6 +21,7 @@ export function activate(context: ExtensionContext): void {
   const pipelines = new Pipelines(server);
   const reporter = new Reporter(server, pipelines);
   const graph = new GraphPanel(context.extensionUri, server, pipelines);
+  const parameters = new ParameterPicker();
   activeServer = server;
 
   /** A button in an editor's title passes its document; the palette passes nothing. */
@@ -37,6 +39,7 @@ export function activate(context: ExtensionContext): void {
   // The language client registers the server's own commands: spade.run, spade.cancel and spade.showGraph.
   const handlers: Record<string, (target?: unknown) => unknown> = {
     "spade.runPipeline": onPipeline((uri) => commands.executeCommand("spade.run", uri)),
+    "spade.runWithParameters": onPipeline((uri) => runWithParameters(uri, server, parameters)),
     "spade.runToCursor": () => runToCursor(server),
     "spade.cancelRun": (target) =>
       commands.executeCommand("spade.cancel", ...(target instanceof Uri ? [target.toString()] : [])),
@@ -65,6 +68,13 @@ export function activate(context: ExtensionContext): void {
 
 export async function deactivate(): Promise<void> {
   await activeServer?.stop();
+}
+
+async function runWithParameters(uri: string, server: Server, picker: ParameterPicker): Promise<void> {
+  const declared = (await server.graph(uri))?.params;
+  if (!declared?.length) throw new Error(`${fileName(uri)} has no parameters. Give their defaults under "params:".`);
+  const params = await picker.pick(uri, declared);
+  if (params) await commands.executeCommand("spade.run", uri, { params });
 }
 
 async function runToCursor(server: Server): Promise<void> {

@@ -50,8 +50,15 @@ export interface Edge {
   broadcast: boolean;
 }
 
+export interface Param {
+  name: string;
+  default: string;
+}
+
 export interface Graph {
   outline: string;
   blocks: Block[];
   edges: Edge[];
+  /** Absent if the server is older than the extension. */
+  params?: Param[];
 }

@@ -20,7 +20,7 @@ local M = {}
 local running = {}
 
 ---@param buffer integer
----@param options? { until: string }
+---@param options { until?: string, params?: table<string, string> }
 function M.start(buffer, options)
   local client = server.client(buffer)
   if client then

@@ -11,6 +11,7 @@ local M = {}
 ---@class spade.Graph
 ---@field outline string
 ---@field blocks spade.Block[]
+---@field params? { name: string, default: string }[]
 
 local TIMEOUT_MS = 10000
 
@@ -68,13 +69,13 @@ function M.graph(buffer, callback)
   end, buffer)
 end
 
----The blocks of a pipeline, for command-line completion, which cannot be called back.
+---Waits for the graph, as command-line completion must. It is empty when the buffer is not a pipeline.
 ---@param buffer integer
----@return spade.Block[]
-function M.blocks(buffer)
+---@return spade.Graph
+function M.graph_now(buffer)
   local client = M.client(buffer)
   local answer = client and client:request_sync("spade/graph", { uri = vim.uri_from_bufnr(buffer) }, TIMEOUT_MS, buffer)
-  return answer and answer.result and answer.result.blocks or {}
+  return answer and answer.result or { outline = "", blocks = {} }
 end
 
 ---Where a range starts, as a line from 1 and a byte from 0.

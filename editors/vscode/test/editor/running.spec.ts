@@ -89,3 +89,24 @@ test("a restart ends the run, and the new server takes over", async ({ workbench
   await workbench.openPipeline("join.spade.yaml");
   await expect(workbench.errors.first()).toBeVisible();
 });
+
+test("placeholders are completed, and a run overrides a parameter", async ({ workbench }) => {
+  const { page } = workbench;
+  await workbench.openPipeline("species.spade.yaml");
+  await workbench.clearFrom(23, 29);
+  await workbench.complete("${item.co", "item.county");
+  await page.keyboard.press("End");
+  await page.keyboard.type(".csv");
+  await expect(workbench.line(/folder}\/\${item\.county}\.csv$/)).toBeVisible();
+
+  await workbench.command("Spade: Run with Parameters");
+  await workbench.choose("least = 20");
+  await expect(page.locator(".quick-input-message")).toContainText("least");
+  await page.keyboard.type("28\n");
+  await expect(page.locator(".quick-input-list")).toContainText("least = 28");
+  await workbench.choose("with these values");
+  await expect(workbench.status).toContainText("done in");
+  await workbench.open("out/Alder.csv");
+  await expect(workbench.line(/Alder,pine,30/)).toBeVisible();
+  await expect(workbench.line(/Alder,oak,21/)).toBeHidden();
+});
