@@ -43,10 +43,10 @@ links to the whole log. It goes when you change the block or one before it, or r
 
 @cache
 def example_of(code):
-    """Only the rules about data are shown with it, and without the hint for their relative paths."""
+    """Only the rules about data are shown with it. Relative paths and placeholders do not get their hint."""
     is_about_data = RULES[code] in RULE_OF_FINDING.values()
     path, library = FIXTURES / "rules" / f"{code}.yaml", Library([FIXTURES / "collections"])
-    file = LoadedFile(str(path), library, ["not-portable"] * is_about_data)
+    file = LoadedFile(str(path), library, ["not-portable"] * (code != "not-portable"))
     if is_about_data:
         with closing(DataReader()) as reader:
             file.check_data(reader)
@@ -54,7 +54,8 @@ def example_of(code):
 
 
 def entries(text):
-    return text.rpartition("blocks:\n")[2].splitlines()
+    start = text.find("\nparams:")
+    return (text[start + 1 :] if start >= 0 else text.rpartition("blocks:\n")[2]).splitlines()
 
 
 def section(rule):

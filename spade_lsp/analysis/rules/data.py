@@ -31,15 +31,16 @@ MISSING_FILE = Rule(
 UNREADABLE_FILE = Rule(
     "unreadable-file",
     "warning",
-    "A file cannot be read as asked: it has another delimiter, a malformed row or an unknown extension, or is no "
-    "regular file. Fix: the delimiter that it has.",
+    "A file cannot be read as asked: it has another delimiter or a malformed row, is no table or no regular file, or "
+    "can be read in two ways, as `03/04/2020` can. The message names the arg to set. Fix: set that arg.",
 )
 UNTIDY_FILE = Rule(
     "untidy-file",
     "warning",
-    "A file is read, but perhaps not as it was meant: it has blank rows, a total in its last row, a header that looks "
-    "like data or repeats a name, NaN, or dates that are text. "
-    "A column's warning goes once `base.mutate` converts it, or a block drops it unread. Fix: `has_header: true`.",
+    "A file is read, but perhaps not as it was meant: lines were skipped or its encoding or sheet was assumed, or it "
+    "has blank rows, a total in its last row, a header that looks like data or repeats a name, NaN, or dates that are "
+    "text. A column's warning goes once `base.mutate` converts it, or a block drops it unread. Fix: set the arg that "
+    "settles it, or insert `table.read`.",
 )
 SKIPPED_FILES = Rule(
     "skipped-files",
@@ -89,7 +90,7 @@ NUMBERS_AS_TEXT = Rule(
     "warning",
     "A column of numbers is text, because of values such as `NA` or `1,200`, so it sorts by its characters. It is "
     "reported where it is sorted or its `min` or `max` is taken, and otherwise on its file until it is converted or "
-    "dropped. Fix, in SQL: `TRY_CAST`.",
+    "dropped. Fix: insert `table.read`, which converts it, or in SQL `TRY_CAST`.",
 )
 LOOKALIKE_VALUES = Rule(
     "lookalike-values",
@@ -100,7 +101,8 @@ LOOKALIKE_VALUES = Rule(
 LOST_VALUES = Rule(
     "lost-values",
     "warning",
-    "A pivot keeps only the first of several values for a cell, or a stack rounds long integers to floats.",
+    "A pivot keeps only the first of several values for a cell, a stack rounds long integers to floats, or a file's "
+    "format cannot hold a value as it is.",
 )
 FAILED_EXPECTATION = Rule(
     "failed-expectation",
