@@ -1,6 +1,7 @@
 """Previews what table.split and table.write do with their table."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 
@@ -9,6 +10,7 @@ from spade_blocks.args.text import ArgText
 from spade_blocks.findings import BlockError
 from spade_blocks.registry import BLOCKS
 from spade_blocks.table.splitting import Partition
+from spade_blocks.table.storing import last_saved_note
 from spade_blocks.tables.model import CsvFormat
 from spade_lsp.data_worker.destinations import require_room
 from spade_lsp.data_worker.missing_files import nearest_existing
@@ -69,11 +71,13 @@ def _item_output(step: Step, table: KnownTable) -> dict[str, FileSet]:
 
 
 def _check_destination(
-    step: Step, table: KnownTable, result: StepResult, scope: Scope, uri: PathArg, overwrite: bool
+    step: Step, table: KnownTable, result: StepResult, scope: Scope, uri: PathArg, overwrite: bool | None
 ) -> None:
     if (path := scope.local_path(uri.text)) is None:
         return
-    scope.watch(result, path, nearest_existing(path))
+    note = last_saved_note(Path(scope.request.folder or ""), uri)
+    scope.watch(result, path, nearest_existing(path), note)
+    overwrite = note.is_file() if overwrite is None else overwrite
     extension = path.suffix.lower()
     content = DataFile(path.name, step.block, table=table, csv_format=_TEXT_FORMATS.get(extension))
     is_plain = all(dtype.is_numeric() or dtype in (pl.String, pl.Boolean, pl.Date) for dtype in table.frame.dtypes)

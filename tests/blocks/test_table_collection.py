@@ -79,6 +79,19 @@ def test_a_table_is_written_in_the_format_of_its_extension(run, tmp_path, name, 
     assert (read(file) if read else run("table.read", {"file": {name: file}}).table).equals(pl.read_csv(TREES.encode()))
 
 
+def test_only_a_file_that_it_saved_itself_is_replaced_unasked(run, tmp_path):
+    def write(number, **args):
+        return run("table.write", {"table": f"n\n{number}\n"}, uri="a.csv", **args).status, file.read_text()
+
+    (file := tmp_path / "a.csv").write_text("mine")
+    assert write(1) == (1, "mine")
+    assert write(1, overwrite=True) == (0, "n\n1\n")
+    assert write(2) == (0, "n\n2\n")
+    assert write(3, overwrite=False) == (1, "n\n2\n")
+    file.write_text("n\n7\n")
+    assert write(3) == (1, "n\n7\n")
+
+
 def test_a_table_is_not_written_under_an_unknown_extension(run, tmp_path):
     assert ".xlsx" in run("table.write", {"table": TREES}, uri="a.xls").error
     assert list(tmp_path.iterdir()) == []

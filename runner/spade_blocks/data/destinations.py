@@ -26,8 +26,13 @@ def write(folder: WorkingFolder, uri: PathArg, overwrite: bool) -> None:
     save_file(folder, main, endings, uri, overwrite)
 
 
-def save_file(folder: WorkingFolder, main: Path, endings: dict[Path, str], uri: PathArg, overwrite: bool) -> None:
-    """And writes the receipt. `endings` are those of its sidecars."""
+def save_file(
+    folder: WorkingFolder, main: Path, endings: dict[Path, str], uri: PathArg, overwrite: bool, outdated: str = ""
+) -> str:
+    """Writes the receipt, and returns the file's SHA-256.
+
+    `endings` are those of its sidecars. A destination whose SHA-256 is `outdated` is replaced without `overwrite`.
+    """
     with errors_at(uri.text.location):
         check_file_destination(uri)
         destination = resolve_in_file_system(uri, folder.base)
@@ -39,8 +44,16 @@ def save_file(folder: WorkingFolder, main: Path, endings: dict[Path, str], uri: 
             _Copy(file, destination.parent.child(_sidecar_name(destination.name, main, ending)))
             for file, ending in endings.items()
         ]
-        _save(destination.parent, [*sidecars, copy], overwrite)
+        is_outdated = outdated not in ("", copy.sha256) and _holds(destination, outdated)
+        _save(destination.parent, [*sidecars, copy], overwrite or is_outdated)
     folder.write_json("receipt", copy.receipt(re.sub(r"(?<=://)[^/]*@", "", uri.text, count=1)))
+    return copy.sha256
+
+
+def _holds(destination: FileSystemResource, sha256: str) -> bool:
+    with destination.explaining_errors("write"):
+        existing = destination.find()
+        return existing is not None and not existing.is_folder and _sha256(destination.open()) == sha256
 
 
 def check_file_destination(uri: PathArg) -> None:

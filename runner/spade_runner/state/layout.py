@@ -1,4 +1,7 @@
-"""Names inside the store. A change that would misread what a release stored needs a new FORMAT."""
+"""Names inside the store. A change that would misread what a release stored needs a new FORMAT.
+
+The bundled blocks keep one folder there themselves, `spade_blocks.conventions.WRITTEN_TABLES`.
+"""
 
 ROOT = ".spade"
 FORMAT = 1

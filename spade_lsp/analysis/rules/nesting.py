@@ -21,7 +21,11 @@ SIBLING_CONTEXTS = Rule(
     "A block takes items from two maps of which neither is inside the other. Close one with a reduce first.",
 )
 NESTING_TOO_DEEP = Rule("nesting-too-deep", "error", f"A block is inside more than {MAX_NESTING} maps.")
-UNCLOSED_MAP = Rule("unclosed-map", "error", "No reduce gathers the items of this map. Fix: append a reduce that fits.")
+UNCLOSED_MAP = Rule(
+    "unclosed-map",
+    "error",
+    "No reduce gathers the items of this map, and no `table.write` saves them. Fix: append a reduce that fits.",
+)
 
 _LONGEST_PATH = 12
 _MOST_REDUCES = 4
@@ -34,9 +38,14 @@ def check(analysis: Analysis, nesting: Nesting) -> Iterator[Diagnostic]:
         message = f"this block is inside {len(context)} maps, and Spade allows {MAX_NESTING}: {_path(context)}"
         yield NESTING_TOO_DEEP.at(block.head, message, related=[Related(context[-1].head, "the map too many")])
     if nesting.unclosed and not ids_in_unread_text(analysis):
-        for block in nesting.unclosed:
+        for block in (each for each in nesting.unclosed if not _is_saved(each, analysis)):
             message = f"no reduce gathers the items of the map {code(block.label or block.type_name)}"
             yield UNCLOSED_MAP.at(block.head, message, partial(_append_reduce, block))
+
+
+def _is_saved(map_block: Block, analysis: Analysis) -> bool:
+    """Spade demands a reduce, but has no table.write either."""
+    return any(block.type_name == "table.write" and map_block in (block.context or ()) for block in analysis.blocks)
 
 
 def _path(blocks: Context) -> str:

@@ -18,9 +18,9 @@ inputs:
   overwrite:
     type: boolean
     optional: true
-    default: false
     description: >-
-      Whether to replace a destination that holds something else. One that already holds this table is always fine.
+      Whether to replace a destination that holds something else. Without it, only a file that table.write saved, and
+      that is unchanged since, is replaced.
 
 outputs:
   receipt:
