@@ -36,3 +36,12 @@ def test_the_limits_and_the_state_format_are_current():
     stated += [f"{limits.EXPANSION_DEPTH} levels", f"{limits.INVOCATIONS_PER_RUN:,}"]
     assert [figure for figure in stated if f"| {figure} |" not in RUNNING] == []
     assert f"`v{layout.FORMAT}` is the version" in RUNNING
+
+
+def test_the_pipeline_with_placeholders_works_as_written(tmp_path):
+    pipeline = re.findall(r"(?ms)^```yaml\n(.*?)^```", (ROOT / "docs/placeholders.md").read_text())[0]
+    (tmp_path / "by-year.spade.yaml").write_text(pipeline)
+    (tmp_path / "trees.csv").write_text("year,height\n2023,25\n2023,35\n2024,40\n")
+    process = spade_lsp("run", "by-year.spade.yaml", "--param", "least=30", cwd=tmp_path)
+    assert (process.returncode, "results/by-year@least=30" in process.stdout) == (0, True)
+    assert (tmp_path / "tall/2023.csv").read_text() == "year,height\n2023,35\n"
