@@ -4,8 +4,10 @@ import collections
 import csv
 import json
 import shutil
+import statistics
 import subprocess
 
+import openpyxl
 import pytest
 
 from tests.tools import FIXTURES, missing, spade_lsp
@@ -14,7 +16,7 @@ from tests.tools import FIXTURES, missing, spade_lsp
 class Example:
     def __init__(self, name, tmp_path):
         self.folder = tmp_path / name
-        litter = shutil.ignore_patterns(".*", "results", "*.lock*", "__pycache__")
+        litter = shutil.ignore_patterns(".*", "results", "reports", "*.lock*", "__pycache__")
         shutil.copytree(FIXTURES / "examples" / name, self.folder, ignore=litter)
         self.out = tmp_path / "out"
 
@@ -111,3 +113,28 @@ def test_scenes(tmp_path):
         ["plain", "250.00", "100.00"],
     ]
     example.assert_repeatable()
+
+
+@pytest.mark.parametrize(("options", "least"), [((), 12.5), (("--param", "least_diameter=30"), 30)])
+def test_yearly_reports(tmp_path, options, least):
+    example = Example("yearly-reports", tmp_path)
+    example.run(*options)
+    heights = collections.defaultdict(list)
+    for _, year, _, species, diameter, height in cells(example.folder / "inventory.xlsx"):
+        if isinstance(year, int) and diameter >= least:
+            heights[year, species].append(height)
+    expected = [
+        (species, len(each), pytest.approx(statistics.mean(height for height in each if height != "NA")), year)
+        for (year, species), each in sorted(heights.items())
+    ]
+    reports = example.folder / "reports"
+    assert cells(reports / "all-years.xlsx") == [("species", "trees", "mean_height", "year"), *expected]
+    assert [
+        (species, int(trees), float(mean), year)
+        for year in (2022, 2023, 2024)
+        for species, trees, mean in example.rows(reports / f"trees-{year}.csv")[1:]
+    ] == expected
+
+
+def cells(workbook):
+    return list(openpyxl.load_workbook(workbook).active.values)
