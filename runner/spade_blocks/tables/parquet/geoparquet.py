@@ -4,24 +4,29 @@ Bounding boxes, coverings and lists of geometry types are left behind: a block m
 """
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
 
 from spade_blocks.tables.geometry import ENCODINGS, LONGITUDE_LATITUDE, Geometry, json_object
+from spade_blocks.tables.model import column_named
 
 
-def geometry_types(metadata: Mapping[str, str], schema: pl.Schema) -> dict[str, Geometry]:
-    """Of the columns that a file's metadata describes, and that it still has."""
-    geo = json_object(metadata.get("geo"))
-    if not isinstance(columns := geo.get("columns"), dict):
-        return {}
-    return {
-        name: _geometry_type(column, schema[name], is_primary=name == geo.get("primary_column", name))
-        for name, column in columns.items()
-        if name in schema and isinstance(column, dict) and _is_encoded_as(column, schema[name])
-    }
+def with_geometries(
+    frame: pl.LazyFrame, metadata: Mapping[str, str], native: Mapping[str, Geometry] | None = None
+) -> pl.LazyFrame:
+    """`native` are the columns of Parquet's own geometry types. The `geo` metadata says more, so it overrules them."""
+    types = {**(native or {}), **_geometry_types(metadata, frame.collect_schema())}
+    typed = [column_named(name).ext.storage().ext.to(dtype) for name, dtype in types.items()]
+    return frame.with_columns(typed) if typed else frame
+
+
+def native_geometry(logical_type: Mapping[str, str], metadata: Mapping[str, str]) -> Geometry:
+    """`logical_type` is a GEOMETRY or a GEOGRAPHY, as pyarrow describes it."""
+    edges = logical_type["Type"] == "Geography" and logical_type.get("algorithm", "spherical")
+    return _typed("wkb", pl.Binary, crs=_native_crs(logical_type.get("crs", ""), metadata), edges=edges)
 
 
 def geo_metadata(schema: pl.Schema) -> dict[str, str]:
@@ -31,6 +36,27 @@ def geo_metadata(schema: pl.Schema) -> dict[str, str]:
     primary = min(geometries, key=lambda name: "secondary" in geometries[name].properties)
     columns = {name: _described(dtype) for name, dtype in geometries.items()}
     return {"geo": json.dumps({"version": "1.1.0", "primary_column": primary, "columns": columns})}
+
+
+def _native_crs(text: str, metadata: Mapping[str, str]) -> object:
+    if text.startswith("projjson:"):
+        return json_object(metadata.get(text.removeprefix("projjson:")))
+    if srid := re.fullmatch("(?:srid:)?([0-9]{1,9})", text, re.IGNORECASE):
+        # As in PostGIS, 0 is unknown, and the numbers above EPSG's are Esri's.
+        return (code := int(srid[1])) and f"{'EPSG' if code < 2**15 else 'ESRI'}:{code}"
+    return json_object(text) or text or LONGITUDE_LATITUDE
+
+
+def _geometry_types(metadata: Mapping[str, str], schema: pl.Schema) -> dict[str, Geometry]:
+    """Of the columns that a file's metadata describes, and that it still has."""
+    geo = json_object(metadata.get("geo"))
+    if not isinstance(columns := geo.get("columns"), dict):
+        return {}
+    return {
+        name: _geometry_type(column, schema[name], is_primary=name == geo.get("primary_column", name))
+        for name, column in columns.items()
+        if name in schema and isinstance(column, dict) and _is_encoded_as(column, schema[name])
+    }
 
 
 def _encoding(column: Mapping[str, Any]) -> str:
@@ -49,14 +75,19 @@ def _storage(dtype: pl.DataType) -> Any:
 
 
 def _geometry_type(column: Mapping[str, Any], dtype: pl.DataType, is_primary: bool) -> Geometry:
-    properties = {
-        "crs": column.get("crs", LONGITUDE_LATITUDE),
-        "edges": column.get("edges") != "planar" and column.get("edges"),
-        "epoch": column.get("epoch"),
-        "secondary": not is_primary,
-    }
+    return _typed(
+        _encoding(column),
+        _storage(dtype),
+        crs=column.get("crs", LONGITUDE_LATITUDE),
+        edges=column.get("edges") != "planar" and column.get("edges"),
+        epoch=column.get("epoch"),
+        secondary=not is_primary,
+    )
+
+
+def _typed(encoding: str, storage: Any, **properties: object) -> Geometry:
     given = {key: value for key, value in properties.items() if value}
-    return Geometry(f"geoarrow.{_encoding(column)}", _storage(dtype), json.dumps(given))
+    return Geometry(f"geoarrow.{encoding}", storage, json.dumps(given))
 
 
 def _described(dtype: Geometry) -> dict[str, Any]:
