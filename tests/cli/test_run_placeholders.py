@@ -170,3 +170,15 @@ def test_a_value_that_an_item_lacks_fails_with_those_that_it_has(tmp_path):
     process = pipeline.run()
     assert process.returncode == 1
     assert 'the item has no "sise" for `${item.sise}`; it has "size"' in process.stdout + process.stderr
+
+
+def test_a_map_that_release_5dfabc9_cached_gives_its_values_without_running_again(tmp_path):
+    pipeline = Pipeline(tmp_path)
+    pipeline.add("items", EXPANSION, kind="map")
+    pipeline.add("each", "param id | result", "items", args='{id: "${item.code}"}', scalars={"id": "string"})
+    pipeline.add("all", source="each", kind="reduce")
+    pipeline.report("--until", "items")
+    [record] = tmp_path.glob(".spade/v1/runs/p/*/items/.result.json")
+    outputs, items, *rest = json.loads(record.read_text())
+    record.write_text(json.dumps([outputs, {"out": [item[:3] for item in items["out"]]}, *rest]))
+    assert (pipeline.report().ran, pipeline.result("all")) == (["all", "each.0"], "007\n")

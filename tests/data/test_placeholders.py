@@ -121,14 +121,15 @@ def test_an_unquoted_placeholder_in_braces_is_explained_and_quoted(project):
 
 def test_the_items_of_a_split_have_their_sizes(project):
     analysis = project.analyze(for_each(where("age > ${params.least}")))
-    assert [size_label(analysis.facts_of(block)) for block in analysis.blocks] == [1,2,3,4]
+    sizes = [size_label(analysis.facts_of(block)) for block in analysis.blocks]
+    assert sizes == ["4 rows", "4 rows in 3 tables", "4 → 2 rows in 3 tables", "2 rows"]
 
 
 def test_a_placeholder_is_described_and_leads_to_its_source(project):
     analysis = project.analyze(text := for_each(where("age > ${params.least} AND state = ${item.state}")))
     param, item = (text.index(each) + 3 for each in ("${params", "${item"))
-    assert "`10`" in hover(analysis, param).text
-    assert "`@each`" in hover(analysis, item).text
+    assert "`10`" in hover(analysis, param).markdown
+    assert "`@each`" in hover(analysis, item).markdown
     assert [covered(analysis, definition(analysis, each).span) for each in (param, item)] == ["least", '"@each"']
 
 
