@@ -13,6 +13,7 @@ from spade_blocks.args.columns import is_pattern
 from spade_blocks.args.sql import SqlExpression
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import ArgLocation, BlockError, Finding
+from spade_blocks.tables.limits import ReadLimit
 from spade_blocks.wording import cause_of, listed
 
 TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
@@ -30,6 +31,7 @@ class TableFile(NamedTuple):
     """What messages call it."""
     scratch: Path
     """A folder for unpacked and decoded copies. It lasts until the table has been computed."""
+    limit: ReadLimit | None = None
 
 
 class CsvFormat(NamedTuple):
