@@ -66,7 +66,6 @@ def _held(stored: pa.DataType) -> pa.DataType:
 def _change(stored: pa.DataType) -> str:
     if pa.types.is_timestamp(stored):
         return f"is read as the same moments in UTC, since {quoted(stored.tz)} is neither a named zone nor whole hours"
-        )
     if pa.types.is_decimal(stored):
         return f"is read as text, since a decimal holds {_MOST_DIGITS} digits and it has room for {stored.precision}"
     return "is read as durations, since some of its times are outside the 24 hours of a day"
