@@ -51,7 +51,7 @@ def test_blocks_says_where_each_came_from(tmp_path):
     write_manifest(tmp_path / "mine", "base.join", "description: My [b]own[/b]. More.\ninputs: {}\noutputs: {}\n")
     write_manifest(tmp_path / "mine", "mine.bad", "inputs: {}\n")
     rows = {line.split()[0]: line.split()[1:] for line in spade_lsp("blocks", cwd=tmp_path).stdout.splitlines()}
-    assert len(rows) == 22
+    assert len(rows) == 26
     assert rows["base.join"] == ["mine", "My", "[b]own[/b]"]
     assert rows["mine.bad"] == ["mine", "broken:", "`outputs`", "is", "missing"]
     assert rows["data.read"][0] == "bundled"

@@ -154,11 +154,11 @@ def test_a_faulty_pipeline_does_not_start(pipeline, name, content, cause):
     assert not (pipeline.folder / ".spade").exists()
 
 
-def test_item_templates_are_refused(pipeline):
+def test_an_item_outside_a_map_is_refused(pipeline):
     pipeline.add("say", "echo | result", args='{word: "${item.x}"}', scalars={"word": "string"})
     process = pipeline.run()
     assert process.returncode == 1
-    assert "`${item.x}`, a Spade feature with no public specification" in process.stderr
+    assert "`${item.x}` needs a map's item" in process.stderr
 
 
 @pytest.mark.parametrize(

@@ -223,7 +223,6 @@ def test_what_needs_data_is_not_guessed_without_it(project, code, marked):
         [read("plots.csv", "plots"), where("plot > 0"), TO_CSV, save("plots.csv", overwrite=False)],
         [save("made.csv"), read("made.csv", "again"), select("whatever")],
         [("own", "t.one"), select("whatever")],
-        [where("age > ${params.age}"), select("whatever")],
     ],
 )
 def test_what_is_right_or_unknown_gives_nothing(project, steps):

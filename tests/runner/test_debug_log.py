@@ -24,7 +24,7 @@ def assert_reported_as_ours(report, function):
 @pytest.mark.parametrize(
     ("broken", "caller"),
     [
-        ("spade_blocks.base.fan_out._write_expansion", "_expand_values"),
+        ("spade_blocks.base.fan_out.write_expansion", "_expand_values"),
         ("spade_runner.invocation.staging.stage", "_run_job"),
     ],
 )

@@ -69,14 +69,7 @@ def test_args_arrive_as_they_were_meant(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(
-    ("blocks", "reason"),
-    [
-        (block("a", "geo.smooth"), "the pipeline has 1 error"),
-        (block("a", "data.read", args='{uri: "/${item.key}.csv", format: x}'), r"`@a` uses `\$\{item.key\}`"),
-    ],
-)
-def test_a_refusal_says_why_and_writes_nothing(tmp_path, blocks, reason):
-    with pytest.raises(CannotRun, match=reason):
-        plan_of(tmp_path, blocks)
+def test_a_refusal_says_why_and_writes_nothing(tmp_path):
+    with pytest.raises(CannotRun, match="the pipeline has 1 error"):
+        plan_of(tmp_path, block("a", "geo.smooth"))
     assert list(tmp_path.iterdir()) == []
