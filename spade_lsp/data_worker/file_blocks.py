@@ -199,9 +199,9 @@ class _FilePreviewer:
         first = list(islice(values, self._most_items + 1))
         items = [Item(number, *fan_out.value_item(value)) for number, value in enumerate(first[: self._most_items])]
         self._preview.expansion = Expansion(items, "all" if len(items) == len(first) else "partial")
-        # A bundled block cannot read such an item, and says so as the run would.
-        item = FileSet([DataFile("item.json", self._step.block)])
-        self._preview.item_outputs = {each: {"manifest": item} for each in items}
+        for item, value in zip(items, first, strict=False):
+            file = DataFile("item.json", self._step.block, text=fan_out.item_json(value))
+            self._preview.item_outputs[item] = {"manifest": FileSet([file])}
 
     def _warn(self, warnings: Iterable[Finding]) -> None:
         self._preview.problems += [DataProblem(warning, self._step.block, is_failure=False) for warning in warnings]

@@ -1,27 +1,29 @@
 """Reads a file with the blocks' own reader: all of it, or its first rows."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import polars as pl
 
 from spade_blocks.findings import BlockError, Finding
-from spade_blocks.tables.kinds import is_parquet, is_table
+from spade_blocks.tables.kinds import file_kind
+from spade_blocks.tables.limits import ReadLimit, TooLarge
 from spade_blocks.tables.model import TableFile, TableResult, explaining_data_errors
 from spade_blocks.tables.options import ReadOptions
 from spade_blocks.tables.reading import read_table
 from spade_lsp.data_worker.budgets import Budgets
+from spade_lsp.data_worker.scratch import scratch_folder
 from spade_lsp.data_worker.values import DataFile, FileReading, KnownTable
 from spade_lsp.snapshot.facts import ColumnOrigin, HeaderCell
 
 TableReader = Callable[[TableFile], TableResult]
 
+_SETTLED_BY_LATER_ROWS = {"ambiguous-format"}
+"""A 13 can show whether the day or the month comes first."""
 # The last row of a sample is not the file's, and a later row can make text of a column of numbers.
-_NEED_THE_WHOLE_FILE = {"footer-row", "nan-values", "suspect-number"}
+_NEED_THE_WHOLE_FILE = {"footer-row", "nan-values", "suspect-number", *_SETTLED_BY_LATER_ROWS}
 _HEADER_BYTES = 2**16
 _UNNAMED_FIRST_COLUMN = re.compile(rb'(\xef\xbb\xbf)?\s*("")?[,;\t|]')
 
@@ -30,19 +32,25 @@ def read_as_table(file: DataFile, budgets: Budgets) -> FileReading:
     """As every table block but base.csv_to_parquet does."""
     if file.table and not file.csv_format:
         return FileReading(file.table, [])
-    file.reading = file.reading or read_with(_read_by_extension, file, budgets)
+    file.reading = file.reading or read_with(_read_without_options, file, budgets)
     return file.reading
 
 
 def read_with(reader: TableReader, file: DataFile, budgets: Budgets) -> FileReading:
+    if file.path is None and file.table is None and file.text is None:
+        return FileReading(None, [])
+    whole_bytes = budgets.sample_bytes if file.is_sampled else budgets.source_bytes
+    limit = ReadLimit(whole_bytes, budgets.sample_bytes, budgets.parts)
     try:
-        if file.path is None and file.table is None:
-            return FileReading(None, [], _refusal(file) if reader is _read_by_extension else None)
-        with _on_disk(file, budgets) as path, TemporaryDirectory() as scratch, explaining_data_errors():
-            return _read(reader, file, path, Path(scratch), budgets) if path else FileReading(None, [])
+        with scratch_folder() as scratch, explaining_data_errors():
+            source = TableFile(file.path or _written(file, scratch), file.name, scratch, limit if file.path else None)
+            return _read(reader(source), file, source.path, limit.samples, budgets)
     except BlockError as error:
         is_certain = file.table is None or file.table.extent == "whole"
+        is_certain &= not (limit.samples and error.finding.code in _SETTLED_BY_LATER_ROWS)
         return FileReading(None, [], error.finding if is_certain else None)
+    except TooLarge:
+        return FileReading(None, [])
     except OSError:
         return FileReading(None, [])  # It has changed since it was listed, and will be looked at again.
 
@@ -63,27 +71,29 @@ def parquet_shape(path: Path) -> tuple[int, list[str]] | None:
         return None
 
 
-def _read_by_extension(file: TableFile) -> TableResult:
+def _read_without_options(file: TableFile) -> TableResult:
     return read_table(file, ReadOptions())
 
 
-def _read(reader: TableReader, file: DataFile, path: Path, scratch: Path, budgets: Budgets) -> FileReading:
-    result = reader(TableFile(path, file.name, scratch))
-    frame, is_sampled, is_text = result.frame, file.is_sampled, not is_parquet(file.name)
-    if not is_text:
-        # Its size says little, since it is compressed.
+def _read(result: TableResult, file: DataFile, path: Path, samples: list[Path], budgets: Budgets) -> FileReading:
+    frame, kind = result.frame, file_kind(path)
+    is_cut = False
+    if kind != "text" and not file.table:
+        # Its size says little, since it may be compressed.
         width = max(len(frame.collect_schema()), 1)
-        is_sampled |= frame.select(pl.len()).collect().item() * width > budgets.table_cells // 2
-        frame = frame.head(min(budgets.sample_rows, budgets.table_cells // width)) if is_sampled else frame
+        is_large = kind in ("parquet", "folder") and (file.is_sampled or bool(samples))
+        is_cut = is_large or frame.select(pl.len()).collect().item() * width > budgets.table_cells // 2
+        frame = frame.head(min(budgets.sample_rows, budgets.table_cells // width)) if is_cut else frame
     rows = frame.collect()
     if file.table:
         return _read_again(file.table, rows, result)
-    table = KnownTable(rows, _origins(file, rows.columns, is_text), columns_vary=file.is_from_last_run)
-    if not is_sampled:
-        return FileReading(table, list(result.warnings))
-    if is_text and "column_1" not in rows.columns and _UNNAMED_FIRST_COLUMN.match(path.read_bytes()):
+    table = KnownTable(rows, _origins(file, rows.columns, kind == "text"), columns_vary=file.is_from_last_run)
+    if not samples:
+        return FileReading(replace(table, extent="sample") if is_cut else table, list(result.warnings))
+    if "column_1" not in rows.columns and any(_UNNAMED_FIRST_COLUMN.match(each.read_bytes()) for each in samples):
         return FileReading(None, [])  # That column is dropped only if every row leaves it empty.
-    table = replace(table, extent="sample", unsure_types=_unsure_types(rows) if is_text else frozenset())
+    unsettled = {each.column for each in result.warnings if each.column and each.code in _SETTLED_BY_LATER_ROWS}
+    table = replace(table, extent="sample", unsure_types=_unsure_types(rows) | unsettled)
     return FileReading(table, [_of_sample(each) for each in result.warnings if each.code not in _NEED_THE_WHOLE_FILE])
 
 
@@ -107,43 +117,16 @@ def _of_sample(warning: Finding) -> Finding:
     )
 
 
-def _refusal(file: DataFile) -> Finding | None:
-    """For a file whose content is not known, and whose name alone may rule it out."""
-    if not is_table(file.name):
-        _read_by_extension(TableFile(Path(file.name), file.name, Path()))
-    return None
-
-
-@contextmanager
-def _on_disk(file: DataFile, budgets: Budgets) -> Iterator[Path | None]:
-    """The reader takes a file, so a sample or a table in memory becomes one. None if no sample can be cut."""
-    if file.path and (not file.is_sampled or is_parquet(file.name)):
-        yield file.path
-        return
-    with TemporaryDirectory(prefix="spade-lsp-") as folder:
-        path = Path(folder, "sample" + Path(file.name).suffix)
-        if file.table and file.csv_format:
-            separator, has_header = file.csv_format
-            file.table.frame.write_csv(path, separator=separator, include_header=has_header)
-        elif file.table:
-            file.table.frame.head(1).write_parquet(path)
-        elif file.path:
-            path.write_bytes(_first_rows(file.path, budgets.sample_bytes))
-        yield path if path.stat().st_size else None
-
-
-def _first_rows(path: Path, size: int) -> bytes:
-    """Cut at a line end that is outside quotes."""
-    with path.open("rb") as stream:
-        data = stream.read(size)
-    line_end = b"\n" if b"\n" in data else b"\r"
-    end = last = data.rfind(line_end) + 1
-    quotes = data.count(b'"', 0, end)
-    while quotes % 2 and end:
-        previous = data.rfind(line_end, 0, end - 1) + 1
-        quotes, end = quotes - data.count(b'"', previous, end), previous
-    sample = data[: end or last]
-    return sample if sample.strip() else b""
+def _written(file: DataFile, scratch: Path) -> Path:
+    """The reader takes a file, so what is in memory becomes one."""
+    if file.table is None:
+        (path := scratch / file.name).write_text(file.text or "", encoding="utf-8")
+    elif file.csv_format:
+        separator, has_header = file.csv_format
+        file.table.frame.write_csv(path := scratch / "table.csv", separator=separator, include_header=has_header)
+    else:
+        file.table.frame.write_parquet(path := scratch / "table.parquet")
+    return path
 
 
 def _origins(file: DataFile, names: list[str], is_text: bool) -> dict[str, tuple[ColumnOrigin, ...]]:

@@ -1,14 +1,19 @@
 """Chooses which files of a collection are read, and which of those only in part."""
 
-import os
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from spade_blocks.tables.kinds import file_kind, kind_by_name, unpacked_name, unzipped_size
 from spade_lsp.data_worker.budgets import Budgets
 from spade_lsp.data_worker.values import Coverage, DataFile
 
 _LONGEST_HEADER = 2**16
 _MOST_COMPARED = 10_000
+_COMPARED_BYTES = 2**10
+_USUAL_COMPRESSION = 5
+_DELIMITERS = (b",", b";", b"\t", b"|")
+_QUOTED = re.compile(rb'"[^"]+"')
 
 
 def choose_sample(files: Sequence[DataFile], budgets: Budgets, most: int) -> tuple[list[int], Coverage]:
@@ -44,9 +49,18 @@ def expected_bytes(files: Iterable[DataFile], budgets: Budgets) -> int:
 
 def _size(file: DataFile) -> int:
     try:
-        return os.path.getsize(file.path) if file.path else 0
+        return _unpacked_size(file.path) if file.path else 0
     except OSError:
         return 0
+
+
+def _unpacked_size(path: Path) -> int:
+    """It goes by the name, since a collection may have very many files. The reader has a limit of its own."""
+    if path.is_dir():
+        return sum(_unpacked_size(each) for each in path.rglob("*") if each.is_file())
+    if kind_by_name(path.name) in ("zip", "workbook") and path.is_file():
+        return unzipped_size(path)
+    return path.stat().st_size * (1 if unpacked_name(path.name) == path.name else _USUAL_COMPRESSION)
 
 
 def _header(file: DataFile) -> object:
@@ -58,10 +72,23 @@ def _header(file: DataFile) -> object:
 
 
 def _columns(path: Path) -> object:
-    with path.open("rb") as stream:
-        if (line := stream.readline(_LONGEST_HEADER)).startswith(b"PAR1"):
-            from spade_lsp.data_worker.reading import parquet_columns  # It imports Polars.
+    kind = file_kind(path)
+    if kind == "parquet":
+        from spade_lsp.data_worker.reading import parquet_columns  # It imports Polars.
 
-            return parquet_columns(path)
-        # A blank line, or one that a quoted name runs past, does not tell the columns.
-        return line if line.strip(b" ,;\t\r\n") and not line.count(b'"') % 2 else path
+        return parquet_columns(path)
+    if kind != "text":
+        return path
+    with path.open("rb") as stream:
+        first = stream.readline(_LONGEST_HEADER)
+        later = stream.readlines(_COMPARED_BYTES)
+    return first if _is_header(first, later) else path
+
+
+def _is_header(first: bytes, later: list[bytes]) -> bool:
+    """Files with the same title or comment may have other columns under it."""
+    names, *rows = (_QUOTED.sub(b"x", line).strip(b" \r\n") for line in (first, *later))
+    if not names or names.startswith((b"#", b"sep=")) or b'"' in names:
+        return False
+    delimiter = max(_DELIMITERS, key=lambda each: (names.count(each), sum(row.count(each) for row in rows)))
+    return all(names.split(delimiter)[1:]) and all(row.count(delimiter) <= names.count(delimiter) for row in rows)

@@ -80,6 +80,8 @@ class DataFile:
     is_from_last_run: bool = False
     table: KnownTable | None = None
     csv_format: "CsvFormat | None" = None
+    text: str | None = None
+    """Of an item of a list or a range."""
     reading: FileReading | None = None
     """As a table block reads it, once one has."""
 

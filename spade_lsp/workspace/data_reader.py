@@ -10,6 +10,7 @@ from typing import TypeVar, TypeVarTuple, cast
 import psutil
 
 from spade_lsp.data_worker import service
+from spade_lsp.data_worker.scratch import remove_scratch_of
 from spade_lsp.snapshot.facts import ColumnProfile, Snapshot
 from spade_lsp.snapshot.interning import interned
 from spade_lsp.snapshot.request import ColumnQuery, DataReply, DataRequest
@@ -89,6 +90,7 @@ class DataReader:
     def close(self) -> None:
         if self._worker:
             self._worker.kill()
+            remove_scratch_of(self._worker.pid)
             self._worker = None
 
     def _can_go_on(self, task: int | None, lost: _WorkerLost) -> bool:

@@ -126,8 +126,8 @@ def test_a_bad_argument_is_named(run, name, args, message):
         ({}, "holds no file"),
         ({"caf\udce9.csv": TABLE}, "is not UTF-8; rename the file"),
         ({"a.csv": TABLE, "b.csv": TABLE}, 'takes one file but got "a.csv", "b.csv"'),
-        ({"a.xlsx": TABLE}, 'cannot read a.xlsx as a table: its extension is ".xlsx"'),
-        ({"a.parquet": TABLE}, "a.parquet is not a readable Parquet file"),
+        ({"a.xlsx": "Not found"}, "a.xlsx is not a workbook"),
+        ({"a.parquet": b"PAR1\x15\0"}, "a.parquet is not a readable Parquet file"),
     ],
 )
 def test_a_bad_input_is_named(run, files, message):

@@ -53,10 +53,6 @@ def test_a_block_that_needs_columns_says_why_an_empty_stack_has_none(run, stack)
     assert run("base.parquet_to_csv", empty).files("result")["result.csv"].strip() == b""
 
 
-def test_a_hidden_file_among_the_tables(run):
-    assert "a pattern such as *.csv" in run("base.reduce_stack", {"tables": {".DS_Store": "x", "a.csv": "a\n"}}).error
-
-
 def test_a_clash_names_the_items_and_the_column(stack):
     assert 'column "v" is Int64 in item "ME" (001.csv) but String in item "NH"' in stack("v\n1\n", "v\nx\n").error
 

@@ -1,14 +1,14 @@
 """base.csv_to_parquet and base.parquet_to_csv."""
 
 from spade_blocks.findings import BlockError
-from spade_blocks.tables.delimited.reader import read_delimited
 from spade_blocks.tables.model import CsvFormat, Table, TableFile, TableResult
 from spade_blocks.tables.options import ReadOptions
+from spade_blocks.tables.reading import read_table
 from spade_blocks.wording import listed
 
 
 def csv_to_parquet(table: TableFile, delimiter: str, has_header: bool) -> TableResult:
-    return read_delimited(table, ReadOptions(delimiter=delimiter, has_header=has_header))
+    return read_table(table, ReadOptions(delimiter=delimiter, has_header=has_header))
 
 
 def parquet_to_csv(table: Table, delimiter: str, include_header: bool) -> TableResult:

@@ -11,7 +11,8 @@ from typing import IO
 from spade_blocks.conventions.litter import is_litter
 from spade_blocks.findings import BlockError, Finding
 from spade_blocks.tables.choosing import choose_named, choose_only, is_documentation
-from spade_blocks.tables.kinds import FileKind, is_table, unpacked_name
+from spade_blocks.tables.kinds import FileKind, file_kind, is_table, open_compressed, unpacked_name
+from spade_blocks.tables.limits import TooLarge
 from spade_blocks.tables.model import TableFile
 from spade_blocks.tables.options import ReadOptions
 from spade_blocks.wording import cause_of, listed
@@ -42,32 +43,18 @@ def extract_table(file: TableFile, options: ReadOptions) -> tuple[TableFile, lis
             return _unpack(stream, name, file)._replace(label=f"{name} in {file.label}"), warnings
 
 
-@contextmanager
-def open_compressed(path: Path, compression: FileKind) -> Iterator[IO[bytes]]:
-    from fsspec.compression import compr  # It takes a tenth of a second, which a zip archive need not wait.
-
-    with path.open("rb") as packed, compr[compression](packed, mode="rb") as stream:
-        yield stream
-
-
-def read_unpacked(stream: IO[bytes], size: int, label: str) -> bytes:
-    with _explaining_damage(label):
-        return stream.read(size)
-
-
 def _choose_member(names: Sequence[str], label: str, options: ReadOptions) -> tuple[str, list[Finding]]:
     if options.member is not None:
         in_any_folder = [name for name in names if name.endswith(f"/{options.member}")]
         if options.member not in names and len(in_any_folder) == 1:
             return in_any_folder[0], []
         return choose_named("member", options.member, names, label), []
-    tables = [name for name in names if is_table(name)]
-    tables = [name for name in tables if not is_documentation(name)] or tables
-    if not tables and len(names) != 1:
-        remedy = "; if one is a table, name it in `member` of table.read" if names else ""
-        raise BlockError(
-            "unreadable-table", f"{label} holds no file named like a table (it has {listed(names)}){remedy}"
-        )
+    if not names:
+        raise BlockError("unreadable-table", f"{label} is empty")
+    tables = [name for name in names if is_table(name) and not is_documentation(name)]
+    if not tables and len(names) > 1:
+        message = f"{label} holds no file named like a table (it has {listed(names)})"
+        raise BlockError("unreadable-table", f"{message}; if one is a table, name it in `member` of table.read")
     return choose_only("member", tables or names, names, label, options)
 
 
@@ -76,9 +63,20 @@ def _unpack(stream: IO[bytes], name: str, file: TableFile) -> TableFile:
     extensions = _EXTENSIONS.search(name)
     path = Path(mkdtemp(dir=file.scratch), f"unpacked{extensions[0] if extensions else ''}")
     with path.open("wb") as copy:
-        while chunk := read_unpacked(stream, _CHUNK_BYTES, file.label):
+        while chunk := _read(stream, file.label):
             copy.write(chunk)
+            if file.limit and copy.tell() > file.limit.whole_bytes:
+                # Only delimited text can be read from its start alone.
+                copy.flush()
+                if file_kind(path) != "text":
+                    raise TooLarge
+                break
     return file._replace(path=path)
+
+
+def _read(stream: IO[bytes], label: str) -> bytes:
+    with _explaining_damage(label):
+        return stream.read(_CHUNK_BYTES)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Chooses the table in a file that has several sheets or members."""
+"""Chooses the table in a file that has several: a sheet, a file of an archive, or a list in JSON."""
 
 import re
 from collections.abc import Sequence
@@ -13,8 +13,9 @@ ChoosingArg = Literal["sheet", "member"]
 
 _MOST_FIXES = 10
 _DOCUMENTATION = re.compile(
-    r"(?<![a-z])(read.?me|notes?|about|info|information|meta.?data|contents|cover (page|sheet)|instructions|licen[cs]e"
-    r"|citation|(data.?)?dictionary|code.?book|legend|glossary|definitions|datapackage|manifest|schema)(?![a-z])",
+    r"(?<![a-z])(read.?me|meta.?data|data.?dictionary|code.?book|datapackage|notes.*\.txt)(?![a-z])"
+    r"|^(notes?|about|info|information|(table of )?contents|cover( page| sheet)?|instructions|licen[cs]e|citation"
+    r"|dictionary|legend|glossary|definitions|manifest|schema)(\.\w+)?$",
     re.IGNORECASE,
 )
 
@@ -22,20 +23,23 @@ _DOCUMENTATION = re.compile(
 def choose_only(
     arg: ChoosingArg, tables: Sequence[str], names: Sequence[str], label: str, options: ReadOptions
 ) -> tuple[str, list[Finding]]:
-    """The one of `tables`, with a warning if that passes over others of `names`."""
+    """The one of `tables`, with a warning if that passes over others of `names`.
+
+    table.read takes the first of several sheets, since their order is the author's, and that of files is nobody's.
+    """
     location = ArgLocation(arg) if options.tidies else None
     remedy = f"set `{arg}`" if options.tidies else f"read it with table.read and set `{arg}`"
 
     def fixes(choices: Sequence[str]) -> tuple[ArgFix, ...]:
         return tuple(ArgFix(f"Read {quoted(name)}", location, name) for name in choices[:_MOST_FIXES] if location)
 
-    if len(tables) > 1:
+    if len(tables) > 1 and not (arg == "sheet" and options.tidies):
         message = f"{label} holds several tables; {remedy} to one of {listed(tables)}"
         raise BlockError("ambiguous-format", message, location, fixes=fixes(tables))
-    [chosen] = tables
+    chosen = tables[0]
     if not (others := [name for name in names if name != chosen]):
         return chosen, []
-    message = f"read the {arg} {quoted(chosen)} of {label}, and not {listed(others, 5)}; to choose, {remedy}"
+    message = f"read {quoted(chosen)} of {label}, and not {listed(others, 5)}; to choose, {remedy}"
     return chosen, [Finding("assumed-format", message, location, fixes=fixes([chosen, *others]))]
 
 
@@ -49,4 +53,4 @@ def choose_named(arg: ChoosingArg, name: ArgText, names: Sequence[str], label: s
 
 def is_documentation(name: str) -> bool:
     """Whether a sheet or a file is named as those are that describe the data, such as `README.txt`."""
-    return _DOCUMENTATION.search(name.rpartition("/")[2]) is not None
+    return _DOCUMENTATION.search(name.rpartition("/")[2].strip()) is not None

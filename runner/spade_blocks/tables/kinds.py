@@ -5,23 +5,32 @@ No library of signatures knows Parquet, shapefiles or the formats of statistics,
 
 import json
 import re
+import sys
+import zipfile
+from importlib import import_module
 from pathlib import Path
-from typing import Literal, get_args
+from typing import IO, Literal, get_args
+
+from spade_blocks.findings import BlockError
 
 Compression = Literal["gzip", "bz2", "xz", "zstd"]
 FileKind = Literal["text", "json", "parquet", "workbook", "zip", "folder", "other"] | Compression
 
 COMPRESSIONS = get_args(Compression)
-COMPRESSED_EXTENSIONS = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd")
-JSON_LINES_EXTENSIONS = (".jsonl", ".ndjson")
-JSON_EXTENSIONS = (".json", ".geojson", *JSON_LINES_EXTENSIONS)
-PARQUET_EXTENSIONS = (".parquet", ".pq")
-TEXT_EXTENSIONS = (".csv", ".tsv", ".txt", ".tab", ".psv", ".dat", ".data")
-WORKBOOK_EXTENSIONS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 
+_DECOMPRESSORS = {"gzip": "gzip", "bz2": "bz2", "xz": "lzma", "zstd": "compression.zstd"}
+_COMPRESSED_EXTENSIONS = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd")
+_EXTENSIONS: dict[FileKind, tuple[str, ...]] = {
+    "text": (".csv", ".tsv", ".txt", ".tab", ".psv", ".dat", ".data"),
+    "json": (".json", ".geojson", ".jsonl", ".ndjson"),
+    "parquet": (".parquet", ".pq"),
+    "workbook": (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"),
+    "zip": (".zip",),
+}
+_ZIP_ERRORS = (zipfile.BadZipFile, NotImplementedError, ValueError)
 _HEAD_BYTES = 4096
 _SIGNATURES: dict[FileKind, bytes] = {
-    "parquet": rb"PAR1.*\x00",  # A column may be called PAR1 too.
+    "parquet": rb"PAR[1E](\x15|.*\x00)",  # A column may be called PAR1 too.
     "gzip": rb"\x1f\x8b",
     "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",
     "xz": rb"\xfd7zXZ\x00",
@@ -50,6 +59,11 @@ _OTHER_SIGNATURES = {
 }
 # Stricter than JSON's first character, with which a header such as `[id],[name]` begins too.
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"([^"\\]|\\.)*"\s*:|\s*\[\s*\[\s*["\d-]')
+_JSON_OF_ANY_KIND = re.compile(r'[\[{]|("([^"\\]|\\.)*"|-?\d[\d.eE+-]*|true|false|null)\Z')
+
+
+class EmptyFile(BlockError):
+    """It has no bytes, once it is unpacked."""
 
 
 def file_kind(path: Path) -> FileKind:
@@ -61,8 +75,8 @@ def file_kind(path: Path) -> FileKind:
             return "workbook" if kind == "zip" and _is_zipped_workbook(path) else kind
     if _other_kind(path, head):
         return "other"
-    text = head.decode(json.detect_encoding(head), errors="ignore")
-    is_named_json = path.suffix.lower() in JSON_EXTENSIONS and text.lstrip().startswith(("[", "{"))
+    text = head.decode(json.detect_encoding(head), errors="ignore").strip()
+    is_named_json = kind_by_name(path.name) == "json" and _JSON_OF_ANY_KIND.match(text)
     return "json" if is_named_json or _JSON_START.match(text) else "text"
 
 
@@ -73,18 +87,34 @@ def describe_other(path: Path) -> str | None:
 
 def is_table(name: str) -> bool:
     """Whether the name suggests a table. A file of any other name may still hold one."""
-    tables = (*TEXT_EXTENSIONS, *PARQUET_EXTENSIONS, *WORKBOOK_EXTENSIONS, *JSON_EXTENSIONS, ".zip")
-    return Path(unpacked_name(name)).suffix.lower() in tables
+    return kind_by_name(name) is not None
 
 
-def is_parquet(name: str) -> bool:
-    return Path(name).suffix.lower() in PARQUET_EXTENSIONS
+def kind_by_name(name: str) -> FileKind | None:
+    """Of what it holds once it is decompressed."""
+    extension = Path(unpacked_name(name)).suffix.lower()
+    return next((kind for kind, extensions in _EXTENSIONS.items() if extension in extensions), None)
+
+
+def open_compressed(path: Path, compression: FileKind) -> IO[bytes]:
+    backport = compression == "zstd" and sys.version_info < (3, 14)
+    stream: IO[bytes] = import_module("backports.zstd" if backport else _DECOMPRESSORS[compression]).open(path)
+    return stream
 
 
 def unpacked_name(name: str) -> str:
     """`a.tsv` for `a.tsv.gz`."""
     suffix = Path(name).suffix
-    return name.removesuffix(suffix) if suffix.lower() in COMPRESSED_EXTENSIONS else name
+    return name.removesuffix(suffix) if suffix.lower() in _COMPRESSED_EXTENSIONS else name
+
+
+def unzipped_size(path: Path) -> int:
+    """Of a zip archive or a workbook. For any other file, its own size."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return sum(info.file_size for info in archive.infolist())
+    except _ZIP_ERRORS:
+        return path.stat().st_size
 
 
 def _head(path: Path) -> bytes:
@@ -98,15 +128,13 @@ def _other_kind(path: Path, head: bytes) -> str | None:
             return description
     # UTF-16 has zero bytes too, but not three in a row.
     is_binary = b"\0\0\0" in head and not head.startswith((b"\xff\xfe", b"\0\0\xfe\xff"))
-    return "a binary file" if is_binary and path.suffix.lower() not in TEXT_EXTENSIONS else None
+    return "a binary file" if is_binary and kind_by_name(path.name) != "text" else None
 
 
 def _is_zipped_workbook(path: Path) -> bool:
-    import zipfile
-
     try:
         with zipfile.ZipFile(path) as archive:
             names = {name.replace("\\", "/").lower() for name in archive.namelist()}
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        return path.suffix.lower() in WORKBOOK_EXTENSIONS
+    except _ZIP_ERRORS:
+        return kind_by_name(path.name) == "workbook"
     return bool(names & {"xl/workbook.xml", "xl/workbook.bin"}) or names >= {"mimetype", "content.xml"}

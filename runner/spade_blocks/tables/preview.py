@@ -7,11 +7,14 @@ from typing import NamedTuple
 import polars as pl
 
 from spade_blocks.findings import BlockError
+from spade_blocks.tables.kinds import file_kind
+from spade_blocks.tables.limits import ReadLimit, TooLarge
 from spade_blocks.tables.model import TableFile
 from spade_blocks.tables.options import ReadOptions
 from spade_blocks.tables.reading import read_table
 
 _ROWS = 5
+_MOST_UNPACKED_BYTES = 20 * 10**6
 _CELL_WIDTH = 40
 
 
@@ -23,13 +26,14 @@ class TableHead(NamedTuple):
 
 
 def preview_table(path: Path) -> TableHead | None:
-    """None for what is not a readable table."""
+    """None for what is not a readable table, or would take long to unpack."""
     try:
         # Checking each row of an irregular CSV file takes many times as long as reading it.
-        with TemporaryDirectory() as scratch:
-            frame = read_table(TableFile(path, path.name, Path(scratch)), ReadOptions(), checked=False).frame
+        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            limit = None if file_kind(path) == "text" else ReadLimit(_MOST_UNPACKED_BYTES)
+            frame = read_table(TableFile(path, path.name, Path(scratch), limit), ReadOptions(), checked=False).frame
             head, rows = frame.head(_ROWS).collect(), frame.select(pl.len()).collect().item()
-    except (BlockError, OSError, pl.exceptions.PolarsError):
+    except (BlockError, TooLarge, OSError, pl.exceptions.PolarsError):
         return None
     cells = first_rows(head)
     return (

@@ -16,6 +16,7 @@ from python_calamine import (
 from spade_blocks.findings import BlockError, Finding
 from spade_blocks.tables.choosing import choose_named, choose_only, is_documentation
 from spade_blocks.tables.grids import read_grid
+from spade_blocks.tables.kinds import unzipped_size
 from spade_blocks.tables.model import TableFile, TableResult
 from spade_blocks.tables.options import ReadOptions
 from spade_blocks.tables.workbook.cells import cell_texts, has_fractions
@@ -27,13 +28,15 @@ _INSPECTED_ROWS = 200
 
 
 def read_workbook(file: TableFile, options: ReadOptions, *, checked: bool) -> TableResult:
+    if file.limit:
+        file.limit.require(unzipped_size(file.path))  # calamine cannot stop after the first rows.
     # Given a path, calamine would go by its extension.
     with _explaining_damage(file.label), file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
         sheet, warnings = _choose_sheet(book, file.label, options)
         cells = sheet.to_python(skip_empty_area=False)
         label = f"sheet {quoted(sheet.name)} of {file.label}" if len(book.sheet_names) > 1 else file.label
     special = read_special_cells(file.path, sheet.name)
-    rows = cell_texts(cells, special.digits, options.decimal or ".")
+    rows = cell_texts(cells, special.texts, options.decimal or ".")
     merged = [MergedRange(*first, *last) for first, last in sheet.merged_cell_ranges or ()]
     warnings += [*unmerge(rows, merged, label, options), *_missing_value_warnings(special, label)]
     if options.decimal is None and has_fractions(cells):
@@ -81,7 +84,7 @@ def _explaining_damage(label: str) -> Iterator[None]:
     try:
         yield
     except PasswordError as error:
-        message = f"{label} is protected by a password; decrypt it in a block of your own"
+        message = f"{label} is protected by a password; save it without one"
         raise BlockError("unreadable-table", message) from error
     except BaseException as error:
         # A panic in Rust is no `Exception`, and its class cannot be imported.

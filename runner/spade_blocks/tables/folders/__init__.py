@@ -1,0 +1,1 @@
+"""Folders of parts, as Spark and Hive write them."""
