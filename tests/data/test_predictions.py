@@ -69,6 +69,8 @@ def random_step(chance, columns):
                 "base.pivot",
                 {"direction": "longer", "id_columns": column(), "names_from": "", "values_from": "", "fill": ""},
             ),
+            ("table.read", {}),
+            ("table.expect", chance.choice([{"unique": some()}, {"filled": column()}, {"condition": sql(CONDITIONS)}])),
             ("base.parquet_to_csv", {"delimiter": ",", "include_header": True}),
             ("base.join", {"on": column(), "how": chance.choice(["inner", "left", "right", "outer"])}),
         ]
@@ -119,7 +121,8 @@ class RandomPipeline:
         else:
             self.steps.append((name, block, *(f'"{key}": {json.dumps(value)}' for key, value in args.items())))
             gathered = {"tables": {f"{number:03}{file.suffix}": file for number, file in enumerate(self._files, 1)}}
-            given = [gathered] if "reduce" in block else [{"table": {file.name: file}} for file in self._files]
+            port = "file" if block == "table.read" else "table"
+            given = [gathered] if "reduce" in block else [{port: {file.name: file}} for file in self._files]
         outcomes = self.results[name] = [self._run(block, inputs, **args) for inputs in given]
         if any(outcome.status for outcome in outcomes):
             return False

@@ -8,7 +8,17 @@ import polars as pl
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import BlockError, Finding
 from spade_blocks.tables.codes import code_width, lookalike_warnings
-from spade_blocks.tables.model import Derivation, NewColumn, Table, TableResult, tables_with_columns
+from spade_blocks.tables.common_types import cast_to, first_conflict, lossless_type, remedy_for
+from spade_blocks.tables.compaction import compacted
+from spade_blocks.tables.model import (
+    Derivation,
+    NewColumn,
+    Table,
+    TableResult,
+    column_named,
+    columns_named,
+    tables_with_columns,
+)
 from spade_blocks.wording import quoted
 
 JoinType = Literal["inner", "left", "right", "outer", "full"]
@@ -21,7 +31,7 @@ def join(left: Table, right: Table, on: list[ArgText], how: JoinType) -> TableRe
     (first, second), warnings = _with_matching_keys([left, right], keys)
     frame, renamed = _join(first, second, keys, how, keep_right_keys=how in ("outer", "full"))
     derivation = _derivation([left, right], [first, second], keys, how, [renamed])
-    return TableResult(frame, warnings, derivation=derivation)
+    return TableResult(compacted(frame), warnings, derivation=derivation)
 
 
 def reduce_join(tables: list[Table], on: list[ArgText], how: JoinType) -> TableResult:
@@ -64,13 +74,15 @@ def _join(
     right_keys = [renamed.get(key, key) for key in keys]
     joined = left.join(
         right.rename(renamed),
-        left_on=keys,
-        right_on=right_keys,
+        left_on=columns_named(keys),
+        right_on=columns_named(right_keys),
         how="full" if how == "outer" else how,
         coalesce=not keep_right_keys,
         maintain_order="left_right",
     )
-    return joined.with_columns(map(pl.coalesce, keys, right_keys)) if keep_right_keys else joined, renamed
+    if keep_right_keys:
+        joined = joined.with_columns(map(pl.coalesce, columns_named(keys), columns_named(right_keys)))
+    return joined, renamed
 
 
 def _free_name(name: str, taken: set[str]) -> str:
@@ -82,32 +94,32 @@ def _with_matching_keys(tables: list[Table], keys: list[ArgText]) -> tuple[list[
     if faults := [fault for table in tables if (fault := table.unknown_columns(keys))]:
         message = f"cannot join: {'; '.join(fault.message for fault in faults)}"
         raise BlockError("unknown-column", message, faults[0].location, faults[0].column)
-    conversions = [_key_conversion(tables, key) for key in keys]
-    frames = [table.frame.with_columns(conversions) for table in tables]
+    conversions = zip(*(_key_conversions(tables, key) for key in keys), strict=True)
+    frames = [table.frame.with_columns(each) for table, each in zip(tables, conversions, strict=True)]
     return frames, [warning for key in keys for warning in lookalike_warnings(frames, key, "the key")]
 
 
-def _key_conversion(tables: list[Table], key: ArgText) -> pl.Expr:
-    """The key in a type that all the tables share."""
-    column = pl.col(key)
+def _key_conversions(tables: list[Table], key: ArgText) -> list[pl.Expr]:
+    """The key of each table, in a type that all share."""
+    column = column_named(key)
     if len({table.schema[key] for table in tables}) == 1:
-        return column
+        return [column] * len(tables)
     filled = [table for table in tables if not table.is_all_null(key)] or tables[:1]
-    first = filled[0]
-    if not (other := next((table for table in filled if table.schema[key] != first.schema[key]), None)):
-        return column.cast(first.schema[key])
-    if all(table.holds_text(key) for table in filled):
-        return column.cast(pl.String)
+    if dtype := lossless_type(filled, key):
+        return [cast_to(dtype, table, key) for table in tables]
     texts = [table for table in filled if not table.schema[key].is_integer()]
     if not texts:
-        return column.cast(pl.Int64)
-    codes = (table.frame.select(key) for table in texts)
+        return [column.cast(pl.Int64)] * len(tables)
+    codes = (table.frame.select(column) for table in texts)
     if all(table.holds_codes(key) for table in texts) and (width := code_width(pl.concat(codes))) is not None:
-        return column.cast(pl.String).str.zfill(width)
+        return [column.cast(pl.String).str.zfill(width)] * len(tables)
+    first = filled[0]
+    other = first_conflict(filled, key)
+    usual = f"give it one type in base.mutate, for example with CAST({quoted(key)} AS BIGINT)"
     raise BlockError(
         "column-type",
         f"cannot join: the key {quoted(key)} is {first.schema[key]} in {first.label} but {other.schema[key]} in "
-        f"{other.label}; give it one type in base.mutate, for example with CAST({quoted(key)} AS BIGINT)",
+        f"{other.label}; {remedy_for(first.schema[key], other.schema[key], key) or usual}",
         key.location,
         key,
     )

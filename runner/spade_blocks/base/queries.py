@@ -9,7 +9,8 @@ from spade_blocks.args.parsing import JsonRecord
 from spade_blocks.args.sql import SqlExpression
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import ArgLocation, BlockError, Finding
-from spade_blocks.tables.model import Derivation, NewColumn, Table, TableResult
+from spade_blocks.tables.compaction import compacted
+from spade_blocks.tables.model import Derivation, NewColumn, Table, TableResult, column_named
 from spade_blocks.tables.sql_errors import check_sql, explain_sql_error
 from spade_blocks.tables.sql_rewriter import query
 from spade_blocks.wording import listed, quoted
@@ -26,10 +27,11 @@ def filter_rows(table: Table, expression: SqlExpression) -> TableResult:
     table.require_any_column()
     try:
         frame, warnings = query(table.frame, _FILTER, expression)
+        result = compacted(frame)
     except pl.exceptions.PolarsError as error:
         raise explain(error) from error
     derivation = Derivation(needs_whole=() if expression.is_row_wise else [table], queries=[(table.frame, expression)])
-    return TableResult(frame, warnings, explain, derivation=derivation)
+    return TableResult(result, warnings, explain, derivation=derivation)
 
 
 def check_filter(expression: SqlExpression) -> list[Finding]:
@@ -99,7 +101,7 @@ def _replaced_column_warnings(name: str, formula: SqlExpression, replaced: set[s
 
 def _fails(frame: pl.LazyFrame, column: str) -> bool:
     try:
-        frame.select(pl.col(column).null_count()).collect()
+        frame.select(column_named(column).null_count()).collect()
     except pl.exceptions.PolarsError:
         return True
     return False

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 
 import polars as pl
+from polars.selectors import by_name
 
-from spade_blocks.args.columns import require_distinct
+from spade_blocks.args.columns import is_pattern, require_distinct
 from spade_blocks.args.parsing import missing_arg
 from spade_blocks.args.scalars import parse_number
 from spade_blocks.args.text import ArgText, location_of
 from spade_blocks.findings import ArgLocation, BlockError, Finding
 from spade_blocks.tables.codes import lookalike_warnings
-from spade_blocks.tables.model import Derivation, NewColumn, Table, TableResult
+from spade_blocks.tables.model import Derivation, NewColumn, Table, TableResult, column_named, columns_named
 from spade_blocks.wording import counted, listed, quoted
 
 # Polars refuses the final names while a column that it gathers has one of them.
 _NEW_VARIABLE, _NEW_VALUE = "the new variable column", "the new value column"
+_MARK = " (not a pattern)"
 
 
 def pivot(
@@ -47,18 +49,18 @@ def check_pivot(
 def _wider(table: Table, ids: list[ArgText], names: list[ArgText], values: list[ArgText], fill: ArgText) -> TableResult:
     number, keys = float(parse_number(fill or 0, fill.location)), [*ids, *names]
     table.require(columns := [*keys, *values])
-    long = table.frame.select(list(dict.fromkeys(columns))).collect()
+    long = table.frame.select(columns_named(dict.fromkeys(columns))).collect()
     if fill:
-        long = long.cast(dict.fromkeys(_null_text_columns(table, values), pl.Float64))
+        long = long.with_columns(column_named(name).cast(pl.Float64) for name in _null_text_columns(table, values))
     warnings = [warning for key in keys for warning in lookalike_warnings([long.lazy()], key)]
-    if extra := long.height - long.n_unique(keys):
+    if extra := long.height - long.n_unique(columns_named(keys)):
         message = (
             f"dropped {counted(extra, 'row')} whose cell an earlier row had filled; "
             "add to `id_columns`, or summarise first with base.group_by"
         )
         warnings.append(Finding("dropped-rows", message, ArgLocation("id_columns")))
     try:
-        wide = long.pivot(names, index=ids, values=values, aggregate_function="first", maintain_order=True)
+        wide = _spread(long, ids, names, values)
     except pl.exceptions.DuplicateError as error:
         message = "a value of `names_from` would name a column that exists; rename it in base.mutate"
         raise BlockError("cannot-compute", message, names[0].location) from error
@@ -69,8 +71,19 @@ def _wider(table: Table, ids: list[ArgText], names: list[ArgText], values: list[
     return TableResult(wide.lazy(), warnings, derivation=derivation)
 
 
+def _spread(long: pl.DataFrame, ids: Sequence[str], names: Sequence[str], values: Sequence[str]) -> pl.DataFrame:
+    """Polars' pivot takes a name such as `*` for a pattern, even from a selector, so those are marked meanwhile."""
+
+    def marked(name: str) -> str:
+        return name + _MARK if is_pattern(name) else name
+
+    ids, names, values = ([*map(marked, role)] for role in (ids, names, values))
+    wide = long.rename(marked).pivot(names, index=ids, values=values, aggregate_function="first", maintain_order=True)
+    return wide.rename(lambda name: name.replace(_MARK, ""))
+
+
 def _filled(name: str, dtype: pl.DataType, text: ArgText, number: float) -> pl.Expr:
-    column = pl.selectors.by_name(name).as_expr()
+    column = column_named(name)
     if dtype == pl.String:
         return column.fill_null(str(text))
     if dtype.is_numeric() or dtype in (pl.Boolean, pl.Null):
@@ -93,7 +106,9 @@ def _longer(table: Table, ids: list[ArgText], chosen: list[ArgText]) -> TableRes
         warnings.append(Finding("numbers-as-text", message, location, texts[0]))
     frame = table.frame if nulls == values else table.frame.with_columns(pl.lit(None).alias(name) for name in nulls)
     # The streaming engine would interleave the gathered columns.
-    long = frame.collect().unpivot(values, index=ids, variable_name=_NEW_VARIABLE, value_name=_NEW_VALUE)
+    long = frame.collect().unpivot(
+        by_name(values), index=by_name(ids), variable_name=_NEW_VARIABLE, value_name=_NEW_VALUE
+    )
     gathered = dict.fromkeys(["variable", "value"], NewColumn("pivot", ArgLocation("direction"), values))
     renamed = long.rename({_NEW_VARIABLE: "variable", _NEW_VALUE: "value"})
     return TableResult(renamed.lazy(), warnings, derivation=Derivation(gathered))

@@ -8,7 +8,8 @@ import polars as pl
 
 from spade_blocks.findings import ArgLocation, BlockError, Finding
 from spade_blocks.tables.codes import code_width, lookalike_warnings
-from spade_blocks.tables.model import Table, TableResult, tables_with_columns
+from spade_blocks.tables.common_types import cast_to, differ_only_in_storage, first_conflict, lossless_type, remedy_for
+from spade_blocks.tables.model import Table, TableResult, column_named, tables_with_columns
 from spade_blocks.wording import listed, quoted
 
 _LARGEST_EXACT_FLOAT = 2**53
@@ -43,7 +44,7 @@ def _letter_case_warnings(tables: list[Table], names: list[str]) -> Iterator[Fin
 
 def _require_same_columns(first: Table, table: Table) -> None:
     for position, columns in enumerate(zip_longest(table.schema.items(), first.schema.items()), 1):
-        if columns[0] != columns[1]:
+        if not _are_alike(*columns):
             found, expected = (f"{quoted(column[0])} ({column[1]})" if column else "absent" for column in columns)
             raise BlockError(
                 "column-type",
@@ -53,37 +54,41 @@ def _require_same_columns(first: Table, table: Table) -> None:
             )
 
 
+def _are_alike(column: tuple[str, pl.DataType] | None, other: tuple[str, pl.DataType] | None) -> bool:
+    return bool(column and other and column[0] == other[0] and differ_only_in_storage(column[1], other[1]))
+
+
 def _common_type(tables: list[Table], name: str) -> pl.DataType:
     if len({table.schema[name] for table in tables}) == 1:
         return tables[0].schema[name]
     first, *others = [table for table in tables if not table.is_all_null(name)] or tables[:1]
-    if not (differing := [table for table in others if table.schema[name] != first.schema[name]]):
-        return first.schema[name]
+    if dtype := lossless_type([first, *others], name):
+        return dtype
+    differing = [table for table in others if table.schema[name] != first.schema[name]]
     if all(table.schema[name].is_numeric() for table in (first, *others)):
         empties = (pl.DataFrame(schema={name: table.schema[name]}) for table in (first, *differing))
         return pl.concat(empties, how="vertical_relaxed").schema[name]
-    if all(table.holds_text(name) for table in (first, *others)):
-        return pl.String()
     # County codes are text in Alabama's file, where they begin with a zero, and integers in Maine's.
     if all(table.schema[name].is_integer() or table.holds_codes(name) for table in (first, *others)):
         return pl.String()
-    other = next((t for t in differing if not (t.schema[name].is_numeric() and first.schema[name].is_numeric())), first)
+    other = first_conflict([first, *others], name)
+    usual = "mend the odd values, or give it one type with CAST or TRY_CAST in base.mutate"
     raise BlockError(
         "column-type",
         f"cannot stack: column {quoted(name)} is {first.schema[name]} in {first.label} but {other.schema[name]} in "
-        f"{other.label}; mend the odd values, or give it one type with CAST or TRY_CAST in base.mutate",
+        f"{other.label}; {remedy_for(first.schema[name], other.schema[name], name) or usual}",
         column=name,
     )
 
 
 def _with_integers_as_codes(tables: list[Table], name: str) -> list[Table]:
-    codes = [table.frame.select(name) for table in tables if table.schema.get(name) == pl.String]
-    as_code = pl.col(name).cast(pl.String).str.zfill((codes and code_width(pl.concat(codes))) or 0)
+    codes = [table.frame.select(column_named(name)) for table in tables if table.schema.get(name) == pl.String]
+    as_code = column_named(name).cast(pl.String).str.zfill((codes and code_width(pl.concat(codes))) or 0)
     return [Table(t.frame.with_columns(as_code), t.label) if name in t.schema else t for t in tables]
 
 
 def _rounding_warnings(tables: list[Table], name: str) -> Iterator[Finding]:
-    is_too_long = (pl.col(name).cast(pl.Int128).abs() > _LARGEST_EXACT_FLOAT).any()
+    is_too_long = (column_named(name).cast(pl.Int128).abs() > _LARGEST_EXACT_FLOAT).any()
     if pl.concat(table.frame.select(is_too_long) for table in tables).collect().to_series().any():
         message = f"column {quoted(name)} has fractions in some tables, so its integers of over 15 digits were rounded"
         yield Finding("rounded-integers", message, column=name)
@@ -92,7 +97,5 @@ def _rounding_warnings(tables: list[Table], name: str) -> Iterator[Finding]:
 def _conformed(table: Table, schema: pl.Schema) -> pl.LazyFrame:
     if table.schema == schema:
         return table.frame
-    return table.frame.with_columns(
-        (pl.col(name) if name in table.schema else pl.lit(None)).cast(dtype).alias(name)
-        for name, dtype in schema.items()
-    ).select(schema.names())
+    columns = (cast_to(dtype, table, name) for name, dtype in schema.items())
+    return table.frame.with_columns(columns).select(pl.selectors.by_name(schema.names()))

@@ -10,7 +10,7 @@ from spade_blocks.args.parsing import JsonRecord
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import ArgFix, ArgLocation, BlockError, errors_at
 from spade_blocks.tables.codes import lookalike_warnings
-from spade_blocks.tables.model import Derivation, NewColumn, Table, TableResult
+from spade_blocks.tables.model import Derivation, NewColumn, Table, TableResult, column_named, columns_named
 from spade_blocks.wording import quoted
 
 _FUNCTIONS: dict[str, Callable[[pl.Expr], pl.Expr]] = {
@@ -52,9 +52,14 @@ def _summarise(table: Table, keys: list[ArgText], aggregations: list[JsonRecord]
     check_aggregate(aggregations, keys)
     expressions = [_summary(table, record).alias(_result_name(record)) for record in aggregations]
     # Left to itself, Polars adds floats in an order that varies from run to run, and with it the last digits of a sum.
-    rows = table.frame.select(columns).collect().rechunk()
+    rows = table.frame.select(columns_named(columns)).collect().rechunk()
     if keys:
-        result = rows.sort(keys, maintain_order=True).group_by(keys, maintain_order=True).agg(expressions).lazy()
+        result = (
+            rows.sort(by := columns_named(keys), maintain_order=True)
+            .group_by(by, maintain_order=True)
+            .agg(expressions)
+            .lazy()
+        )
     else:
         result = rows.select(expressions).lazy()
     warnings = [warning for key in keys for warning in lookalike_warnings([result], key, "the group column")]
@@ -80,20 +85,26 @@ def _new_column(record: JsonRecord) -> NewColumn:
 
 def _summary(table: Table, record: JsonRecord) -> pl.Expr:
     name, function = record.values["column"], record.values["function"]
-    column = _quantities(table, name, function) if function in _ARITHMETIC else pl.col(name)
+    dtype = table.schema[name]
+    column = _quantities(table, name, function) if function in _ARITHMETIC else column_named(name)
     if function == "percentile":
         return column.quantile(float(_fraction(record)), "linear")
-    if function == "sum" and (dtype := table.schema[name]).is_integer():
+    if function == "sum" and dtype.is_integer():
         # Polars lets a sum wrap around; narrowing a wide one fails instead.
         return column.cast(pl.Int128).sum().cast(pl.UInt64 if dtype == pl.UInt64 else pl.Int64)
+    if function == "mode" and isinstance(dtype, pl.BaseExtension):
+        return _FUNCTIONS[function](column.ext.storage()).ext.to(dtype)  # Polars cannot sort geometries.
     return _FUNCTIONS[function](column)
 
 
 def _quantities(table: Table, name: ArgText, function: str) -> pl.Expr:
-    if table.schema[name] not in (pl.String, pl.Null):
-        return pl.col(name)
+    if isinstance(dtype := table.schema[name], pl.BaseExtension):
+        message = f"cannot take the {function} of {quoted(name)}, which is {dtype} and not a number"
+        raise BlockError("column-type", message, name.location, name)
+    if dtype not in (pl.String, pl.Null):
+        return column_named(name)
     if table.is_all_null(name):
-        return pl.col(name).cast(pl.Float64)
+        return column_named(name).cast(pl.Float64)
     message = (
         f"cannot take the {function} of {quoted(name)}, which is text; convert it first in base.mutate, "
         f"where TRY_CAST({quoted(name)} AS DOUBLE) makes null of whatever is not a plain number, even 1,200"

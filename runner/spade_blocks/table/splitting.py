@@ -39,7 +39,9 @@ class Partition:
     def __init__(self, frame: pl.LazyFrame, by: Sequence[str]) -> None:
         schema = frame.collect_schema()
         keys = {f"key {number} of the split": _sortable(name, schema[name]) for number, name in enumerate(by)}
-        groups = frame.select(**keys).group_by(*keys).len(_ROWS).head(ITEMS_PER_EXPANSION + 1).collect(engine="streaming")
+        groups = (
+            frame.select(**keys).group_by(*keys).len(_ROWS).head(ITEMS_PER_EXPANSION + 1).collect(engine="streaming")
+        )
         if groups.height > ITEMS_PER_EXPANSION:
             message = f"{listed(by)} would give more than {ITEMS_PER_EXPANSION:,} items; split by fewer values"
             raise BlockError("invalid-arg", message, ArgLocation("by"))

@@ -6,12 +6,13 @@ import polars as pl
 
 from spade_blocks.args.text import location_of
 from spade_blocks.findings import Finding
+from spade_blocks.tables.model import column_named
 from spade_blocks.wording import quoted
 
 
 def lookalike_warnings(frames: Iterable[pl.LazyFrame], name: str, role: str = "column") -> Iterator[Finding]:
     """For values of a column, over all the frames, that differ only in case, outer spaces or leading zeros."""
-    column = pl.concat(frame.select(name) for frame in frames)
+    column = pl.concat(frame.select(column_named(name)) for frame in frames)
     if column.collect_schema().dtypes() != [pl.String] or _is_uniform(column):
         return
     plain = pl.first().str.strip_chars().str.to_lowercase().str.replace("^0+([0-9])", "$1").alias("plain")

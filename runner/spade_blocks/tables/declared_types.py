@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import polars as pl
 
-from spade_blocks.findings import ArgFix, ArgLocation, BlockError
+from spade_blocks.findings import BlockError
 from spade_blocks.tables.inference.columns import TextColumn
 from spade_blocks.tables.inference.conversion import ColumnReading, confirm_readings
-from spade_blocks.tables.inference.dates import DateNotation
-from spade_blocks.tables.inference.notations import EMPTY, FLOAT, TEXT
+from spade_blocks.tables.inference.notations import FLOAT, ONLY_MISSING, TEXT
+from spade_blocks.tables.inference.warnings import ambiguity
 from spade_blocks.tables.model import TEXT_TYPES, Table
 from spade_blocks.tables.options import DeclaredType, ReadOptions
-from spade_blocks.wording import listed, nearest, quoted
+from spade_blocks.wording import nearest, quoted
 
 _DTYPES = {"integer": pl.Int64, "number": pl.Float64, "boolean": pl.Boolean, "date": pl.Date}
 
@@ -57,8 +57,8 @@ def require_declared_columns(names: Sequence[str], options: ReadOptions, label: 
 def declared_values(reading: ColumnReading, declared: DeclaredType, label: str) -> pl.Expr:
     """Raises unless all the values are of the declared type."""
     if reading.notation is TEXT:
-        raise _ambiguity(reading, declared, label) if reading.fitting else _misfit(reading.column, declared, label)
-    values = pl.lit(None) if reading.notation is EMPTY else reading.notation.parse(reading.column.text)
+        raise BlockError.of(ambiguity(reading, label)) if reading.fitting else _misfit(reading.column, declared, label)
+    values = pl.lit(None) if reading.notation is ONLY_MISSING else reading.notation.parse(reading.column.text)
     if declared.type != "datetime":
         return values.cast(_DTYPES[declared.type])
     return values if reading.notation.dtype == pl.Datetime else values.cast(pl.Datetime("us"))
@@ -87,32 +87,10 @@ def _converted(
 
 
 def _misfit(column: TextColumn, declared: DeclaredType, label: str) -> BlockError:
-    value = _offending_value(column)
+    value = column.misfit()
     remedy = "add it to `missing` if it means no value, or else choose another type"
     if declared.type in ("date", "datetime"):
         remedy = 'give its "format", such as "%d/%m/%Y", or add it to `missing` if it means no value'
     expected = f"fit the format {quoted(declared.format)}" if declared.format else f"fit the type {declared.type}"
     message = f"column {quoted(column.name)} of {label} holds {quoted(value)}, which does not {expected}; {remedy}"
     return BlockError("column-type", message, (declared.format or declared.column).location, column.name)
-
-
-def _offending_value(column: TextColumn) -> str:
-    """The first that rules out every notation, with those before it."""
-    for count in range(1, len(column.sample)):
-        if not TextColumn(column.index, column.name, column.sample[:count], column.options).fitting():
-            return column.sample[count - 1]
-    return column.sample[-1]
-
-
-def _ambiguity(reading: ColumnReading, declared: DeclaredType, label: str) -> BlockError:
-    column, subject = reading.column, f"column {quoted(reading.column.name)} of {label}"
-    if formats := [each.formats[0] for each in reading.fitting if isinstance(each, DateNotation)]:
-        message = (
-            f"{subject} has dates such as {quoted(column.values[0])}, with either the day or the month first; "
-            f'give its "format", one of {listed(formats)}'
-        )
-        return BlockError("ambiguous-format", message, declared.column.location, column.name)
-    example = next(value for value in column.values if "." in value or "," in value)
-    message = f'{subject} has numbers such as {quoted(example)}; set `decimal` to "." or "," to say what that means'
-    fixes = tuple(ArgFix(f"Set `decimal` to `{mark}`", ArgLocation("decimal"), mark) for mark in ".,")
-    return BlockError("ambiguous-format", message, ArgLocation("decimal"), column.name, fixes)

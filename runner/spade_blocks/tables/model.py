@@ -1,6 +1,6 @@
 """What a table block takes and gives. Tables stay lazy, so that Polars can stream what does not fit in memory."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,6 +23,10 @@ TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
 def column_named(name: str) -> pl.Expr:
     """`pl.col` would take `*` for every column, and `^a$` for a regular expression."""
     return pl.selectors.by_name(name).as_expr() if is_pattern(name) else pl.col(name)
+
+
+def columns_named(names: Iterable[str]) -> list[pl.Expr]:
+    return list(map(column_named, names))
 
 
 class TableFile(NamedTuple):
@@ -143,3 +147,11 @@ def explaining_data_errors() -> Iterator[None]:
         yield
     except (pl.exceptions.ComputeError, pl.exceptions.InvalidOperationError, pl.exceptions.SchemaError) as error:
         raise BlockError("cannot-compute", cause_of(error)) from error
+    except pl.exceptions.PanicException as error:
+        if "out-of-range date" not in str(error):
+            raise
+        message = (
+            "a date is beyond any calendar, as a database's infinity is; "
+            "write Parquet, or leave such rows out with base.filter_rows"
+        )
+        raise BlockError("cannot-compute", message) from error

@@ -29,3 +29,7 @@ class ReadOptions:
     has_header: bool | None = None
     missing: Sequence[str] | None = None
     types: Sequence[DeclaredType] = ()
+
+    def remedy(self, arg: str) -> str:
+        """How a message tells the user to set one of these."""
+        return f"set `{arg}`" if self.tidies else f"read it with table.read and set `{arg}`"

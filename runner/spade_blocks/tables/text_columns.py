@@ -23,7 +23,7 @@ def infer_types(
     ]
     return frame.with_columns(
         notation.parse(column.text).alias(column.name)
-        for column, _, notation in confirm_readings(frame, columns, "", {})
+        for column, _, notation, _ in confirm_readings(frame, columns, "", {})
         if notation.dtype != pl.String and (notation.dtype.is_temporal() or not only_dates) and not column.missing_signs
     )
 

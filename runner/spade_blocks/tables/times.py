@@ -1,6 +1,6 @@
 """Times of different units. Nanoseconds reach only from 1677 to 2262, and coarser units drop digits."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Literal
 
 import polars as pl
@@ -19,7 +19,7 @@ def fits_unit(times: pl.Expr, stored: TimeUnit, unit: TimeUnit) -> pl.Expr:
     return counts.is_between(-(limit := _LARGEST_COUNT // (old // new)), limit)
 
 
-def common_time_type(columns: Iterable[pl.LazyFrame]) -> pl.DataType | None:
+def common_time_type(columns: Sequence[pl.LazyFrame]) -> pl.DataType | None:
     """For frames of one column: the finest type that keeps every value. Times of several zones meet in UTC.
 
     None unless all are durations, all are times with a zone, or all are times without one.
@@ -30,9 +30,10 @@ def common_time_type(columns: Iterable[pl.LazyFrame]) -> pl.DataType | None:
     kinds = {type(dtype) for _, dtype in times}
     if len(times) < len(typed) or len(kinds) > 1 or (None in zones and len(zones) > 1):
         return None
-    for unit in _NANOSECONDS:
+    finest = min((_NANOSECONDS[dtype.time_unit] for _, dtype in times))
+    for unit in (unit for unit, length in _NANOSECONDS.items() if length >= finest):
         fits = [each.select(fits_unit(pl.first(), dtype.time_unit, unit).all()) for each, dtype in times]
-        if any(dtype.time_unit == unit for _, dtype in times) and pl.concat(fits).collect().to_series().all():
+        if pl.concat(fits).collect().to_series().all():
             return (
                 pl.Duration(unit)
                 if pl.Duration in kinds

@@ -1,197 +1,140 @@
-"""The shape of a delimited file: its header, its line ends and whether its rows are well-formed.
+"""Where in a delimited file its names and its rows stand, as its first lines show."""
 
-Polars pads short rows and drops misplaced quotes silently, and its errors name no line. So the standard
-library reads the first rows of every file, and all the rows of one that looks irregular.
-"""
-
-import codecs
-import csv
-import mmap
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-from spade_blocks.args.scalars import delimiter_fix
-from spade_blocks.args.text import ArgText, location_of
-from spade_blocks.findings import ArgFix, BlockError
+from spade_blocks.findings import BlockError, Finding
+from spade_blocks.tables.delimited.dialects import SAMPLE_ROWS, delimiter_warnings, read_head
+from spade_blocks.tables.delimited.header import header_index, is_headerless, joined_names, label_rows
+from spade_blocks.tables.delimited.records import Dialect, Record
+from spade_blocks.tables.delimited.shape import Shape
+from spade_blocks.tables.model import TableFile
+from spade_blocks.tables.options import ReadOptions
 from spade_blocks.wording import counted, quoted
-
-_SAMPLE_ROWS = 100
-_USUAL_DELIMITERS = ",;\t|"
-_LONGEST_FIELD = 2**27
-_QUOTED = re.compile(r'"[^"]*"')
-
-
-class _CsvRecord(NamedTuple):
-    line: int
-    fields: list[str]
-    text: str
-
-    @property
-    def is_blank(self) -> bool:
-        return not any(map(str.strip, self.fields))
-
-    @property
-    def ends_in_lone_cr(self) -> bool:
-        return self.text.endswith("\r")
 
 
 @dataclass(frozen=True)
 class CsvLayout:
     path: Path
     label: str
-    delimiter: str
-    first: _CsvRecord
-    """The first row that is not blank, which sets the number of columns."""
+    dialect: Dialect
+    shape: Shape
+    first: Record
+    """The header or, if there is none, the first row."""
     has_header: bool
+    names: list[str]
+    """One for each column, and empty for one that has none."""
     skip: int
-    """How many rows precede the data."""
-    sample: list[list[str]]
-    other_delimiter: str | None
-    """Another delimiter that most of the first rows hold."""
-    uses_quotes: bool = True
+    """How many lines precede the rows."""
+    sample: list[Record]
+    """The first rows."""
+    warnings: list[Finding]
 
     @property
     def width(self) -> int:
-        return len(self.first.fields)
-
-    @property
-    def line_end(self) -> str:
-        return "\r" if self.first.ends_in_lone_cr else "\n"
+        return len(self.names)
 
     @property
     def is_padded(self) -> bool:
         """Whether spaces set the fields apart, as in `a, b, c`, and so are no part of the values."""
         names = self.first.fields
-        return self.width > 1 and (
-            all(n.startswith(" ") for n in names[1:]) or all(n.endswith(" ") for n in names[:-1])
-        )
+        is_spaced = all(n.startswith(" ") for n in names[1:]) or all(n.endswith(" ") for n in names[:-1])
+        return len(names) > 1 and (is_spaced or self.first.text.count(f'{self.dialect.delimiter} "') == len(names) - 1)
 
-    def column_sample(self, index: int) -> list[str]:
-        return [row[index].strip() for row in self.sample]
-
-
-def read_layout(path: Path, label: str, delimiter: str, has_header: bool) -> CsvLayout:
-    rows = ((index, record) for index, record in enumerate(_records(path, label, delimiter)) if not record.is_blank)
-    head = list(islice(rows, _SAMPLE_ROWS))
-    if not head:
-        raise BlockError("unreadable-table", f"{label} is empty")
-    records = [record for _, record in head]
-    other_delimiter = _other_delimiter([record.text for record in records], delimiter)
-    widths = {len(record.fields) for record in records}
-    if other_delimiter and other_delimiter in records[0].text and (len(widths) > 1 or widths == {1}):
-        raise _delimiter_error(label, delimiter, other_delimiter)
-    sample = records[1:] if has_header else records
-    skip = head[0][0] + has_header
-    layout = CsvLayout(
-        path, label, delimiter, records[0], has_header, skip, [record.fields for record in sample], other_delimiter
-    )
-    for record in sample:
-        _check_width(layout, record)
-    if layout.is_padded and (late := next((r for r in records if f'{delimiter} "' in _QUOTED.sub('"', r.text)), None)):
-        message = f"line {late.line} of {label} has a space before an opening quote; delete such spaces"
-        raise BlockError("unreadable-table", message)
-    return layout
+    @cached_property
+    def column_samples(self) -> list[Sequence[str]]:
+        rows = [record.cells for record in self.sample if len(record.fields) == self.width]
+        return list(zip(*rows, strict=True)) or [()] * self.width
 
 
-def has_quoted_fields(layout: CsvLayout) -> bool:
-    """Whether any field begins with a quote. If none does, a quote is an ordinary character, as in `5" pipe`."""
-    with layout.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        starts = (f'{before}"'.encode() for before in (layout.delimiter, "\n", "\r"))
-        return data[:4].removeprefix(codecs.BOM_UTF8).startswith(b'"') or any(data.find(each) >= 0 for each in starts)
-
-
-def check_rows(layout: CsvLayout) -> None:
-    """Reads the whole file, to name the line of any fault."""
-    for record in _records(layout.path, layout.label, layout.delimiter):
-        if len(record.fields) != layout.width and not record.is_blank:
-            _check_width(layout, record)
-        if record.text[-1] in "\r\n" and record.ends_in_lone_cr != layout.first.ends_in_lone_cr:
-            message = f"{layout.label} mixes two kinds of line end (see line {record.line}); save it again"
-            raise BlockError("unreadable-table", message)
-        if layout.uses_quotes and record.text.count('"') % 2:
-            raise _quoting_error(layout.label, record.line)
-
-
-def _records(path: Path, label: str, delimiter: str) -> Iterator[_CsvRecord]:
-    csv.field_size_limit(_LONGEST_FIELD)
-    pending: list[str] = []
-
-    def recording(lines: Iterator[str]) -> Iterator[str]:
-        for text in lines:
-            if "\0" in text:
-                raise UnicodeError
-            pending.append(text)
-            yield text
-
-    line, header = 1, ""
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        try:
-            for fields in csv.reader(recording(file), delimiter=delimiter, strict=True):
-                yield (record := _CsvRecord(line, fields, "".join(pending)))
-                header = header or record.text
-                line += len(pending)
-                pending.clear()
-        except UnicodeError as error:
-            raise BlockError(
-                "unreadable-table",
-                f'{label} is not UTF-8 text; save it as "CSV UTF-8" if it is a workbook or in another encoding, and '
-                "unpack it if it is compressed",
-            ) from error
-        except csv.Error as error:
-            # With the wrong delimiter, correct quotes look misplaced.
-            if other_delimiter := _other_delimiter(["".join(pending), header], delimiter):
-                raise _delimiter_error(label, delimiter, other_delimiter) from error
-            raise _quoting_error(label, line) from error
-
-
-def _other_delimiter(rows: list[str], delimiter: str) -> str | None:
-    bare = [_QUOTED.sub("", row) for row in rows if row]
-    others = _USUAL_DELIMITERS.replace(delimiter, "")
-    return next((other for other in others if 2 * sum(other in row for row in bare) > len(bare)), None)
-
-
-def _check_width(layout: CsvLayout, record: _CsvRecord) -> None:
-    if (width := len(record.fields)) == layout.width:
-        return
-    if width < layout.width:
-        remedy = "if it is a note or a total, delete it; otherwise add the missing fields"
-    elif layout.width == 1 or all(len(row) != layout.width for row in layout.sample):
-        remedy = (
-            f"if {quoted(layout.first.text.strip())} is a title or a note, delete the lines above the column names; "
-            f"otherwise name every column, and put double quotes around values that hold {quoted(layout.delimiter)}"
-        )
+def read_layout(file: TableFile, options: ReadOptions) -> CsvLayout:
+    head = read_head(file, options)
+    shape = Shape(head.records)
+    at = header_index(head.records, shape, options)
+    above, first, below = head.records[:at], head.records[at], head.records[at + 1 :]
+    warnings = []
+    has_header = options.has_header is not False
+    if options.tidies and options.has_header is None and is_headerless(first, shape):
+        message = f"{file.label} has no column names, since line {first.line} looks like data"
+        warnings.append(Finding("assumed-format", f"{message}; if it holds the names, set `has_header: true`"))
+        has_header = False
+    if has_header:
+        labels = label_rows(first, below, shape, options) if options.tidies else []
+        names, skip, below = first.cells, (labels or [first])[-1].last_line, below[len(labels) :]
+        if options.tidies and above and (joined := joined_names(above[-1], first)):
+            names = joined
+            warnings.append(_joining(above.pop(), first, joined, file.label))
+        names = _widened(names, first, below, shape, file.label, options)
+        warnings += _label_warnings(labels, shape, file.label)
     else:
-        remedy = f"put double quotes around values that hold {quoted(layout.delimiter)}"
+        below, skip = [first, *below], first.line - 1
+        names = [""] * max(
+            len(record.fields) for record in (below if options.tidies else [first]) if _is_row(record, shape, first)
+        )
+    warnings[:0] = [*delimiter_warnings(head, len(names), file.label, options), *_skipping(above, file.label, options)]
+    return CsvLayout(
+        file.path, file.label, head.dialect, shape, first, has_header, names, skip, below[:SAMPLE_ROWS], warnings
+    )
+
+
+def lines_of(records: Sequence[Record], label: str) -> str:
+    """Such as `lines 1 to 3 of a.csv ("Table 1" and so on)`."""
+    first, last = records[0], records[-1]
+    text = quoted(first.text.rstrip(",;\t\r\n ") if first.filled > 1 else "".join(first.cells))
+    if first is last:
+        return f"line {first.line} of {label} ({text})"
+    return f"lines {first.line} to {last.last_line} of {label} ({text} and so on)"
+
+
+def _is_row(record: Record, shape: Shape, first: Record) -> bool:
+    return record is first or len(record.fields) == shape.width or shape.is_data(record)
+
+
+def _widened(
+    names: list[str], header: Record, rows: Sequence[Record], shape: Shape, label: str, options: ReadOptions
+) -> list[str]:
+    """For a header with fewer fields than the rows."""
+    lacking = [""] * (shape.width - len(names))
+    wide = [row for row in rows if len(row.fields) == shape.width and row.extent > len(names)]
+    if not lacking or not wide:
+        return names + lacking
+    if len(lacking) == 1 and len(wide) == len(rows) and _has_row_names(rows, shape):
+        return lacking + names
+    if options.tidies and not any(len(row.fields) == len(names) for row in rows):
+        return names + lacking
+    if any(len(row.fields) == len(names) for row in rows):
+        return names
     raise BlockError(
         "unreadable-table",
-        f"line {record.line} of {layout.label} has {counted(width, 'field')} "
-        f"but line {layout.first.line} has {layout.width}; {remedy}",
+        f"line {wide[0].line} of {label} has {counted(shape.width, 'field')} but line {header.line} has "
+        f"{len(names)}; read it with table.read, which keeps columns that have no name",
     )
 
 
-def delimiter_fixes(delimiter: str, other_delimiter: str) -> tuple[ArgFix, ...]:
-    """None if the delimiter comes from the file's extension, and not from an arg."""
-    return (delimiter_fix(delimiter, other_delimiter),) if isinstance(delimiter, ArgText) else ()
-
-
-def _delimiter_error(label: str, delimiter: str, other_delimiter: str) -> BlockError:
-    remedy = "set" if isinstance(delimiter, ArgText) else "read it with base.csv_to_parquet and"
-    return BlockError(
-        "wrong-delimiter",
-        f"{label} has {quoted(other_delimiter)} between its fields, not {quoted(delimiter)}; "
-        f"{remedy} `delimiter: {quoted(other_delimiter)}`",
-        location_of(delimiter),
-        fixes=delimiter_fixes(delimiter, other_delimiter),
+def _has_row_names(rows: Sequence[Record], shape: Shape) -> bool:
+    """R writes them in quotes, and gives them no field in the header."""
+    is_distinct = len({row.fields[0] for row in rows}) == len(rows)
+    return is_distinct and (
+        all(row.text.startswith('"') for row in rows) or ("," not in rows[0].text and 0 not in shape.kinds)
     )
 
 
-def _quoting_error(label: str, line: int) -> BlockError:
-    return BlockError(
-        "unreadable-table",
-        f"line {line} of {label} has a double quote that is unclosed or out of place; "
-        'enclose the whole value in double quotes, and write each one inside it as ""',
-    )
+def _skipping(above: Sequence[Record], label: str, options: ReadOptions) -> Iterator[Finding]:
+    if above:
+        message = f"skipped {lines_of(above, label)}, above the table; if that is wrong, {options.remedy('skip')}"
+        yield Finding("skipped-lines", message)
+
+
+def _label_warnings(labels: Sequence[Record], shape: Shape, label: str) -> Iterator[Finding]:
+    if labels:
+        message = f"skipped {lines_of(labels, label)}, as labels or units"
+        if words := list(shape.typed_cells(labels[0]).values()):
+            message += f"; if it is data, add its words, such as {quoted(words[0])}, to `missing`"
+        yield Finding("skipped-lines", message)
+
+
+def _joining(upper: Record, lower: Record, names: Sequence[str], label: str) -> Finding:
+    message = f"lines {upper.line} and {lower.line} of {label} were joined into names such as "
+    return Finding("assumed-format", f"{message}{quoted(max(names, key=len))}; to keep only the lower, set `skip`")

@@ -1,132 +1,126 @@
 """Reads a delimited file into the right table, or says why it cannot.
 
-The first rows suggest a type for each column. One regular expression then confirms that every line of the file is a
-well-formed row of those types, after which Polars parses it directly. Any other file is read as text first.
+The first rows suggest a layout, and a type for each column. If every row conforms, Polars parses the file once. Any
+other file is read as text first, from a repaired copy if its rows are irregular.
 """
 
-import codecs
-import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from spade_blocks.findings import BlockError
-from spade_blocks.tables.delimited.column_types import BOOLEAN, EMPTY, TEXT, ColumnType, candidate_types
-from spade_blocks.tables.delimited.layout import CsvLayout, check_rows, has_quoted_fields, read_layout
-from spade_blocks.tables.delimited.warnings import column_warning, file_warnings, header_as_data_warning
+from spade_blocks.tables.declared_types import declared_values, null_missing, require_declared_columns
+from spade_blocks.tables.delimited.conformance import Conformance, begins_plainly, conformance
+from spade_blocks.tables.delimited.encoding import decode, encoding_error
+from spade_blocks.tables.delimited.footers import last_records, may_be_note
+from spade_blocks.tables.delimited.layout import CsvLayout, read_layout
+from spade_blocks.tables.delimited.repair import repair
+from spade_blocks.tables.delimited.warnings import file_warnings, header_as_data_warning
+from spade_blocks.tables.inference.columns import TextColumn
+from spade_blocks.tables.inference.conversion import ColumnReading, confirm_readings, guess_readings
+from spade_blocks.tables.inference.notations import EMPTY, NATIVE, TEXT, Notation
+from spade_blocks.tables.inference.warnings import column_warnings
 from spade_blocks.tables.model import TableFile, TableResult
 from spade_blocks.tables.options import ReadOptions
 
 
 def read_delimited(file: TableFile, options: ReadOptions, *, checked: bool = True) -> TableResult:
-    """Unless `checked`, there are no warnings, and a malformed row after the first hundred may go unnoticed.
-
-    A file that passes the checks gives the same table either way.
-    """
-    delimiter = options.delimiter or ("\t" if file.path.suffix.lower() == ".tsv" else ",")
-    layout = read_layout(file.path, file.label, delimiter, options.has_header is not False)
-    candidates = _candidates(layout)
-    types = [fitting[0] for fitting in candidates]
-    if not layout.is_padded and (blanks := _blank_rows_if_well_formed(layout, types)) is not None:
-        frame = _scan(layout, types)
-    else:
-        layout = replace(layout, uses_quotes=has_quoted_fields(layout))
-        if checked and _blank_rows_if_well_formed(layout, [TEXT] * layout.width) is None:
-            check_rows(layout)
-        frame, types, blanks = _read_as_text_first(layout, candidates)
-    if blanks:
-        frame = frame.filter(~_is_blank(types))
-    header = _header(layout, types)
-    names = dict(zip(header, _distinct(list(header.values())), strict=True))
-    table = frame.select(pl.nth(index).alias(name) for index, name in names.items())
+    """Unless `checked`, no time is spent on warnings. The table is the same either way."""
+    file, of_encoding = decode(file, options)
+    try:
+        layout, native, rows = _conforming(read_layout(file, options), file, options)
+    except UnicodeError as error:
+        raise encoding_error(file.label, options.encoding or "UTF-8", options) from error
+    text, columns = _scan(layout, {}), _columns(layout, options)
+    require_declared_columns([column.name for column in columns], options, file.label)
+    readings = confirm_readings(text, columns, layout.dialect.delimiter, native)
+    native = {index: each for index, each in native.items() if readings[index].notation is each}
+    frame = _scan(layout, native)
+    blank_rows = 0 if rows == "exact" else text.select(_is_blank(layout, {}).sum()).collect().item()
+    if blank_rows:
+        frame = frame.filter(~_is_blank(layout, native))
+    # A delimiter at the end of every line makes a column without a name or a value.
+    kept = [
+        each
+        for each in readings
+        if not layout.has_header or layout.names[each.column.index] or each.notation is not EMPTY
+    ]
+    values = [_values(each, each.column.index in native, layout).alias(each.column.name) for each in kept]
+    table = null_missing(frame.select(values), options.missing)
     if not checked:
         return TableResult(table)
-    renamed = [name for index, name in names.items() if name != header[index]]
-    of_columns = (
-        column_warning(layout, index, name, types[index], frame.select(pl.nth(index))) for index, name in names.items()
-    )
-    warnings = [cause] if (cause := header_as_data_warning(layout)) else filter(None, of_columns)
-    return TableResult(table, [*file_warnings(layout, blanks, renamed), *warnings])
+    cause = header_as_data_warning(layout, options)
+    of_columns = [cause] if cause else column_warnings(kept, text, file.label, layout.dialect.delimiter)
+    names = {each.column.index: each.column.name for each in kept}
+    return TableResult(table, [*of_encoding, *file_warnings(layout, names, blank_rows, options), *of_columns])
 
 
-def _candidates(layout: CsvLayout) -> list[list[ColumnType]]:
-    return [candidate_types(layout.column_sample(index)) for index in range(layout.width)]
+def _conforming(
+    layout: CsvLayout, file: TableFile, options: ReadOptions
+) -> tuple[CsvLayout, dict[int, Notation], Conformance]:
+    """The layout of a file that Polars reads rightly, and the columns that it can parse by itself."""
+    may_conform = begins_plainly(layout) and not (options.tidies and _has_other_lines(layout))
+    if may_conform and (found := _native_columns(layout, options)):
+        return layout, *found
+    layout = repair(layout, options, file.scratch)
+    return layout, *(_native_columns(layout, options) or ({}, "with-blank-rows"))
 
 
-def _blank_rows_if_well_formed(layout: CsvLayout, types: Sequence[ColumnType]) -> int | None:
-    """How many rows are blank, if every other line is a whole row of these types."""
-    if layout.line_end != "\n" or re.match(r"[\w.+-]", layout.delimiter):
-        return None
-    if layout.first.text.count('"') % 2:
-        return None  # Polars would take the rows after a header such as `width"` for part of it.
-    delimiter = rf"\x{ord(layout.delimiter):02x}"
-    text = rf'"(?:[^"\x00]|"")*"|[^"\r\x00{delimiter}]*'
-    fields = (
-        text if column_type is TEXT else f'(?:{column_type.pattern})?|"(?:{column_type.pattern})?"'
-        for column_type in types
-    )
-    row = delimiter.join(f"(?:{field})" for field in fields)
-    is_well_formed = pl.first().str.contains(f"^(?:{row})?$")
-    is_blank = pl.first().str.contains(f'^(?:"")?(?:{delimiter}(?:"")?)*$')
-    try:
-        lines = pl.scan_lines(_source(layout), glob=False).slice(layout.skip)
-        all_well_formed, blanks = lines.select(well_formed=is_well_formed.all(), blanks=is_blank.sum()).collect().row(0)
-    except pl.exceptions.ComputeError:
-        return None  # Not UTF-8, or too many columns for one pattern.
-    return int(blanks) if all_well_formed else None
-
-
-def _read_as_text_first(
-    layout: CsvLayout, candidates: list[list[ColumnType]]
-) -> tuple[pl.LazyFrame, list[ColumnType], int]:
-    """Reads every value as text, and gives each column the first of its candidates that all of them fit."""
-    as_text = [TEXT] * layout.width
-    frame = _scan(layout, as_text)
-    tests = {
-        (index, column_type): pl.nth(index).str.contains(rf"^\s*(?:{column_type.pattern})?\s*$").all()
-        for index, types in enumerate(candidates)
-        for column_type in types[:-1]
+def _native_columns(layout: CsvLayout, options: ReadOptions) -> tuple[dict[int, Notation], Conformance] | None:
+    guesses = [] if layout.is_padded else guess_readings(_columns(layout, options), layout.dialect.delimiter)
+    native = {
+        column.index: notation
+        for column, _, notation, _ in guesses
+        if notation in NATIVE and not column.declared and notation.fits(column.sample)
     }
-    checks = (test.alias(str(number)) for number, test in enumerate(tests.values()))
-    blanks, *answers = frame.select(_is_blank(as_text).sum().alias("blanks"), *checks).collect().row(0)
-    fits = dict(zip(tests, answers, strict=True))
-    types = [next(each for each in types if fits.get((index, each), True)) for index, types in enumerate(candidates)]
-    return frame.select(_typed(pl.nth(index), each, layout) for index, each in enumerate(types)), types, blanks
+    for columns in [native, {}] if native else [native]:
+        if rows := conformance(layout, [columns.get(index, TEXT) for index in range(layout.width)]):
+            return columns, rows
+    return None
 
 
-def _is_blank(types: Sequence[ColumnType]) -> pl.Expr:
+def _has_other_lines(layout: CsvLayout) -> bool:
+    """Whether there may be notes or repeated names, which have as many fields as a row."""
+    repeats_names = layout.has_header and any(record.fields == layout.first.fields for record in layout.sample)
+    return repeats_names or any(may_be_note(record, layout) for record in last_records(layout)[-1:])
+
+
+def _columns(layout: CsvLayout, options: ReadOptions) -> list[TextColumn]:
+    return [
+        TextColumn(index, name, list(dict.fromkeys(filter(None, sample))), options)
+        for index, (name, sample) in enumerate(zip(_names(layout), layout.column_samples, strict=True))
+    ]
+
+
+def _values(reading: ColumnReading, is_native: bool, layout: CsvLayout) -> pl.Expr:
+    column, declared = reading.column, reading.column.declared
+    if declared and declared.type != "text":
+        return declared_values(reading, declared, layout.label)
+    if is_native:
+        return pl.nth(column.index)
+    if not reading.is_text:
+        return reading.notation.parse(column.text)
+    return column.trimmed if layout.is_padded else pl.nth(column.index)
+
+
+def _is_blank(layout: CsvLayout, native: Mapping[int, Notation]) -> pl.Expr:
     return pl.all_horizontal(
         pl.nth(index).str.strip_chars().fill_null("") == ""
-        if column_type.dtype == pl.String
+        if native.get(index, TEXT).dtype == pl.String
         else pl.nth(index).is_null()
-        for index, column_type in enumerate(types)
+        for index in range(layout.width)
     )
 
 
-def _typed(column: pl.Expr, column_type: ColumnType, layout: CsvLayout) -> pl.Expr:
-    if column_type.dtype == pl.String and not layout.is_padded:
-        return column
-    trimmed = column.str.strip_chars()
-    value = pl.when(trimmed != "").then(trimmed)
-    return value.str.to_lowercase() == "true" if column_type is BOOLEAN else value.cast(column_type.dtype)
-
-
-def _scan(layout: CsvLayout, types: Sequence[ColumnType]) -> pl.LazyFrame:
-    # Polars uses these names in its errors, whatever the columns are renamed to later.
-    header = layout.first.fields if layout.has_header else [""] * layout.width
-    names = _distinct([field.strip() or f"column_{number}" for number, field in enumerate(header, 1)])
+def _scan(layout: CsvLayout, native: Mapping[int, Notation]) -> pl.LazyFrame:
     return pl.scan_csv(
-        _source(layout),
+        layout.path,
         glob=False,
-        separator=layout.delimiter,
-        eol_char=layout.line_end,
-        quote_char='"' if layout.uses_quotes else None,
+        separator=layout.dialect.delimiter,
         has_header=False,
-        skip_rows=layout.skip,
-        schema={name: column_type.dtype for name, column_type in zip(names, types, strict=True)},
+        skip_lines=layout.skip,
+        # Polars uses these names in its errors, whatever the columns are renamed to later.
+        schema={name: native.get(index, TEXT).dtype for index, name in enumerate(_names(layout))},
         raise_if_empty=False,
         # Only blank rows can still have the wrong number of fields.
         truncate_ragged_lines=True,
@@ -135,28 +129,8 @@ def _scan(layout: CsvLayout, types: Sequence[ColumnType]) -> pl.LazyFrame:
     )
 
 
-def _source(layout: CsvLayout) -> Path | bytes:
-    # Polars takes a file that begins `x^` for a zlib stream.
-    return codecs.BOM_UTF8 + layout.path.read_bytes() if layout.first.text.startswith("x^") else layout.path
-
-
-def _header(layout: CsvLayout, types: Sequence[ColumnType]) -> dict[int, str]:
-    """The names of the columns to keep, by position: all but those that have neither a name nor a value."""
-    if not layout.has_header:
-        return {index: f"column_{index + 1}" for index in range(layout.width)}
-    header = {
-        index: field.strip()
-        for index, field in enumerate(layout.first.fields)
-        if field.strip() or types[index] is not EMPTY
-    }
-    # pandas and R leave the first column, their row names, unnamed.
-    if unnamed := [index for index, name in header.items() if index and not name]:
-        raise BlockError(
-            "unreadable-table",
-            f"column {unnamed[0] + 1} of {layout.label} has no name on line {layout.first.line}; if that line is a "
-            "title, delete the lines above the column names; otherwise name the column",
-        )
-    return {index: name or "column_1" for index, name in header.items()}
+def _names(layout: CsvLayout) -> list[str]:
+    return _distinct([name or f"column_{number}" for number, name in enumerate(layout.names, 1)])
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

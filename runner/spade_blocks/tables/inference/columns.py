@@ -2,13 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from spade_blocks.tables.inference import notations
 from spade_blocks.tables.inference.dates import date_notations, declared_date
-from spade_blocks.tables.inference.notations import BOOLEAN, EMPTY, INTEGER, MISSING_SIGN, MISSING_WORDS, Notation
+from spade_blocks.tables.inference.notations import (
+    BOOLEAN,
+    EMPTY,
+    INTEGER,
+    MISSING_SIGN,
+    MISSING_WORDS,
+    ONLY_MISSING,
+    Notation,
+)
 from spade_blocks.tables.inference.numbers import declared_number, formatted_numbers
 from spade_blocks.tables.options import DeclaredType, ReadOptions
 
@@ -51,8 +59,21 @@ class TextColumn:
     @property
     def text(self) -> pl.Expr:
         """Trimmed, and null where it is missing."""
-        trimmed = pl.nth(self.index).str.strip_chars()
-        return pl.when(~trimmed.is_in(["", *self.missing])).then(trimmed)
+        return self._without(["", *self.missing])
+
+    @property
+    def trimmed(self) -> pl.Expr:
+        return self._without([""])
+
+    @property
+    def is_named_as_code(self) -> bool:
+        return self.options.tidies and bool(_CODE_NAME.search(self.name))
+
+    def misfit(self) -> str:
+        """The first value that, with those before it, leaves no notation."""
+        values = self.values
+        firsts = (replace(self, sample=values[: count + 1], ruled_out={}) for count in range(len(values)))
+        return next((each.sample[-1] for each in firsts if not each.fitting()), [*values, *self.ruled_out.values()][-1])
 
     def fitting(self) -> list[Notation]:
         """None for text, and two if they differ only by convention."""
@@ -62,19 +83,24 @@ class TextColumn:
                 return fitting
         return []
 
+    def _without(self, values: Sequence[str]) -> pl.Expr:
+        trimmed = pl.nth(self.index).str.strip_chars()
+        return pl.when(~trimmed.is_in(values)).then(trimmed)
+
     def _choices(self, values: Sequence[str]) -> Iterator[Sequence[Notation]]:
         """Narrowest first."""
         if declared := self.declared:
             yield from _declared_choices(declared, values, self._marks(values))
             return
-        yield from ([EMPTY], [BOOLEAN], [INTEGER])
+        yield from ([ONLY_MISSING if self.sample else EMPTY], [BOOLEAN], [INTEGER])
         if not self.options.tidies:
             yield from ([notations.FLOAT], [notations.FLOAT_OR_NAN])
         # As a number, the tract 9501.10 would lose a digit. pandas writes ids as 17.0 if one is missing.
-        elif not _CODE_NAME.search(self.name) or all(map(_WHOLE_AS_FLOAT.fullmatch, values)):
+        elif not self.is_named_as_code or all(map(_WHOLE_AS_FLOAT.fullmatch, values)):
             if any("e" in value.lower() for value in values):
                 yield [notations.DIGITS_AND_E]
-            yield [each for mark in self._marks(values) if (each := self._narrowest_number(mark, values))]
+            if not _are_labels(values):
+                yield [each for mark in self._marks(values) if (each := self._narrowest_number(mark, values))]
             yield date_notations(values)
 
     def _marks(self, values: Sequence[str]) -> str:
@@ -84,6 +110,12 @@ class TextColumn:
         integer, decimal = formatted_numbers(mark, values)
         numbers = [integer, notations.EXACT_FLOAT, decimal] if mark == "." else [integer, decimal]
         return next((each for each in numbers if each not in self.ruled_out and each.fits(values)), None)
+
+
+def _are_labels(values: Sequence[str]) -> bool:
+    """Such as the telephone number `+15551234`, or `(1)` and `(2)`."""
+    is_signed = any(value[0] in "-\u2212" or "." in value or "," in value for value in values)
+    return all(value[0] == "(" for value in values) or (any(value[0] == "+" for value in values) and not is_signed)
 
 
 def _declared_choices(declared: DeclaredType, values: Sequence[str], marks: str) -> Iterator[Sequence[Notation]]:
@@ -98,4 +130,4 @@ def _declared_choices(declared: DeclaredType, values: Sequence[str], marks: str)
         case "date" | "datetime" if declared.format:
             yield [declared_date(declared.format)]
         case "date" | "datetime":
-            yield from ([EMPTY], date_notations(values))
+            yield from ([ONLY_MISSING], [each for each in date_notations(values) if each.dtype != pl.Time])

@@ -7,7 +7,7 @@ import polars as pl
 
 from spade_blocks.tables.inference.columns import TextColumn
 from spade_blocks.tables.inference.dates import DateNotation
-from spade_blocks.tables.inference.notations import EMPTY, TEXT, Notation
+from spade_blocks.tables.inference.notations import EMPTY, MISSING_WORDS, ONLY_MISSING, TEXT, Notation
 
 
 class ColumnReading(NamedTuple):
@@ -16,10 +16,21 @@ class ColumnReading(NamedTuple):
     """All that fit every value."""
     notation: Notation
     """`TEXT` if none fits, or if nothing decides between two."""
+    is_by_analogy: bool = False
+    """Whether other columns decided between two."""
 
     @property
     def is_ambiguous(self) -> bool:
-        return bool(self.fitting) and self.notation.dtype == pl.String and self.notation is not EMPTY
+        return bool(self.fitting) and self.notation is TEXT
+
+    @property
+    def is_text(self) -> bool:
+        """A column of nothing but `None` or `-` may mean just that."""
+        if self.notation is ONLY_MISSING:
+            return not self.column.declared and any(
+                each not in MISSING_WORDS or each == "None" for each in self.column.sample
+            )
+        return self.notation.dtype == pl.String and self.notation is not EMPTY
 
 
 def guess_readings(columns: Sequence[TextColumn], delimiter: str) -> list[ColumnReading]:
@@ -30,10 +41,7 @@ def guess_readings(columns: Sequence[TextColumn], delimiter: str) -> list[Column
         for column, rivals in zip(columns, fitting, strict=True)
         if len(rivals) == 1 and _shows_convention(column, rivals[0])
     }
-    return [
-        ColumnReading(column, rivals, _choose(column, rivals, shown, delimiter))
-        for column, rivals in zip(columns, fitting, strict=True)
-    ]
+    return [_choose(column, rivals, shown, delimiter) for column, rivals in zip(columns, fitting, strict=True)]
 
 
 def confirm_readings(
@@ -63,23 +71,23 @@ def confirm_readings(
 
 def _misfit(column: TextColumn, notation: Notation) -> pl.Expr:
     """Any one value that does not fit. Unlike `first`, `max` skips nulls and streams."""
-    text = column.text
+    text = column.trimmed if notation is EMPTY else column.text
     return pl.when(~notation.accepts(text)).then(text).max()
 
 
 def _shows_convention(column: TextColumn, notation: Notation) -> bool:
-    return isinstance(notation, DateNotation) or any("." in value or "," in value for value in column.sample)
+    return isinstance(notation, DateNotation) or any("." in value or "," in value for value in column.values)
 
 
-def _choose(column: TextColumn, rivals: Sequence[Notation], shown: set[str], delimiter: str) -> Notation:
+def _choose(column: TextColumn, rivals: Sequence[Notation], shown: set[str], delimiter: str) -> ColumnReading:
     if len(rivals) < 2:
-        return rivals[0] if rivals else TEXT
+        return ColumnReading(column, rivals, rivals[0] if rivals else TEXT)
     if len(likely := [each for each in rivals if each.convention in shown]) == 1:
-        return likely[0]
+        return ColumnReading(column, rivals, likely[0], is_by_analogy=True)
     # Where the decimal mark is a comma, spreadsheets put semicolons between fields.
-    has_commas = any("," in value for value in column.sample)
+    has_commas = any("," in value for value in column.values)
     is_point_usual = delimiter == "," or (delimiter != ";" and not has_commas)
-    return rivals[0] if rivals[0].convention == "." and is_point_usual else TEXT
+    return ColumnReading(column, rivals, rivals[0] if rivals[0].convention == "." and is_point_usual else TEXT)
 
 
 def _unless_alike(frame: pl.LazyFrame, reading: ColumnReading) -> ColumnReading:

@@ -41,6 +41,7 @@ _TIME = re.compile(
     r"(?P<gap>T|,? )[0-9]{1,2}:[0-9]{2}(?P<seconds>:[0-9]{2}(?:\.[0-9]+)?)?"
     r"(?:(?P<space> ?)(?:(?P<half>[AaPp][Mm])|(?P<utc>UTC|GMT)|(?P<offset>Z|[-+][0-9:]{2,5})))?$"
 )
+_SHORT_DOTTED_DATE = re.compile(r"[0-9]{2}\.[0-9]{2}\.[0-9]{2}\b")
 _MAY_BE_DATE = re.compile(r"[0-9]+[-/.][0-9]+[-/.][0-9]|.{0,14}" + _FIELDS["%B"] + "[-/ ]?[0-9]")
 
 
@@ -61,31 +62,45 @@ class DateNotation(Notation):
     def _parse_as(self, text: pl.Expr, written: str) -> pl.Expr:
         if self.dtype == pl.Date:
             return text.str.to_date(written, strict=False)
+        if self.dtype == pl.Time:
+            return text.str.to_time(written, strict=False)
         return text.str.to_datetime(written, time_unit="us", time_zone=_zone(written), strict=False)
+
+
+# `10:30` alone may be minutes and seconds.
+_CLOCKS = [
+    DateNotation(pl.Time(), r"[0-9]{1,2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]{1,9})?", formats=("%H:%M:%S%.f",)),
+    DateNotation(pl.Time(), "[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})? [AaPp][Mm]", formats=("%I:%M:%S %p", "%I:%M %p")),
+]
 
 
 def date_notations(values: Sequence[str]) -> list[DateNotation]:
     """Those in which all the values are dates. There are two if the day and the month could change places."""
+    if values and (clock := next((each for each in _CLOCKS if each.fits(values)), None)):
+        return [clock]
     if not values or not all(map(_MAY_BE_DATE.match, values)):
         return []
-    if notation := _notation(values, _ANY_ORDER, ""):
+    # `1.2.10` is a version.
+    dotted = ["%d.%m.%y"] if all(map(_SHORT_DOTTED_DATE.match, values)) else []
+    if notation := _notation(values, [*_ANY_ORDER, *dotted], ""):
         return [notation]
     return [each for order, dates in _DATES.items() if (each := _notation(values, [*dates, *_ANY_ORDER], order))]
 
 
 def declared_date(written: str) -> DateNotation:
     """For a format that the user gave."""
+    written = written.replace(".%f", "%.f")  # As Python writes it.
     has_time = re.search("%[-_0]?[HIklTRXrcs+]", written)
     pattern = ".*[0-9]{4}.*" if "%Y" in written else TEXT.pattern
     return DateNotation(pl.Datetime("us", _zone(written)) if has_time else pl.Date(), pattern, formats=(written,))
 
 
 def is_date_format(written: str) -> bool:
-    """Whether Polars can read back a date that it wrote in this format."""
+    """Whether Polars can read back the year of a date that it wrote in this format."""
     notation = declared_date(written)
     try:
-        text = pl.lit(datetime(2024, 1, 31, tzinfo=UTC)).dt.to_string(written)
-        return bool(pl.select(notation.parse(text).is_not_null()).item())
+        text = pl.lit(datetime(2024, 1, 31, tzinfo=UTC)).dt.to_string(notation.formats[0].replace("%#z", "%z"))
+        return bool(pl.select(notation.parse(text).dt.year() == 2024).item())
     except pl.exceptions.PolarsError:
         return False
 

@@ -39,6 +39,8 @@ _EXPONENT = r"[eE][-+]?[0-9]{1,3}"
 _DECIMAL = rf"[-+]?(?:(?:{_WHOLE_PART}\.[0-9]*|\.[0-9]+)(?:{_EXPONENT})?|{_WHOLE_PART}{_EXPONENT}|inf)"
 
 EMPTY = Notation(pl.String(), "")
+ONLY_MISSING = Notation(pl.String(), "(?:)")
+"""Of a column that holds nothing but `NA` and the like."""
 TEXT = Notation(pl.String(), r"(?s:.*)")
 BOOLEAN = Notation(pl.Boolean(), "true|false|True|False|TRUE|FALSE")
 YES_OR_NO = Notation(pl.Boolean(), "(?i:true|false|yes|no|[tfyn10])")
@@ -50,7 +52,7 @@ EXACT_FLOAT = Notation(pl.Float64(), f"-?(?:0|[1-9][0-9]{{0,14}})|{_DECIMAL}|-?I
 DIGITS_AND_E = Notation(pl.String(), "[0-9]+(?:[eE][0-9]+)?")
 """Such as `12E3`, which is as often a code as a number."""
 
-NATIVE = (EMPTY, TEXT, BOOLEAN, INTEGER, FLOAT, FLOAT_OR_NAN, EXACT_FLOAT)
+NATIVE = (EMPTY, BOOLEAN, INTEGER, FLOAT, FLOAT_OR_NAN, EXACT_FLOAT)
 """Those that Polars' CSV reader parses by itself."""
 
 MISSING_WORDS = ("NA", "N/A", "n/a", "na", "#N/A", "<NA>", "NaN", "nan", "NAN", "NULL", "null", "Null", "None", r"\N")

@@ -66,7 +66,7 @@ def _encoding(column: Mapping[str, Any]) -> str:
 def _is_encoded_as(column: Mapping[str, Any], dtype: pl.DataType) -> bool:
     """A tool that knows no GeoParquet may have changed the column, and copied the metadata."""
     if _encoding(column) == "wkb":
-        return _storage(dtype) == pl.Binary
+        return bool(_storage(dtype) == pl.Binary)
     return _encoding(column) in ENCODINGS and _storage(dtype).is_nested()
 
 
@@ -91,7 +91,7 @@ def _typed(encoding: str, storage: Any, **properties: object) -> Geometry:
 
 
 def _described(dtype: Geometry) -> dict[str, Any]:
-    column = {"encoding": dtype.encoding.replace("wkb", "WKB"), "geometry_types": [], "crs": None}
+    column: dict[str, Any] = {"encoding": dtype.encoding.replace("wkb", "WKB"), "geometry_types": [], "crs": None}
     column |= {key: value for key, value in dtype.properties.items() if key in ("crs", "edges", "epoch")}
     # No `crs` means longitude and latitude, and a null one that it is unknown.
     return {key: value for key, value in column.items() if value != LONGITUDE_LATITUDE}

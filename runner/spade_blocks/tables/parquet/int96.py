@@ -15,6 +15,8 @@ Scan = Callable[[Collection[str]], pl.LazyFrame]
 
 def read_int96(scan: Scan, names: Collection[str], label: str) -> TableResult:
     """Each of these columns is read in nanoseconds, unless it has a year that they cannot hold, such as 9999."""
+    if not names:
+        return TableResult(scan(()))
     fine, coarse = scan(()), scan(names)
     far, warnings = [], []
     for name in names:

@@ -74,7 +74,7 @@ class Shape:
         if self.element is None:
             return self.columns(values).to_struct()
         elements = self.element.series("", [inner for each in values for inner in each or ()])
-        lengths = pl.Series([len(each or ()) for each in values], dtype=pl.Int64)
+        lengths = pl.lit(pl.Series([len(each or ()) for each in values], dtype=pl.Int64))
         return pl.select(
             pl.lit(elements.implode()).first().list.slice(lengths.cum_sum() - lengths, lengths)
         ).to_series()
