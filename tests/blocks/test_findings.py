@@ -91,9 +91,13 @@ def test_a_fault_that_needs_the_rows_shows_when_they_are_computed():
 
 @pytest.mark.parametrize("block", BLOCKS.values(), ids=BLOCKS)
 def test_a_function_takes_what_its_manifest_declares(block):
-    taken = inspect.signature(block.load(block.implementation)).parameters.keys()
+    def parameters(function):
+        return inspect.signature(block.load(function)).parameters.keys()
+
+    stored = parameters(block.result_storer) & block.args.keys() if block.result_storer else set()
     given = {"folder"} if block.takes == "working-folder" else block.wired_inputs.keys()
-    assert taken == given | (block.args.keys() - {"format"})
+    unused = {"format", "uri"} if block.takes == "table-files" else {"format"}
+    assert parameters(block.implementation) | stored == given | (block.args.keys() - unused)
 
 
 @given(st.lists(st.text(st.characters(codec="utf-8") | st.sampled_from('"\\[]{},:')), max_size=4), st.booleans())

@@ -20,6 +20,7 @@ TABLE = "k,n,v\n1,a,2\n"
 SUM = '[{"column": "v", "function": "sum"}]'
 REQUIRED = {
     "aggregations": SUM,
+    "by": "k",
     "columns": "k",
     "end": 2,
     "expression": "k = 1",
@@ -35,7 +36,7 @@ REQUIRED = {
 
 def test_every_block_has_a_manifest():
     assert MANIFESTS.keys() == BLOCKS.keys()
-    assert len(BLOCKS) == 21
+    assert len(BLOCKS) == 25
 
 
 @pytest.mark.parametrize("name", sorted(MANIFESTS))
@@ -43,14 +44,18 @@ def test_a_block_does_what_its_manifest_says(run, tmp_path, name):
     manifest = MANIFESTS[name]
     ports = manifest["inputs"]
     assert all(port["description"] for port in [manifest, *ports.values(), *manifest["outputs"].values()])
-    assert manifest["kind"] == next((kind for kind in ("map", "reduce") if f".{kind}_" in name), "standard")
+    assert (manifest["kind"] == "map") == ("manifest" in manifest["outputs"])
+    assert (manifest["kind"] == "reduce") == (".reduce_" in name)
     (tmp_path / "a.csv").write_text(TABLE)
     wired = {"file": TABLE, "collection": numbered(TABLE, TABLE)}
     inputs = {key: wired[port["type"]] for key, port in ports.items() if port["type"] in wired}
-    required = {key: REQUIRED[key] for key, port in ports.items() if key not in inputs and "default" not in port}
+    required = {
+        key: REQUIRED[key] for key, port in ports.items() if key not in inputs and not port.keys() & {"default", "optional"}
+    }
     given = required | {
         "base.pivot": {"names_from": "n", "values_from": "v"},
         "data.write_collection": {"uri": "out"},
+        "table.expect": {"unique": "k"},
     }.get(name, {})
     defaults = {key: port["default"] for key, port in ports.items() if "default" in port}
 

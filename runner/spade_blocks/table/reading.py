@@ -1,5 +1,6 @@
 """table.read."""
 
+import sys
 from decimal import Decimal
 
 from spade_blocks.args.json_values import JsonNode
@@ -45,8 +46,8 @@ def read(
 def check_read(
     skip: Decimal | None, encoding: ArgText | None, missing: list[JsonNode] | None, types: list[JsonRecord] | None
 ) -> None:
-    if skip is not None and (skip < 0 or skip != skip.to_integral_value()):
-        raise BlockError("invalid-arg", f"`skip` must be a whole number, 0 or more, not {skip}", ArgLocation("skip"))
+    if skip is not None and not (0 <= skip <= sys.maxsize and skip == skip.to_integral_value()):
+        raise BlockError("invalid-arg", f"`skip` must be a count of lines, such as 3, not {skip}", ArgLocation("skip"))
     if encoding:
         _check_encoding(encoding.trimmed())
     for node in missing or ():

@@ -41,7 +41,7 @@ def read_folder(folder: TableFile, options: ReadOptions, read: FileReader) -> Ta
     # Codes look like integers in a part where none begins with a zero. Such a column is typed again, as a whole.
     clashing = [name for name, dtype in types.items() if dtype is None]
     parts = [_with_text_columns(each, clashing, options, read) for each in parts]
-    frame = pl.concat(_conformed(each, types, partitions[index]) for index, each in enumerate(parts))
+    frame = pl.concat(_conformed(each, types, partitions.slice(index, 1)) for index, each in enumerate(parts))
     result = Table(infer_types(frame, clashing, options), folder.label)
     return TableResult(result.frame, [*warnings, *_warnings_of(parts), *_clash_warnings(result, clashing)])
 
