@@ -18,6 +18,7 @@ JOBS = os.cpu_count() or 1
 ITEMS = 1000
 CSV_FILES = 500
 CSV_BYTES = 10**6
+LARGE_CSV_ROWS = 13 * 10**6
 
 POLARS_SCRIPT = """
 import pathlib, sys
@@ -84,7 +85,20 @@ def beside_polars(scratch: Path, rounds: int) -> None:
     print_table([f"Converting and stacking {CSV_FILES} CSV files of 1 MB", "Time", "Ratio"], rows)
 
 
-PARTS = {"xargs": beside_xargs, "scaling": scaling, "polars": beside_polars}
+def filter_memory(scratch: Path, rounds: int) -> None:
+    _write_large_table(source := scratch / "large.csv")
+    conditions = {"All": "plot >= 0", "10, spread over the file": f"plot % {LARGE_CSV_ROWS // 10} = 0"}
+    folders = [scratch / str(number) for number in range(len(conditions))]
+    for folder, condition in zip(folders, conditions.values(), strict=True):
+        folder.mkdir()
+        read = ("data.read", {"uri": source.as_posix(), "format": "CSV"})
+        write_chain(folder, read, ("base.filter_rows", {"expression": condition}))
+    runs = _medians(rounds, *(partial(run_pipeline, folder) for folder in folders))
+    rows = [[kept, _time(run), f"{run.megabytes:.0f} MB"] for kept, run in zip(conditions, runs, strict=True)]
+    print_table([f"Rows kept of a {source.stat().st_size / 10**9:.1f} GB CSV file", "Time", "Largest process"], rows)
+
+
+PARTS = {"xargs": beside_xargs, "scaling": scaling, "polars": beside_polars, "memory": filter_memory}
 
 
 def _xargs(fan_out: FanOut) -> Measured:
@@ -111,6 +125,14 @@ def _write_tables(folder: Path) -> None:
     for number in range(CSV_FILES):
         lines = ["plot,species,height,cover,year", *chance.choices(rows, k=count), ""]
         (folder / f"{number:03}.csv").write_text("\n".join(lines))
+
+
+def _write_large_table(path: Path) -> None:
+    """Its texts are long, since Polars holds a short one in its row, and a long one in a shared buffer."""
+    with path.open("w") as table:
+        table.write("plot,species,height,remark\n")
+        remark = "measured from the north side of the stem at breast height on visit"
+        table.writelines(f"{plot},paper birch,{plot % 397 / 10},{remark} {plot}\n" for plot in range(LARGE_CSV_ROWS))
 
 
 def _medians(rounds: int, *cases: Callable[[], Measured]) -> list[Measured]:

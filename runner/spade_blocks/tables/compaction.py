@@ -4,7 +4,8 @@ import io
 
 import polars as pl
 
-from spade_blocks.tables.model import column_named
+# A dozen batches of this size fill a row group, so larger ones hold little and are not worth a copy.
+_SPARSE_BATCH_ROWS = 10_000
 
 
 def compacted(frame: pl.LazyFrame) -> pl.LazyFrame:
@@ -13,17 +14,10 @@ def compacted(frame: pl.LazyFrame) -> pl.LazyFrame:
     In Polars a long text points into the buffer that it was read with, and keeps all of that in memory. A writer holds
     rows until they fill a row group, so a few scattered rows would hold the whole source. Copies point to nothing else.
     """
-    copies = [copy for name, dtype in frame.collect_schema().items() if (copy := _copy(name, dtype)) is not None]
-    return frame.with_columns(copies) if copies else frame
+    if all(dtype.is_numeric() or dtype.is_temporal() for dtype in frame.collect_schema().dtypes()):
+        return frame
+    return frame.map_batches(_copy_if_sparse, predicate_pushdown=True, slice_pushdown=True, streamable=True)
 
 
-def _copy(name: str, dtype: pl.DataType) -> pl.Expr | None:
-    if dtype == pl.String:
-        return column_named(name) + ""
-    if dtype == pl.Binary or dtype.is_nested() or isinstance(dtype, pl.BaseExtension):
-        return column_named(name).map_batches(_serialized_copy, dtype, is_elementwise=True)
-    return None
-
-
-def _serialized_copy(values: pl.Series) -> pl.Series:
-    return pl.DataFrame.deserialize(io.BytesIO(values.to_frame().serialize())).to_series()
+def _copy_if_sparse(batch: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame.deserialize(io.BytesIO(batch.serialize())) if batch.height < _SPARSE_BATCH_ROWS else batch
