@@ -14,6 +14,8 @@ from spade_blocks.working_folder import WorkingFolder
 
 
 def run_table_block(block: BundledBlock, function: Callable[..., TableResult], folder: WorkingFolder) -> None:
+    if block.shortcut and block.load(block.shortcut)(folder):
+        return
     with explaining_data_errors(), TemporaryDirectory(dir=folder.path) as scratch:
         inputs = {port: _input(block, port, folder, Path(scratch)) for port in block.wired_inputs}
         result = function(**inputs)

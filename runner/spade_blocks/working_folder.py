@@ -1,9 +1,10 @@
 """One invocation's working folder, as its block sees it."""
 
+import copy
 import json
 import os
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ class WorkingFolder:
 
     @cached_property
     def params(self) -> dict[str, Any]:
-        return self._read_yaml("params.yaml")
+        return copy.deepcopy(_parse_params(self._read("params.yaml")))
 
     def file(self, port: str) -> Path:
         """The file of a `file` input, which sidecars may accompany."""
@@ -79,8 +80,16 @@ class WorkingFolder:
 
     @cached_property
     def _item_keys(self) -> dict[int, str]:
-        return {int(item["ordinal"]): item["key"] for item in self._read_yaml("reduction.yaml").get("items", [])}
+        return {int(item["ordinal"]): item["key"] for item in _parse(self._read("reduction.yaml")).get("items", [])}
 
-    def _read_yaml(self, name: str) -> dict[str, Any]:
+    def _read(self, name: str) -> bytes:
         path = self.path / name
-        return (path.exists() and YAML(typ="safe").load(path.read_bytes())) or {}
+        return path.read_bytes() if path.exists() else b""
+
+
+def _parse(content: bytes) -> dict[str, Any]:
+    return YAML(typ="safe").load(content) or {}
+
+
+_parse_params = lru_cache(maxsize=16)(_parse)
+"""The items of a map mostly have the same."""

@@ -4,7 +4,7 @@ import functools
 import os
 import shutil
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from spade_runner.errors import RunError
 from spade_runner.jobs import EMPTY_FOLDER, Job, MapItem, StoredFile
@@ -12,6 +12,7 @@ from spade_runner.system import files
 
 _KEPT = {"inputs", "outputs", "logs", "params.yaml", "invocation.yaml", "reduction.yaml"}
 _BACKDATE_NS = 2 * 10**9
+_FEWEST_FOR_THREADS = 8
 
 
 def collect_outputs(job: Job, folder: str) -> tuple[dict[str, list[StoredFile]], dict[str, list[MapItem]]]:
@@ -46,21 +47,33 @@ class _OutputCollector:
     def collect_folder(self, top: str) -> list[StoredFile]:
         if os.path.islink(top):
             self._replace_with_copy(top)
-        listing = []
+        listing = list(self._walk(top))
+        if len(listing) < _FEWEST_FOR_THREADS:
+            return list(map(self._collect_entry, listing))
+        from concurrent.futures import ThreadPoolExecutor  # Slow to import, and most outputs are one file.
+
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            return list(threads.map(self._collect_entry, listing))
+
+    def _collect_entry(self, entry: tuple[str, str]) -> StoredFile:
+        path, name = entry
+        return StoredFile(name, path, EMPTY_FOLDER, 0, 0) if os.path.isdir(path) else self.collect_file(path, name)
+
+    def _walk(self, top: str) -> Iterator[tuple[str, str]]:
+        """The path and the name of each file and each empty folder."""
         names = sorted(os.listdir(top), reverse=True)
         while names:
             name = names.pop()
             path = f"{top}/{name}"
             if not os.path.isdir(path):
-                listing.append(self.collect_file(path, name))
+                yield path, name
                 continue
             if os.path.islink(path):
                 self._replace_with_copy(path)
             if children := sorted(os.listdir(path), reverse=True):
                 names += [f"{name}/{child}" for child in children]
             else:
-                listing.append(StoredFile(name, path, EMPTY_FOLDER, 0, 0))
-        return listing
+                yield path, name
 
     def collect_file(self, path: str, name: str) -> StoredFile:
         if path in self._collected:

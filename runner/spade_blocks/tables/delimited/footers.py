@@ -1,7 +1,7 @@
 """Tells the notes under a table from its last rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from spade_blocks.tables.delimited.layout import CsvLayout
 from spade_blocks.tables.delimited.records import Record, parse_records
@@ -29,12 +29,12 @@ def footer_start(last: Sequence[Record], layout: CsvLayout, follows_gap: Sequenc
     return next(starts, len(last))
 
 
-def last_records(layout: CsvLayout) -> list[Record]:
-    """Those of the last lines that are not blank. They are not numbered, and may be parts of a quoted value."""
+def last_records(layout: CsvLayout) -> Iterator[Record]:
+    """Those of the last lines that are not blank, last first. They have no numbers, and may be parts of a value."""
     with layout.path.open("rb") as stream:
         start = stream.seek(max(0, layout.path.stat().st_size - _TAIL_BYTES))
         lines = stream.read().decode(errors="replace").splitlines()[1 if start else layout.skip :]
-    return [each for line in lines[-20:] for each in parse_records([line], layout.dialect) if not each.is_blank]
+    return (each for line in lines[:-21:-1] for each in parse_records([line], layout.dialect) if not each.is_blank)
 
 
 def _is_note(record: Record, layout: CsvLayout, follows_gap: bool) -> bool:

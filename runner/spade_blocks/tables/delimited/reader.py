@@ -6,6 +6,7 @@ other file is read as text first, from a repaired copy if its rows are irregular
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 import polars as pl
 
@@ -82,7 +83,7 @@ def _native_columns(layout: CsvLayout, options: ReadOptions) -> tuple[dict[int, 
 def _has_other_lines(layout: CsvLayout) -> bool:
     """Whether there may be notes or repeated names, which have as many fields as a row."""
     repeats_names = layout.has_header and any(record.fields == layout.first.fields for record in layout.sample)
-    return repeats_names or any(may_be_note(record, layout) for record in last_records(layout)[-1:])
+    return repeats_names or any(may_be_note(record, layout) for record in islice(last_records(layout), 1))
 
 
 def _columns(layout: CsvLayout, options: ReadOptions) -> list[TextColumn]:

@@ -73,8 +73,8 @@ def _header_resembles_data(layout: CsvLayout) -> bool:
 
 def _footer_warning(layout: CsvLayout) -> Finding | None:
     """If the last row reads like a total or a note. It has as many fields as any other, so it may be data."""
-    *earlier, last = [record.text for record in last_records(layout)] or [""]
-    if not earlier or not (word := _FOOTER.match(last)):
+    texts = (record.text for record in last_records(layout))
+    if not (word := _FOOTER.match(last := next(texts, ""))) or not (earlier := list(texts)):
         return None
     if any(word[0].strip('", ;\t') in text for text in [*earlier, *(row.text for row in layout.sample[:-1])]):
         return None  # A category.
