@@ -59,7 +59,8 @@ class WorkingFolder:
                 others.append(name)
         if others:
             message = f"the input `{port}` takes only files, so these were left out: {listed(others)}"
-            self.warn(Finding("skipped-files", message))
+            if (warning := Finding("skipped-files", message)) not in self.warnings:
+                self.warn(warning)
         return files
 
     def describe(self, file: Path) -> str:

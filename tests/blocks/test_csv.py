@@ -42,6 +42,50 @@ def test_csv_as_people_save_it(convert, content):
     assert table.dtypes == [pl.String, pl.String, pl.Int64, pl.Float64]
 
 
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        ("County totals\n" + PLAIN, 'skipped line 1 of in.csv ("County totals"), above the table'),
+        ("Totals, 2024\n\n" + PLAIN, 'skipped line 1 of in.csv ("Totals, 2024")'),
+        ("County totals,,,\n" + PLAIN, 'skipped line 1 of in.csv ("County totals")'),
+        (PLAIN + "Source: us\n", 'skipped line 4 of in.csv ("Source: us"), as notes'),
+        (PLAIN.replace("\n", "\r\r\n"), "blank rows"),
+        (PLAIN.encode("cp1252"), 'was read as windows-1252, which gives "Doña Ana"'),
+        (PLAIN.encode("utf-16"), "was read as utf-16"),
+    ],
+    ids=lambda value: repr(value[:20]),
+)
+def test_what_is_skipped_or_assumed_is_announced(convert, content, warning):
+    outcome = convert(content)
+    assert outcome.columns == COLUMNS
+    assert [warning in line for line in outcome.warnings] == [True]
+
+
+@pytest.mark.parametrize("delimiter", [";", "\t", "|"])
+def test_a_block_without_a_delimiter_finds_it(run, delimiter):
+    outcome = run("base.filter_rows", {"table": PLAIN.replace(",", delimiter)}, expression="share > 0")
+    assert (outcome.columns, outcome.lines) == (COLUMNS, [])
+
+
+def test_spades_blocks_do_not_split_at_spaces(run):
+    outcome = run("base.filter_rows", {"table": "plot age\n1 20\n2 30\n"}, expression="true")
+    assert outcome.columns == {"plot age": ["1 20", "2 30"]}
+    assert ["read it with table.read" in line for line in outcome.warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [(' "x"', "x"), ('"a "b" c"', 'a "b" c'), ('5" pipe', '5" pipe'), ('"open', '"open'), (r'"a \"b\""', 'a "b"')],
+)
+def test_a_misplaced_quote_loses_no_text_and_no_row(convert, written, value):
+    columns = convert(f'k,v,n\n1,"first",1\n2,{written},2\n3,"last",3\n').columns
+    assert columns == {"k": [1, 2, 3], "v": ["first", value, "last"], "n": [1, 2, 3]}
+
+
+def test_the_encoding_may_show_only_at_the_end(convert):
+    assert convert(("a\n" + "b\n" * 90_000 + "café\n").encode("cp1252")).columns["a"][-1] == "café"
+
+
 @pytest.mark.parametrize("delimiter", [";", "\t", "|", "^", "\\", "]", "\x1f"])
 def test_other_delimiters(convert, delimiter):
     assert convert(PLAIN.replace(",", delimiter), delimiter=delimiter).columns == COLUMNS
@@ -54,24 +98,12 @@ def test_other_delimiters(convert, delimiter):
         (PLAIN.replace(",", ";").replace(".", ","), '`delimiter: ";"`'),
         ('a;b\n"x;y";1\n', '`delimiter: ";"`'),
         (PLAIN.replace(",", ";") + "Source: us\n", '`delimiter: ";"`'),
-        ('a, b\n1, "x"\n', "line 2 of in.csv has a space before an opening quote"),
         ('"a";"b"\n"x";1\n', '`delimiter: ";"`'),
         (PLAIN.replace(",", "\t"), r'`delimiter: "\t"`'),
-        ("County totals\n" + PLAIN, '"County totals" is a title or a note, delete the lines above'),
-        ("Totals, 2024\n\n" + PLAIN, '"Totals, 2024" is a title'),
-        ("County totals,,,\n" + PLAIN, "if that line is a title"),
-        (PLAIN + "Source: us\n", "line 4 of in.csv has 1 field but line 1 has 4"),
         (PLAIN + "1,a,1,1\n" * 500 + "2,b\n", "line 504 of in.csv has 2 fields"),
         (PLAIN + "1,a,1,1\n" * 500 + "2,a,b,1,1\n", "put double quotes around values"),
-        (PLAIN + '1,"open,1,1\n2,b,1,1\n', "line 4 of in.csv has a double quote that is unclosed"),
-        (PLAIN + '1,"a "b" c",1,1\n', "line 4 of in.csv has a double quote"),
-        (PLAIN + '1,5" pipe,1,1\n2,"b",1,1\n', "line 4 of in.csv has a double quote"),
-        ('width",b\n1,"x"\n', "line 1 of in.csv has a double quote"),
-        (PLAIN.replace("\n", "\r\r\n"), "two kinds of line end"),
-        (PLAIN.encode("cp1252"), 'not UTF-8 text; save it as "CSV UTF-8"'),
-        (b"a\n" + b"b\n" * 9000 + b"\xe9\n", "not UTF-8"),
-        (PLAIN.encode("utf-16"), "not UTF-8"),
         ("a,b\n1,2\n".encode("utf-16-le"), "not UTF-8"),
+        (PLAIN + '1,"open\n2,b,1,1\n', "line 4 of in.csv has a double quote that is unclosed"),
         ("\n", "in.csv is empty"),
     ],
     ids=lambda value: repr(value[-30:]),
@@ -162,11 +194,10 @@ def test_a_doubtful_reading_is_announced(convert, content, warning):
         "1/31/2024 1:30:05 PM",
     ],
 )
-def test_the_format_offered_for_a_date_reads_it(run, convert, written):
+def test_the_block_offered_for_a_date_reads_it(run, convert, written):
     table = f"x\n{written}\n"
-    remedy = convert(table).warnings[0].rpartition("such as ")[2]
-    outcome = run("base.mutate", {"table": table}, expressions=[{"name": "x", "expr": remedy}])
-    assert outcome.columns == {"x": [date(2024, 1, 31)]}
+    assert "read the file with table.read" in convert(table).warnings[0]
+    assert run("table.read", {"file": table}).table["x"].cast(pl.Date).to_list() == [date(2024, 1, 31)]
 
 
 def test_codes_dates_and_categories_raise_no_doubt(convert):

@@ -50,7 +50,9 @@ def test_a_block_does_what_its_manifest_says(run, tmp_path, name):
     wired = {"file": TABLE, "collection": numbered(TABLE, TABLE)}
     inputs = {key: wired[port["type"]] for key, port in ports.items() if port["type"] in wired}
     required = {
-        key: REQUIRED[key] for key, port in ports.items() if key not in inputs and not port.keys() & {"default", "optional"}
+        key: REQUIRED[key]
+        for key, port in ports.items()
+        if key not in inputs and not port.keys() & {"default", "optional"}
     }
     given = required | {
         "base.pivot": {"names_from": "n", "values_from": "v"},

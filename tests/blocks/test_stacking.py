@@ -1,5 +1,11 @@
+import io
+import random
+from datetime import date
+
 import polars as pl
+import pyarrow.parquet as pq
 import pytest
+from polars.testing import assert_frame_equal
 
 from tests.blocks.harness import numbered
 
@@ -74,3 +80,49 @@ def test_an_outer_stack_accepts_the_result_of_an_empty_one(stack, strict):
     empty = stack(strict=strict).table
     assert empty.shape == (0, 0)
     assert stack(empty, "a\n1\n", empty, strict=strict).columns == {"a": [1]}
+
+
+def large_table(seed, rows=6000):
+    n = pl.int_range(seed, seed + rows)
+    columns = {
+        "n": n,
+        "text": pl.when(n % 7 > 0).then(pl.format("a rather long text of row {}", n)),
+        "kind": pl.format("k{}", n % 3 + seed).cast(pl.Categorical),
+        "day": pl.lit(date(2024, 1, 1)) + pl.duration(days=n % 300),
+        "list": pl.concat_list(n, n / 2),
+        "struct": pl.struct(even=n % 2 == 0),
+    }
+    return pl.select(**columns, **{f"c{index}": n * index for index in range(12)})
+
+
+def test_the_row_groups_of_like_files_are_copied_and_any_reader_finds_them(stack):
+    tables = [large_table(seed * 10_000, rows) for seed, rows in enumerate([6000, 0, 300_000, *[5000] * 15])]
+    path = stack(*tables, strict=True).output("result/result.parquet")
+    with path.open("rb") as stream, pq.ParquetFile(stream) as parquet:
+        assert parquet.metadata.row_group(0).num_rows == 6000
+        assert_frame_equal(pl.DataFrame(parquet.read()), pl.concat(tables))
+    assert_frame_equal(pl.read_parquet(path, glob=False), pl.concat(tables))
+    # A filter skips row groups by their statistics.
+    assert pl.scan_parquet(path, glob=False).filter(n=4000).collect().rows() == [tables[0].row(4000)]
+
+
+def test_large_files_that_differ_are_still_converted(stack):
+    tables = [large_table(0), large_table(1).cast({"n": pl.Float64}), large_table(2).drop("text")]
+    assert_frame_equal(stack(*tables).table, pl.concat(tables, how="diagonal_relaxed"))
+    assert "set `strict: false`" in stack(*tables, strict=True).error
+
+
+def test_small_files_share_a_row_group(stack):
+    path = stack(*[large_table(0, 10)] * 5).output("result/result.parquet")
+    assert pq.read_metadata(io.BytesIO(path.read_bytes())).num_row_groups == 1
+
+
+def test_a_damaged_footer_gets_a_message_or_a_table(run):
+    large_table(0).select("n", "text").write_parquet(stream := io.BytesIO())
+    content, chance = stream.getvalue(), random.Random(0)
+    footer = range(len(content) - 8 - int.from_bytes(content[-8:-4], "little"), len(content))
+    statuses = set()
+    for at in chance.sample(footer, 60):
+        damaged = content[:at] + chance.randbytes(1) + content[at + 1 :]
+        statuses.add(run("base.reduce_stack", {"tables": {"1.parquet": content, "2.parquet": damaged}}).status)
+    assert statuses == {0, 1}

@@ -25,6 +25,7 @@ plot,species,age,height_m,forest acres,state,planted
     "plots.csv": "plot,county,state\n1,York,ME\n2,Coos,NH\n4,Essex,VT\n",
     "counts.csv": "site,count\na,9\nb,NA\nc,100\n",
     "semicolons.csv": "plot;age\n1;2\n3;4\n",
+    "ragged.csv": "plot,age\n1,2\n3,4\n5,6,7\n",
     "wide.csv": 'plot,2020,"Pop, 1990"\n1,2,3\n',
     "boxes.parquet": pl.DataFrame({"bbox": [{"xmin": 1.0}]}),
     "mixed/a.csv": "n\n1\n",

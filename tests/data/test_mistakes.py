@@ -86,7 +86,7 @@ NEED_DATA = [
     ("missing-file", chain(*each_of("«years/*.cvs→years/*.csv»"), STACK)),
     ("missing-file", chain(read("«yeers/2022.csv→years/2022.csv»"))),
     ("unreadable-file", chain(read("semicolons.csv"), convert('"«,→;»"'), where("age > 3"))),
-    ("unreadable-file", chain(read("«semicolons.csv»"), where("age > 3"))),
+    ("unreadable-file", chain(read("«ragged.csv»"), where("age > 3"))),
     ("unreadable-file", chain(read("«years»"))),
     ("invalid-arg", chain(("all", "data.read_collection", "uri: years/", "format: CSV", "max_items: «2»"))),
     # Types
@@ -275,7 +275,7 @@ def test_a_dropped_column_can_be_kept(project, columns, mode, kept):
         [*each_of("mixed/"), where("n > 0"), STACK],
         [read("/elsewhere/a.csv", "a"), read("/elsewhere/b.csv", "b")],
         [
-            read("semicolons.csv", "a"),
+            read("ragged.csv", "a"),
             where("age > 1"),
             ("other", "base.select_columns", '["@a"]', "columns: age", "mode: keep"),
         ],

@@ -14,7 +14,7 @@ def test_the_setting_logs_each_step_of_the_server_and_of_a_run(client, uri, tmp_
     assert client.stderr() == ""
     client.notify("workspace/didChangeConfiguration", settings={"spade": {"debug": True}})
     logs = run(client, uri)["logs"]
-    steps = ["Python 3.", "received workspace/executeCommand", f"checked {uri} as a pipeline", "21 manifests for"]
+    steps = ["Python 3.", "received workspace/executeCommand", f"checked {uri} as a pipeline", "25 manifests for"]
     assert [step for step in steps if step not in client.stderr()] == []
     assert "n > 1" not in client.stderr()
     assert "rows is done" in Path(logs, "debug.log").read_text()

@@ -42,6 +42,7 @@ def test_the_last_empty_line_is_a_line_of_its_own(client, uri):
     items = client.ask("completion", uri, (6, 0))["items"]
     assert [(item["label"], item["textEdit"]["range"]["start"]) for item in items] == [
         ("description", at(6, 0)),
+        ("params", at(6, 0)),
         ("id", at(6, 0)),
     ]
 

@@ -11,7 +11,7 @@ from typing import IO
 from spade_blocks.conventions.litter import is_litter
 from spade_blocks.findings import BlockError, Finding
 from spade_blocks.tables.choosing import choose_named, choose_only, is_documentation
-from spade_blocks.tables.kinds import FileKind, file_kind, is_table, open_compressed, unpacked_name
+from spade_blocks.tables.kinds import FileFormat, file_kind, is_table, open_compressed, unpacked_name
 from spade_blocks.tables.limits import TooLarge
 from spade_blocks.tables.model import TableFile
 from spade_blocks.tables.options import ReadOptions
@@ -22,7 +22,7 @@ _ENCRYPTED = 0x1
 _EXTENSIONS = re.compile(r"(\.[A-Za-z0-9]{1,8}){0,2}\Z")
 
 
-def decompress(file: TableFile, compression: FileKind) -> TableFile:
+def decompress(file: TableFile, compression: FileFormat) -> TableFile:
     with open_compressed(file.path, compression) as stream:
         return _unpack(stream, unpacked_name(file.path.name), file)
 

@@ -28,7 +28,7 @@ def choose_only(
     table.read takes the first of several sheets, since their order is the author's, and that of files is nobody's.
     """
     location = ArgLocation(arg) if options.tidies else None
-    remedy = f"set `{arg}`" if options.tidies else f"read it with table.read and set `{arg}`"
+    remedy = options.remedy(arg)
 
     def fixes(choices: Sequence[str]) -> tuple[ArgFix, ...]:
         return tuple(ArgFix(f"Read {quoted(name)}", location, name) for name in choices[:_MOST_FIXES] if location)

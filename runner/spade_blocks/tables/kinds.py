@@ -14,13 +14,13 @@ from typing import IO, Literal, get_args
 from spade_blocks.findings import BlockError
 
 Compression = Literal["gzip", "bz2", "xz", "zstd"]
-FileKind = Literal["text", "json", "parquet", "workbook", "zip", "folder", "other"] | Compression
+FileFormat = Literal["text", "json", "parquet", "workbook", "zip", "folder", "other"] | Compression
 
 COMPRESSIONS = get_args(Compression)
 
 _DECOMPRESSORS = {"gzip": "gzip", "bz2": "bz2", "xz": "lzma", "zstd": "compression.zstd"}
 _COMPRESSED_EXTENSIONS = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd")
-_EXTENSIONS: dict[FileKind, tuple[str, ...]] = {
+_EXTENSIONS: dict[FileFormat, tuple[str, ...]] = {
     "text": (".csv", ".tsv", ".txt", ".tab", ".psv", ".dat", ".data"),
     "json": (".json", ".geojson", ".jsonl", ".ndjson"),
     "parquet": (".parquet", ".pq"),
@@ -29,7 +29,7 @@ _EXTENSIONS: dict[FileKind, tuple[str, ...]] = {
 }
 _ZIP_ERRORS = (zipfile.BadZipFile, NotImplementedError, ValueError)
 _HEAD_BYTES = 4096
-_SIGNATURES: dict[FileKind, bytes] = {
+_SIGNATURES: dict[FileFormat, bytes] = {
     "parquet": rb"PAR[1E](\x15|.*\x00)",  # A column may be called PAR1 too.
     "gzip": rb"\x1f\x8b",
     "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",
@@ -66,7 +66,7 @@ class EmptyFile(BlockError):
     """It has no bytes, once it is unpacked."""
 
 
-def file_kind(path: Path) -> FileKind:
+def file_kind(path: Path) -> FileFormat:
     if path.is_dir():
         return "folder"
     head = _head(path)
@@ -90,13 +90,13 @@ def is_table(name: str) -> bool:
     return kind_by_name(name) is not None
 
 
-def kind_by_name(name: str) -> FileKind | None:
+def kind_by_name(name: str) -> FileFormat | None:
     """Of what it holds once it is decompressed."""
     extension = Path(unpacked_name(name)).suffix.lower()
     return next((kind for kind, extensions in _EXTENSIONS.items() if extension in extensions), None)
 
 
-def open_compressed(path: Path, compression: FileKind) -> IO[bytes]:
+def open_compressed(path: Path, compression: FileFormat) -> IO[bytes]:
     backport = compression == "zstd" and sys.version_info < (3, 14)
     stream: IO[bytes] = import_module("backports.zstd" if backport else _DECOMPRESSORS[compression]).open(path)
     return stream

@@ -147,6 +147,10 @@ def explaining_data_errors() -> Iterator[None]:
         yield
     except (pl.exceptions.ComputeError, pl.exceptions.InvalidOperationError, pl.exceptions.SchemaError) as error:
         raise BlockError("cannot-compute", cause_of(error)) from error
+    except pl.exceptions.ColumnNotFoundError as error:
+        if "missing_columns" not in str(error):
+            raise
+        raise BlockError("cannot-compute", "a Parquet file is damaged: it lacks a column that it names") from error
     except pl.exceptions.PanicException as error:
         if "out-of-range date" not in str(error):
             raise

@@ -9,7 +9,7 @@ from spade_blocks.tables.archives import decompress, extract_table
 from spade_blocks.tables.declared_types import apply_declared_types
 from spade_blocks.tables.delimited.reader import read_delimited
 from spade_blocks.tables.folders.reader import read_folder
-from spade_blocks.tables.kinds import COMPRESSIONS, EmptyFile, FileKind, describe_other, file_kind, kind_by_name
+from spade_blocks.tables.kinds import COMPRESSIONS, EmptyFile, FileFormat, describe_other, file_kind, kind_by_name
 from spade_blocks.tables.model import TableFile, TableResult
 from spade_blocks.tables.options import ReadOptions
 from spade_blocks.tables.parquet.reader import read_parquet
@@ -52,7 +52,7 @@ def read_table(file: TableFile, options: ReadOptions, *, checked: bool = True) -
     raise BlockError("unreadable-table", f"{file.label} is packed over and over; unpack it in a block of your own")
 
 
-def _read_unpacked(file: TableFile, kind: FileKind, options: ReadOptions, checked: bool) -> TableResult:
+def _read_unpacked(file: TableFile, kind: FileFormat, options: ReadOptions, checked: bool) -> TableResult:
     if not file.path.stat().st_size:
         raise EmptyFile("unreadable-table", f"{file.label} is empty")
     match kind:
@@ -74,7 +74,7 @@ def _read_unpacked(file: TableFile, kind: FileKind, options: ReadOptions, checke
 
 
 def _read_if_plainly_a_table(
-    file: TableFile, named: FileKind | None, options: ReadOptions, checked: bool
+    file: TableFile, named: FileFormat | None, options: ReadOptions, checked: bool
 ) -> TableResult:
     """Any text can be read as one column, a README or a server's error too."""
     try:
@@ -93,7 +93,7 @@ def _read_if_plainly_a_table(
     raise BlockError("unreadable-table", message)
 
 
-def _unused_args(file: TableFile, kind: FileKind, options: ReadOptions) -> Iterator[Finding]:
+def _unused_args(file: TableFile, kind: FileFormat, options: ReadOptions) -> Iterator[Finding]:
     for arg, kinds in _FORMATS_OF_ARGS.items() if options.tidies else ():
         if getattr(options, arg) and kind not in kinds:
             message = f"`{arg}` has no effect, since {file.label} is {_FORMATS[kind]}"

@@ -9,7 +9,7 @@ inputs:
   table:
     type: file
     format: CSV
-    description: UTF-8 delimited text, whatever its extension.
+    description: Delimited text, whatever its extension.
   delimiter:
     type: string
     syntax: delimiter

@@ -23,7 +23,7 @@ inputs:
   member:
     type: string
     optional: true
-    description: The file in a zip archive, by its name.
+    description: The file in a zip archive, or the list in a JSON object, by its name.
   skip:
     type: number
     optional: true

@@ -27,6 +27,8 @@ class Head(NamedTuple):
     dialect: Dialect
     records: list[Record]
     """The first that are not blank."""
+    may_be_aligned: bool = False
+    """Whether spaces would split its one column into a table."""
 
 
 def read_head(file: TableFile, options: ReadOptions) -> Head:
@@ -47,7 +49,7 @@ def read_head(file: TableFile, options: ReadOptions) -> Head:
     if _is_regular(head) and (delimiter or len(present) == 1 or not options.tidies):
         return head
     if delimiter is None:
-        return _sniff(file.path, usual, skip)
+        return _sniff(file.path, usual, skip, at_spaces=options.tidies)
     head = _head(file.path, Dialect(delimiter), skip)
     if delimiter == " " and not _is_regular(head):
         return _head(file.path, Dialect(" ", is_aligned=True), skip)
@@ -62,6 +64,10 @@ def delimiter_warnings(head: Head, width: int, label: str, options: ReadOptions)
         yield Finding(
             "assumed-format", f"{label} was split at spaces; if it has one column, {options.remedy('delimiter')}"
         )
+    if head.may_be_aligned:
+        message = f"{label} was read as one column; if spaces set its columns apart, read it with table.read"
+        yield Finding("wrong-delimiter", message)
+        return
     bare = [_QUOTED.sub("", record.text) for record in (records if width == 1 and len(records) > 2 else records[:1])]
     for other in _USUAL_DELIMITERS.replace(delimiter, ""):
         if other not in "".join(bare) or (width > 1 and other == ","):
@@ -91,18 +97,18 @@ def _is_regular(head: Head) -> bool:
     )
 
 
-def _sniff(path: Path, usual: str, skip: int) -> Head:
+def _sniff(path: Path, usual: str, skip: int, *, at_spaces: bool) -> Head:
     plain = _head(path, Dialect(usual), skip)
     text = "".join(record.text for record in plain.records)
     heads = [plain if each == usual else _head(path, Dialect(each), skip) for each in _USUAL_DELIMITERS if each in text]
     if tables := [head for head in heads if _is_table(head)]:
         return max(tables, key=_merit)
-    if _is_aligned_table(aligned := _head(path, Dialect(" ", is_aligned=True), skip)):
+    is_aligned = _is_aligned_table(aligned := _head(path, Dialect(" ", is_aligned=True), skip))
+    if is_aligned and at_spaces:
         return aligned
-    if all(len(record.fields) == 1 for record in plain.records):
-        return plain
-    absent = next((each for each in _USUAL_DELIMITERS if each not in text), usual)
-    return _head(path, Dialect(absent), skip)
+    if any(len(record.fields) > 1 for record in plain.records):
+        plain = _head(path, Dialect(next((each for each in _USUAL_DELIMITERS if each not in text), usual)), skip)
+    return plain._replace(may_be_aligned=is_aligned)
 
 
 def _is_table(head: Head) -> bool:
@@ -153,7 +159,7 @@ def _require_delimiter(head: Head, file: TableFile, skip: int, options: ReadOpti
     delimiter, is_one_column = head.dialect.delimiter, all(len(record.fields) == 1 for record in head.records)
     if options.tidies and is_one_column and not any(record.has_stray_quote for record in head.records):
         return
-    if not (found := _sniff(file.path, delimiter, skip)).records or found.dialect.is_aligned or not _is_table(found):
+    if not (found := _sniff(file.path, delimiter, skip, at_spaces=False)).records or not _is_table(found):
         return
     other = found.dialect.delimiter
     if other == delimiter or (_is_table(head) and _merit(head)[0] >= _merit(found)[0]):

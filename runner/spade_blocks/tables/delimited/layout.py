@@ -82,7 +82,7 @@ def read_layout(file: TableFile, options: ReadOptions) -> CsvLayout:
 def lines_of(records: Sequence[Record], label: str) -> str:
     """Such as `lines 1 to 3 of a.csv ("Table 1" and so on)`."""
     first, last = records[0], records[-1]
-    text = quoted(first.text.rstrip(",;\t\r\n ") if first.filled > 1 else "".join(first.cells))
+    text = quoted(", ".join(filter(None, first.cells)))
     if first is last:
         return f"line {first.line} of {label} ({text})"
     return f"lines {first.line} to {last.last_line} of {label} ({text} and so on)"

@@ -90,7 +90,7 @@ class _Repairer:
         for fault, occurrences in self._faults.items():
             if occurrences.first:
                 code, what = _REPAIRS[fault]
-                more = f"; so for {counted(occurrences.count - 1, 'more line')}" if occurrences.count > 1 else ""
+                more = f" (the same for {counted(occurrences.count - 1, 'more line')})" if occurrences.count > 1 else ""
                 yield Finding(code, f"{lines_of([occurrences.first], label)} {what}{more}")
         if self._footer:
             yield Finding("footer-row", f"skipped {lines_of(self._footer, label)}, as notes below the table")

@@ -112,13 +112,20 @@ def _common_type(tables: Sequence[Table], name: str) -> pl.DataType | None:
     is_nested = any(dtype.is_nested() for dtype in dtypes)
     if not (are_numbers or is_nested or all(dtype in (pl.Date, pl.Datetime) for dtype in dtypes)):
         return None
-    try:
-        common = pl.concat((pl.DataFrame(schema={name: each}) for each in dtypes), how="vertical_relaxed").dtypes[0]
-    except pl.exceptions.PolarsError as error:
+    # Polars would put a number into a struct or a list, to stack it on one.
+    common = None if is_nested and len({dtype.base_type() for dtype in dtypes}) > 1 else _supertype(dtypes)
+    if common is None:
         other = next(table for table in tables if table.schema[name] != dtypes[0])
         message = f"column {quoted(name)} is {dtypes[0]} in {tables[0].label} but {dtypes[1]} in {other.label}"
-        raise BlockError("column-type", f"{message}; read them one by one, with base.map_files", column=name) from error
+        raise BlockError("column-type", f"{message}; read them one by one, with base.map_files", column=name)
     return common if is_nested or all(_holds(common, table, name) for table in tables) else None
+
+
+def _supertype(dtypes: Sequence[pl.DataType]) -> pl.DataType | None:
+    try:
+        return pl.concat((pl.DataFrame(schema={"any": each}) for each in dtypes), how="vertical_relaxed").dtypes[0]
+    except pl.exceptions.PolarsError:
+        return None
 
 
 def _holds(dtype: pl.DataType, table: Table, name: str) -> bool:
@@ -160,7 +167,7 @@ def _warnings_of(parts: Sequence[_ReadPart]) -> Iterator[Finding]:
             alike[warning.code, warning.column, wording].append(warning)
     for first, *others in alike.values():
         yield (
-            replace(first, message=f"{first.message} (and so in {counted(len(others), 'more file')})")
+            replace(first, message=f"{first.message} (the same in {counted(len(others), 'more file')})")
             if others
             else first
         )

@@ -15,7 +15,7 @@ from spade_blocks.tables.model import TableFile, TableResult
 from spade_blocks.tables.options import ReadOptions
 from spade_blocks.tables.records.documents import documents
 from spade_blocks.tables.records.layouts import find_rows
-from spade_blocks.tables.records.shapes import Shape, as_text
+from spade_blocks.tables.records.shapes import JsonShape, as_text
 from spade_blocks.tables.text_columns import infer_types
 from spade_blocks.wording import quoted
 
@@ -41,7 +41,7 @@ def read_json(file: TableFile, options: ReadOptions, *, checked: bool) -> TableR
 
 def _read_rows(rows: Callable[[], Iterable[Any]], file: TableFile, options: ReadOptions, checked: bool) -> TableResult:
     """Goes over the rows twice: for their types, and for their values."""
-    shape = Shape()
+    shape = JsonShape()
     for batch in _batches(rows()):
         shape.add(batch)
     if shape.kinds == {list}:
@@ -60,7 +60,7 @@ def _read_rows(rows: Callable[[], Iterable[Any]], file: TableFile, options: Read
     return _typed(pl.concat(parts).lazy(), shapes, file.label, options)
 
 
-def _typed(frame: pl.LazyFrame, shapes: dict[str, Shape], label: str, options: ReadOptions) -> TableResult:
+def _typed(frame: pl.LazyFrame, shapes: dict[str, JsonShape], label: str, options: ReadOptions) -> TableResult:
     mixed = [name for name, shape in shapes.items() if len(shape.kinds) > 1 and shape.dtype == pl.String]
     if options.tidies:
         texts = [name for name, shape in shapes.items() if shape.kinds == {str}]

@@ -15,11 +15,11 @@ _LARGEST_INTEGER = 2**63 - 1
 
 
 @dataclass
-class Shape:
+class JsonShape:
     kinds: set[type] = field(default_factory=set)
     largest_integer: int = 0
-    fields: dict[str, "Shape"] = field(default_factory=dict)
-    element: "Shape | None" = None
+    fields: dict[str, "JsonShape"] = field(default_factory=dict)
+    element: "JsonShape | None" = None
 
     def add(self, values: list[Any]) -> None:
         kinds = set(map(type, values)) - {type(None)}
@@ -27,7 +27,7 @@ class Shape:
         if int in kinds:
             self.largest_integer = max(self.largest_integer, *(abs(each) for each in values if type(each) is int))
         if list in kinds:
-            self.element = self.element or Shape()
+            self.element = self.element or JsonShape()
             self.element.add([inner for each in values if type(each) is list for inner in each])
         if dict in kinds:
             by_name: dict[str, list[Any]] = {}
@@ -35,7 +35,7 @@ class Shape:
                 for name, value in record.items():
                     by_name.setdefault(name, []).append(value)
             for name, inner in by_name.items():
-                self.fields.setdefault(name, Shape()).add(inner)
+                self.fields.setdefault(name, JsonShape()).add(inner)
 
     @cached_property
     def dtype(self) -> pl.DataType:
