@@ -28,8 +28,8 @@ class BundledBlock:
     """Whether its result has every column of its one table, and no others but those that its args name as new."""
     result_storer: str | None = None
     """For a table block without the output `result`, the function that takes the working folder and the table."""
-    shortcut: str | None = None
-    """The function that, given the working folder, may write the result without reading tables. It says if it did."""
+    stacked_input: str | None = None
+    """The collection whose tables, if they have the very same columns, make the result one after the other."""
 
     def load(self, function: str) -> Callable[..., Any]:
         """One of another collection is named as `collection.module.function`."""
@@ -86,7 +86,7 @@ BLOCKS = {
         BundledBlock("base.pivot", "reshaping.pivot", "tables", "reshaping.check_pivot"),
         BundledBlock("base.reduce_collection", "fan_out.reduce_collection", "working-folder"),
         BundledBlock("base.reduce_join", "joins.reduce_join", "tables"),
-        BundledBlock("base.reduce_stack", "stacking.reduce_stack", "tables", shortcut="stacking.stack_row_groups"),
+        BundledBlock("base.reduce_stack", "stacking.reduce_stack", "tables", stacked_input="tables"),
         BundledBlock("base.select_columns", "queries.select_columns", "tables", "queries.check_selection"),
         BundledBlock(
             "data.list", "sources.list_files", "working-folder", "sources.check_listing", "sources.sources_of_list"

@@ -8,13 +8,16 @@ from spade_blocks.data.sources import fetch_table
 from spade_blocks.registry import BundledBlock
 from spade_blocks.tables.model import Table, TableFile, TableResult, explaining_data_errors
 from spade_blocks.tables.options import ReadOptions
+from spade_blocks.tables.parquet.concatenation import concatenate
 from spade_blocks.tables.reading import read_table
 from spade_blocks.tables.writing import write_csv, write_parquet
 from spade_blocks.working_folder import WorkingFolder
 
+_PARQUET = "result.parquet"
+
 
 def run_table_block(block: BundledBlock, function: Callable[..., TableResult], folder: WorkingFolder) -> None:
-    if block.shortcut and block.load(block.shortcut)(folder):
+    if block.stacked_input and concatenate(folder.files(block.stacked_input), folder.output("result") / _PARQUET):
         return
     with explaining_data_errors(), TemporaryDirectory(dir=folder.path) as scratch:
         inputs = {port: _input(block, port, folder, Path(scratch)) for port in block.wired_inputs}
@@ -50,4 +53,4 @@ def _write(result: TableResult, output: Path) -> None:
         if csv := result.csv_format:
             write_csv(frame, output / "result.csv", csv)
         else:
-            write_parquet(frame, output / "result.parquet")
+            write_parquet(frame, output / _PARQUET)

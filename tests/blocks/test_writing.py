@@ -38,8 +38,6 @@ def test_the_extension_chooses_the_format_in_any_case(write):
     assert write("a.tsv", columns)[0].read_bytes() == b"fips\tn\n01003\t1\n\t2\n"
     assert pl.read_parquet(write("a.Pq", columns)[0]).to_dict(as_series=False) == columns
     assert cells(write("a.XLSX", columns)[0]) == [["fips", "n"], ["01003", 1], ["", 2]]
-    with pytest.raises(BlockError, match=r'as "\.xls"; end the name in "\.csv"'):
-        write("a.xls", columns)
 
 
 @pytest.mark.parametrize("extension", WRITTEN_EXTENSIONS)

@@ -1,13 +1,52 @@
 """The manual says what the runner does."""
 
 import re
+import textwrap
 import typing
+from datetime import date
+
+import polars as pl
 
 from spade_runner import events, limits
 from spade_runner.state import layout
 from tests.tools import ROOT, missing, spade_lsp
 
 RUNNING = (ROOT / "docs/running.md").read_text()
+
+
+def examples_of(page, heading="", language="yaml"):
+    text = (ROOT / "docs" / page).read_text("utf-8")
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", text[text.index(heading) :])
+
+
+def run_pasted(folder, content, block, args):
+    """Pastes the args into a block that takes a file with this content, and gives its result."""
+    (folder / "a.csv").write_text(content)
+    (folder / "p.spade.yaml").write_text(
+        'name: p\nversion: "1.0"\nblocks:\n  - {id: "@a", name: data.read, args: {uri: a.csv, format: CSV}}\n'
+        f'  - id: "@b"\n    name: {block}\n    inputs: ["@a"]\n    args:\n{textwrap.indent(args, " " * 6)}'
+    )
+    process = spade_lsp("run", "p.spade.yaml", cwd=folder)
+    assert process.returncode == 0, process.stderr
+    return pl.read_parquet(folder / "results/p/b/result/result.parquet")
+
+
+def test_the_recipes_work_when_pasted(tmp_path):
+    folded, quoted, *_ = examples_of("bundled-blocks.md", "### Recipes")
+    content = 'stems,cover,price,day,serial\nNA,"1,5","$1,200",1/31/2024,45322\n'
+    assert run_pasted(tmp_path, content, "base.mutate", folded).row(0) == (None, 1.5, 1200, *[date(2024, 1, 31)] * 2)
+    assert run_pasted(tmp_path, "stems\nNA\n3\n", "base.mutate", quoted).rows() == [(None,), (3,)]
+
+
+def test_the_examples_of_delimited_text_read_as_stated(tmp_path):
+    [untidy], [types] = examples_of("reading-text.md", language="text"), examples_of("reading-text.md")
+    assert run_pasted(tmp_path, untidy, "table.read", "{}").rows() == [
+        ("01003", date(2024, 1, 31), 1234.5, None),
+        ("23001", date(2024, 2, 14), 12.25, 860),
+    ]
+    assert run_pasted(tmp_path, "zip,day\n90210,01/02/2024\n", "table.read", types).rows() == [
+        ("90210", date(2024, 2, 1))
+    ]
 
 
 def test_the_first_block_works_as_written(tmp_path):
@@ -39,7 +78,7 @@ def test_the_limits_and_the_state_format_are_current():
 
 
 def test_the_pipeline_with_placeholders_works_as_written(tmp_path):
-    pipeline = re.findall(r"(?ms)^```yaml\n(.*?)^```", (ROOT / "docs/placeholders.md").read_text())[0]
+    pipeline = examples_of("placeholders.md")[0]
     (tmp_path / "by-year.spade.yaml").write_text(pipeline)
     (tmp_path / "trees.csv").write_text("year,height\n2023,25\n2023,35\n2024,40\n")
     process = spade_lsp("run", "by-year.spade.yaml", "--param", "least=30", cwd=tmp_path)

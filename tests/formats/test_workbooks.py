@@ -1,3 +1,4 @@
+import re
 from datetime import date, datetime
 
 import pytest
@@ -118,3 +119,14 @@ def test_any_numbers_come_back(read, numbers):
     rows = [["k", "n"], *(["a", number] for number in numbers)]
     assert list(map(float, read("a.xlsx", workbook(rows)).table["n"].cast(float, strict=True))) == numbers
     assert read("a.xlsx", workbook(rows)).table["n"].dtype.is_numeric()
+
+
+def test_an_archive_whose_headers_disagree_is_read(read):
+    content = bytearray(workbook(ROWS))
+    for header in re.finditer(b"PK\x03\x04", bytes(content)):
+        content[header.start() + 10] ^= 1  # The time of its member.
+    assert read("a.xlsx", bytes(content)).columns == COLUMNS
+
+
+def test_a_sheet_has_no_delimiter_to_doubt(read):
+    assert read("a.xlsx", workbook([["a;b", "c"], ["x;y", 1], ["y;z", 2]])).lines == []

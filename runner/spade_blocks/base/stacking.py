@@ -10,9 +10,7 @@ from spade_blocks.findings import ArgLocation, BlockError, Finding
 from spade_blocks.tables.codes import code_width, lookalike_warnings
 from spade_blocks.tables.common_types import cast_to, differ_only_in_storage, first_conflict, lossless_type, remedy_for
 from spade_blocks.tables.model import Table, TableResult, column_named, tables_with_columns
-from spade_blocks.tables.parquet.concatenation import concatenate
 from spade_blocks.wording import listed, quoted
-from spade_blocks.working_folder import WorkingFolder
 
 _LARGEST_EXACT_FLOAT = 2**53
 
@@ -34,11 +32,6 @@ def reduce_stack(tables: list[Table], strict: bool) -> TableResult:
         elif integers and dtype.is_float():
             warnings += _rounding_warnings(integers, name)
     return TableResult(pl.concat(_conformed(table, schema) for table in tables), warnings)
-
-
-def stack_row_groups(folder: WorkingFolder) -> bool:
-    """Tables that are stored alike, as those of one block mostly are, need no conversion and raise no doubt."""
-    return concatenate(folder.files("tables"), folder.output("result") / "result.parquet")
 
 
 def _letter_case_warnings(tables: list[Table], names: list[str]) -> Iterator[Finding]:

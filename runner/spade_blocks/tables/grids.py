@@ -18,4 +18,5 @@ def read_grid(rows: Iterable[Sequence[str]], file: TableFile, options: ReadOptio
         for index, row in enumerate(rows):
             # `skip` counts lines, so a row that it skips must be one line.
             writer.writerow([" ".join(cell.split()) for cell in row] if index < (options.skip or 0) else row)
-    return read_delimited(file._replace(path=path), replace(options, delimiter=",", encoding=None), checked=checked)
+    result = read_delimited(file._replace(path=path), replace(options, delimiter=",", encoding=None), checked=checked)
+    return replace(result, warnings=[each for each in result.warnings if each.code != "wrong-delimiter"])

@@ -8,7 +8,7 @@ from spade_blocks.tables.delimited.records import Record, parse_records
 from spade_blocks.tables.delimited.shape import cell_kind, is_prose, is_value
 
 _NOTE = re.compile(r"(?i)(?:(?:data )?sources?|(?:foot)?notes?|quellen?|fuentes?|fonte) ?:|#\s|©|[*†]+ ?\w+ \w")
-_SENTENCE_WORDS = 4
+_SENTENCE = re.compile(r"(?:\S+ ){5}|(?:\S+ ){2,}\S+\.$")
 _TAIL_BYTES = 4096
 
 
@@ -25,6 +25,8 @@ def may_be_note(record: Record, layout: CsvLayout) -> bool:
 
 def footer_start(last: Sequence[Record], layout: CsvLayout, follows_gap: Sequence[bool]) -> int:
     """Where the notes begin among the last records, each of which may be one."""
+    if last and _are_scattered(last, layout):
+        return 0
     starts = (index for index, record in enumerate(last) if _is_note(record, layout, follows_gap[index]))
     return next(starts, len(last))
 
@@ -37,6 +39,13 @@ def last_records(layout: CsvLayout) -> Iterator[Record]:
     return (each for line in lines[:-21:-1] for each in parse_records([line], layout.dialect) if not each.is_blank)
 
 
+def _are_scattered(last: Sequence[Record], layout: CsvLayout) -> bool:
+    """Whether most stand in other columns than the first, which the rows all fill, and some among numbers."""
+    indented = sum(not record.cells[0] for record in last)
+    is_first_filled = all(row.cells[0] for row in layout.sample if row.line < last[0].line)
+    return 2 * indented > len(last) and is_first_filled and any(map(layout.shape.is_words, last))
+
+
 def _is_note(record: Record, layout: CsvLayout, follows_gap: bool) -> bool:
     first, shape = record.cells[0], layout.shape
     earlier = [row.cells[0] for row in layout.sample if row.line < record.line]
@@ -46,5 +55,5 @@ def _is_note(record: Record, layout: CsvLayout, follows_gap: bool) -> bool:
         return True
     if not earlier or record.filled >= shape.filled:
         return False
-    is_sentence = len(first.split()) >= _SENTENCE_WORDS and len(first) > max(map(len, earlier))
+    is_sentence = _SENTENCE.match(first) is not None and len(first) > max(map(len, earlier))
     return follows_gap or is_sentence or (0 in shape.kinds and cell_kind(first) == "word")

@@ -10,7 +10,7 @@ from spade_blocks.tables.options import ReadOptions
 
 _MOST_LABEL_ROWS = 3
 _UNIT = re.compile(r"[(\[].*[)\]]|[%$€£]|.{0,3}[°µ²³].{0,4}|[kcm]?[gml](?:/\w+)?|ha|ft|pp[mb]|(?i:units?)")
-_RULE = re.compile(r"[-=]{2,}")
+_RULE = re.compile(r"[-=\u2013]+")
 
 
 def header_index(records: Sequence[Record], shape: Shape, options: ReadOptions) -> int:
@@ -40,7 +40,9 @@ def is_headerless(first: Record, shape: Shape) -> bool:
     except ValueError:
         return True
     is_series = all(a < b for a, b in pairwise(numbers)) or all(a > b for a, b in pairwise(numbers))
-    return len(numbers) < 2 or not is_series
+    # Any two numbers rise or fall.
+    is_too_short = len(numbers) < (2 if all(map(str.isdecimal, cells)) else 3)
+    return is_too_short or not is_series or any(row.fields == first.fields for row in shape.rows if row is not first)
 
 
 def label_rows(header: Record, below: Sequence[Record], shape: Shape, options: ReadOptions) -> list[Record]:
@@ -50,7 +52,7 @@ def label_rows(header: Record, below: Sequence[Record], shape: Shape, options: R
     typed = [index for index in shape.kinds if index >= len(header.cells) or header.cells[index] not in as_text]
 
     def is_labels(record: Record) -> bool:
-        if all(map(_RULE.fullmatch, filter(None, record.cells))):
+        if all(map(_RULE.fullmatch, filter(None, record.cells))) and (shape.width > 1 or len(record.cells[0]) > 1):
             return True
         words = [cell for index, cell in shape.typed_cells(record).items() if index in typed and cell not in exempt]
         rest = [each for each in below if each.line > record.line]

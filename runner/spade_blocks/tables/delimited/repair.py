@@ -93,7 +93,9 @@ class _Repairer:
                 more = f" (the same for {counted(occurrences.count - 1, 'more line')})" if occurrences.count > 1 else ""
                 yield Finding(code, f"{lines_of([occurrences.first], label)} {what}{more}")
         if self._footer:
-            yield Finding("footer-row", f"skipped {lines_of(self._footer, label)}, as notes below the table")
+            message = f"skipped {lines_of(self._footer, label)}, as notes below the table"
+            are_whole = all(len(record.fields) == self._layout.width for record in self._footer)
+            yield Finding("footer-row", message + "; the blocks of `base` keep such rows" * are_whole)
 
     def _lines_of(self, record: Record) -> tuple[str] | tuple[()]:
         width, fields = self._layout.width, record.fields

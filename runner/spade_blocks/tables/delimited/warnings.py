@@ -66,7 +66,7 @@ def _header_resembles_data(layout: CsvLayout) -> bool:
     names = [
         name
         for name, sample in zip(layout.names, layout.column_samples, strict=True)
-        if any(sample) and all(map(_DIGITS.fullmatch, filter(None, sample)))
+        if (any(sample) or not layout.sample) and all(map(_DIGITS.fullmatch, filter(None, sample)))
     ]
     return all(map(_DIGITS.fullmatch, names)) and not all(map(YEAR.fullmatch, names))
 

@@ -1,8 +1,12 @@
 """Reads one sheet of a workbook. A formula gives the value that was stored with it, and nothing is computed."""
 
+import io
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from python_calamine import (
     CalamineError,
@@ -25,13 +29,13 @@ from spade_blocks.tables.workbook.special_cells import SpecialCells, read_specia
 from spade_blocks.wording import cause_of, counted, quoted
 
 _INSPECTED_ROWS = 200
+_DAMAGE = (CalamineError, OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 def read_workbook(file: TableFile, options: ReadOptions, *, checked: bool) -> TableResult:
     if file.limit:
         file.limit.require(unzipped_size(file.path))  # calamine cannot stop after the first rows.
-    # Given a path, calamine would go by its extension.
-    with _explaining_damage(file.label), file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+    with _explaining_damage(file.label), _open(file.path) as book:
         sheet, warnings = _choose_sheet(book, file.label, options)
         cells = sheet.to_python(skip_empty_area=False)
         label = f"sheet {quoted(sheet.name)} of {file.label}" if len(book.sheet_names) > 1 else file.label
@@ -43,6 +47,21 @@ def read_workbook(file: TableFile, options: ReadOptions, *, checked: bool) -> Ta
         options = replace(options, decimal=".")
     result = read_grid(rows, file._replace(label=label), options, checked=checked)
     return replace(result, warnings=[*warnings, *result.warnings])
+
+
+def _open(path: Path) -> CalamineWorkbook:
+    try:
+        with path.open("rb") as stream:  # Given a path, calamine would go by its extension.
+            return CalamineWorkbook.from_filelike(stream)
+    except CalamineError as error:
+        if isinstance(error, PasswordError) or not zipfile.is_zipfile(path):
+            raise
+    # A document server may edit the archive in place, and leave headers that disagree. Excel does not mind.
+    with zipfile.ZipFile(path) as archive, zipfile.ZipFile(repacked := io.BytesIO(), "w") as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            copy.writestr(name, archive.read(name))
+    repacked.seek(0)
+    return CalamineWorkbook.from_filelike(repacked)
 
 
 def _choose_sheet(book: CalamineWorkbook, label: str, options: ReadOptions) -> tuple[CalamineSheet, list[Finding]]:
@@ -88,7 +107,7 @@ def _explaining_damage(label: str) -> Iterator[None]:
         raise BlockError("unreadable-table", message) from error
     except BaseException as error:
         # A panic in Rust is no `Exception`, and its class cannot be imported.
-        if not isinstance(error, CalamineError | OSError | ValueError) and type(error).__name__ != "PanicException":
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
             raise
         message = f"{label} is damaged, cut short or no workbook ({cause_of(error)}); fetch it again"
         raise BlockError("unreadable-table", message) from error

@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from spade_blocks.findings import BlockError, Finding
+from spade_blocks.findings import Finding
 from spade_blocks.tables.model import CsvFormat, Table
 from spade_blocks.tables.writing.excel import check_sheet_width, write_excel
 from spade_blocks.tables.writing.flat_columns import check_flat, flatten
 from spade_blocks.tables.writing.sinks import write_csv, write_parquet
-from spade_blocks.wording import listed, quoted
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _PARQUET = (".parquet", ".pq")
@@ -31,11 +30,8 @@ def write_table(table: Table, path: Path) -> list[Finding]:
 
 
 def check_writable(table: Table, extension: str) -> None:
-    """Raises for what the table's columns alone rule out. It reads no row. `extension` is such as `.csv`."""
-    if (extension := extension.lower()) not in WRITTEN_EXTENSIONS:
-        found = f"as {quoted(extension)}" if extension else "to a name without an extension"
-        raise BlockError("invalid-arg", f"cannot write a table {found}; end the name in {listed(WRITTEN_EXTENSIONS)}")
-    if extension in _PARQUET:
+    """Raises for what the table's columns alone rule out. It reads no row. `extension` is a written one."""
+    if (extension := extension.lower()) in _PARQUET:
         return
     table.require_any_column()
     check_flat(table, "Excel" if extension == _EXCEL else "CSV")
