@@ -135,8 +135,9 @@ class Block:
         return any(use.placeholder.scope == "item" for use in self.placeholders)
 
     def joins_map_by(self, reference: Reference) -> bool:
-        """Whether the reference is there to give the block the item that its args use."""
-        if not (self.context and self.uses_item):
+        """Whether the reference is there to give the block the item that its args use, or to nest a list in a map."""
+        is_list = self.kind == "map" and self.manifest is not None and not self.manifest.wired_inputs
+        if not (self.context and (self.uses_item or is_list)):
             return False
         inside = [each for each in self.references if not self.is_broadcast(each)]
         return reference.source in self.context or inside == [reference]

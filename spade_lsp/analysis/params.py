@@ -46,4 +46,6 @@ def _like(default: object, text: str) -> object:
                 return parsed
     if isinstance(default, list):
         return [_like(next(iter(default), None), entry.strip()) for entry in text.split(",") if entry.strip()]
-    return plain_value(text)
+    value = plain_value(text)
+    # As an integer, it would turn `x / ${params.factor}` into a division that rounds down.
+    return float(value) if isinstance(default, float) and type(value) is int else value

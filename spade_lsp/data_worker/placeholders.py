@@ -1,6 +1,7 @@
 """Gives a step the args that a run would give it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from spade_blocks.args.placeholders import ItemValues, PlaceholderValues, find_placeholders, masked, uses_item
 from spade_blocks.args.substitution import substitute_args
@@ -41,6 +42,18 @@ def check_without_item(step: Step, check: Callable[[Step], Iterable[DataProblem]
         is_of_syntax = problem.finding.code in _ABOUT_SYNTAX and not any(map(place.touches, step.placeholders))
         if (is_of_syntax and place.span) or open_args.keys().isdisjoint(_weighed_together(step, place.arg)):
             yield problem
+
+
+def with_placeholder_remedy(problem: DataProblem, written: Step) -> DataProblem:
+    """The remedy for text that was meant as a column is its bare name, which a placeholder cannot give."""
+    finding, place = problem.finding, problem.finding.location
+    if finding.code != "wrong-quotes" or "not the column" not in finding.message or not (place and place.span):
+        return problem
+    arg = written.args.get(place.arg)
+    if not (isinstance(arg, str) and any((each.start, each.end) == place.span for each in find_placeholders(arg))):
+        return problem
+    message = f"{finding.message.rpartition('; ')[0]}; put double quotes around the placeholder"
+    return problem._replace(finding=replace(finding, message=message, fixes=()))
 
 
 def shared_destinations(step: Step, invocations: Mapping[Position, Step]) -> Iterator[DataProblem]:

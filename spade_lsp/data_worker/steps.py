@@ -10,7 +10,12 @@ from spade_blocks.args.placeholders import ItemValues, uses_item
 from spade_blocks.findings import BlockError
 from spade_blocks.registry import BLOCKS
 from spade_lsp.data_worker import dataflow, earlier_runs, file_blocks, user_blocks
-from spade_lsp.data_worker.placeholders import check_without_item, filled_in, shared_destinations
+from spade_lsp.data_worker.placeholders import (
+    check_without_item,
+    filled_in,
+    shared_destinations,
+    with_placeholder_remedy,
+)
 from spade_lsp.data_worker.recovery import check_args
 from spade_lsp.data_worker.scope import Scope
 from spade_lsp.data_worker.values import FileSet, Position, Preview, StepResult, digest
@@ -37,6 +42,8 @@ def compute_step(written: Step, task: int, scope: Scope) -> StepResult:
         if kind == "user" or file_blocks.is_remote(step):
             earlier_runs.add_outputs(step, result, scope)
     previews = result.previews.values()
+    for preview in previews:
+        preview.problems[:] = [with_placeholder_remedy(problem, written) for problem in preview.problems]
     if kind == "user" or not any(each.has_run or each.has_fault_in(step) for each in previews):
         check = user_blocks.check_user_args if kind == "user" else check_args
         result.problems += check_without_item(step, check) if needs_item else check(step)

@@ -7,7 +7,7 @@ import polars as pl
 
 from spade_blocks.args.paths import PathArg
 from spade_blocks.args.text import ArgText
-from spade_blocks.findings import BlockError
+from spade_blocks.findings import ArgLocation, BlockError, Finding
 from spade_blocks.registry import BLOCKS
 from spade_blocks.table.splitting import Partition
 from spade_blocks.table.storing import last_saved_note
@@ -50,6 +50,9 @@ def _expand(step: Step, table: KnownTable, preview: Preview, most_items: int, by
     if table.extent == "sample" and not partition:
         _expand_blindly(step, table, preview)
         return
+    if not partition and not step.context:
+        message = "the table has no rows, so there are no items, and a reduce over them gives a table without columns"
+        preview.problems.append(DataProblem(Finding("no-columns", message, ArgLocation("by")), step.block, False))
     for number, ((key, values), rows) in enumerate(partition.items(most_items)):
         part = replace(table, frame=rows.collect())
         preview.item_outputs[Item(number, key, values)] = _item_output(step, part)

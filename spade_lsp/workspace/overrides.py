@@ -1,6 +1,7 @@
 """The parameters that one run overrides."""
 
 import hashlib
+import re
 
 from spade_blocks.args.path_values import file_name
 from spade_blocks.args.placeholders import as_text
@@ -9,15 +10,20 @@ from spade_lsp.analysis.model import Analysis
 from spade_lsp.analysis.wording import available, code, suggestion
 
 _LONGEST_IN_NAME = 100
+# Readers such as Polars take a path with brackets for a pattern.
+_RESERVED = re.compile(r"[,=+\[\]]")
 
 
 def why_unusable(analysis: Analysis) -> str | None:
-    """None if each override names a parameter."""
+    """None if each override names a parameter, and gives it a value."""
     known = analysis.params or {}
     for name in analysis.overrides:
         if name not in known:
             advice = suggestion(nearest(name, known)) or f"; {available('parameter', known)}"
             return f"the pipeline has no parameter {code(name)}{advice}"
+        # An unset variable of the shell gives this, and no row would pass a comparison with null.
+        if known[name] is None and not analysis.overrides[name]:
+            return f"{code(name)} has no value; to make it null, write `null`"
     return None
 
 
@@ -33,5 +39,7 @@ def results_name(pipeline: str, analysis: Analysis) -> str:
 
 
 def _escaped(value: object) -> str:
+    if isinstance(value, list):
+        return "+".join(map(_escaped, value))
     text = as_text(value).encode(errors="backslashreplace").decode()
-    return text and file_name(text).replace(",", "%2C").replace("=", "%3D")
+    return text and _RESERVED.sub(lambda found: f"%{ord(found[0]):02X}", file_name(text))

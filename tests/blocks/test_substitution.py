@@ -59,6 +59,7 @@ def filled(written, declaration, x):
         ("id, ${params.x}", COLUMNS, ["a", "b"], "id, a, b"),
         ('[${item.x}, "${item.x}!"]', LIST, 'a"', '["a\\"", "a\\"!"]'),
         ("${params.x}", LIST, [1, "a"], '[1, "a"]'),
+        ("out/${item.x}.csv", WRITE, "CON", "out/%43ON.csv"),
         ("out/${item.x}.csv", WRITE, "../x", "out/..%2Fx.csv"),
         ("out/${item.x}/a.csv", WRITE, "..", "out/%2E%2E/a.csv"),
         ("out/${item.x}/a.csv", WRITE, "", "out/(blank)/a.csv"),

@@ -125,12 +125,17 @@ def test_each_set_of_overrides_has_its_own_results(analysis):
     assert "trees" not in analysis.run("--param", "least=10").ran
     analysis.run("--param", "states=ME,VT", "--param", "least=1")
     sums = {file.parts[-4]: file.read_text() for file in analysis.folder.glob("results/*/csv/result/*.csv")}
-    assert sums == {"p": "149\n", "p@least=10": "140\n", "p@least=1,states=[%22ME%22%2C %22VT%22]": "49\n"}
+    assert sums == {"p": "149\n", "p@least=10": "140\n", "p@least=1,states=ME+VT": "49\n"}
 
 
 @pytest.mark.parametrize(
     ("override", "cause"),
-    [("lest=1", "no parameter `lest`; did you mean `least`"), ("least", "NAME=VALUE"), ("least=x", "takes a number")],
+    [
+        ("lest=1", "no parameter `lest`; did you mean `least`"),
+        ("least", "NAME=VALUE"),
+        ("least=x", "takes a number"),
+        ("least=", "`least` has no value"),
+    ],
 )
 def test_a_wrong_override_is_refused_before_anything_runs(analysis, override, cause):
     years = ("each", "base.map_range", "start: ${params.least}", "end: 3", "step: 1")
@@ -138,6 +143,12 @@ def test_a_wrong_override_is_refused_before_anything_runs(analysis, override, ca
     process = analysis.attempt("--param", override)
     assert (process.returncode != 0, (analysis.folder / ".spade").exists()) == (True, False)
     assert cause in process.stdout + process.stderr
+
+
+def test_an_override_of_a_fraction_is_a_fraction_too(analysis):
+    analysis.define(TREES, mutate(share="1 / ${params.by}"), write("out.csv"), params="params: {by: 2.5}\n")
+    analysis.run("--param", "by=2")
+    assert (analysis.folder / "out.csv").read_text().endswith(",0.5\n")
 
 
 EXPANSION = """mkdir -p outputs/out; touch outputs/out/a

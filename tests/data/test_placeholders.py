@@ -41,12 +41,25 @@ def for_each(*steps):
             TREES, YEARS, ("old", "base.filter_rows", '["@trees", "@each"]', "expression: age > ${item.value}"), STACK
         ),
         chain(*each_of(), mutate(year="CAST('${item.key}' AS INT)"), STACK, where("year = 2023")),
+        chain(
+            TREES,
+            BY_STATE,
+            ("least", "base.map_list", 'values: "[1, 2]"'),
+            ("old", "base.filter_rows", '["@each", "@least"]', "expression: age > ${item.value}"),
+            STACK,
+            ("whole", "base.reduce_stack", "strict: false"),
+        ),
         chain(TREES, BY_STATE, write("out/${item.state}.xlsx")),
         chain(TREES, ("checked", "table.expect", "unique: plot, species", "filled: state"), where("age > 1")),
     ],
 )
 def test_what_would_run_has_no_warning(project, text):
     assert project.faults(text) == []
+
+
+def test_a_parameter_that_names_a_column_is_put_in_double_quotes(project):
+    [fault] = project.faults(PARAMS + chain(TREES, where("${params.column} = 'old'")))
+    assert fault.message.endswith('not the column "age"; put double quotes around the placeholder')
 
 
 @pytest.mark.parametrize(
@@ -62,6 +75,12 @@ def test_what_would_run_has_no_warning(project, text):
         (chain(TREES, ("each", "table.split", "by: staet"), where("age > 1"), STACK), "unknown-column", "staet"),
         (chain(TREES, BY_STATE, where("aeg > 1"), STACK), "unknown-column", "aeg"),
         (chain(TREES, BY_STATE, write("out.csv")), "same-destination", "out.csv"),
+        (
+            chain(TREES, write("out.csv"), ("again", "table.write", '["@trees"]', "uri: ./out.csv")),
+            "same-destination",
+            "./out.csv",
+        ),
+        (chain(TREES, where("age > 999"), BY_STATE, select("age"), STACK), "invalid-arg", "state"),
         (chain(TREES, write("out.cvs")), "invalid-arg", "out.cvs"),
         (chain(TREES, write("plots.csv")), "invalid-arg", "plots.csv"),
         (chain(TREES, ("checked", "table.expect", "filled: age")), "failed-expectation", "age"),

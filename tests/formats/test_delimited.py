@@ -55,6 +55,7 @@ def test_a_regular_file_is_read_without_a_word(read, content):
         (HEADER + "Code,County name,Count of trees,Share of land,Date\n" + ROWS, "as labels or units"),
         (HEADER + ",,-,-,\n" + ROWS, "as labels or units"),
         (PLAIN + "See,,,,\n,the notes,,,\n,,in the,report,\n", "skipped lines 5 to 7"),
+        ("latitude,longitude,elevation,offset,zone,short\n52.5,13.4,38.0,0,GMT,GMT\n\n" + PLAIN, "lines 1 to 2"),
         (PLAIN.replace("23001", "# checked\n23001"), "is a comment"),
         (PLAIN.replace("23001", HEADER + "23001"), "repeats the column names"),
         (PLAIN + "\nSource: the survey,,,,\nFigures are rounded.,,,,\n", "as notes below the table"),
@@ -86,6 +87,7 @@ def test_one_warning_says_what_was_skipped_or_assumed(read, content, warning):
             "site,a,b\nX,1,2\nY,3,4\nNorth end of lake,,\n",
             {"site": ["X", "Y", "North end of lake"], "a": [1, 3, None], "b": [2, 4, None]},
         ),
+        ('"Plot Title: 1"\n"#","Temp"\n1,20.1\n2,20.3\n', {"#": [1, 2], "Temp": [20.1, 20.3]}),
         ("county,2023,2024\nYork,1,2\nCoos,3,4\n", {"county": ["York", "Coos"], "2023": [1, 3], "2024": [2, 4]}),
         ("plot,age,note\n1,20,x\n2,30\n3,40,y\n", {"plot": [1, 2, 3], "age": [20, 30, 40], "note": ["x", None, "y"]}),
         ("owner\nSmith, Ann\nLee, Bo\n", {"owner": ["Smith, Ann", "Lee, Bo"]}),
@@ -102,6 +104,21 @@ def test_one_warning_says_what_was_skipped_or_assumed(read, content, warning):
 )
 def test_names_are_told_from_rows(read, content, expected):
     assert read("a.csv", content).columns == expected
+
+
+@pytest.mark.parametrize("sensors", [1, 2, 6, 10])
+def test_a_loggers_four_lines_of_header(read, sensors):
+    names = ["TIMESTAMP", "RECORD", *(f"T{number}" for number in range(sensors))]
+    lines = [
+        ["TOA5", "Station", "CR1000", "1234", "CR1000.Std.32", "CPU:a.CR1", "5555", "Hourly"],
+        names,
+        ["TS", "RN", *["Deg C"] * sensors],
+        ["", "", *["Avg"] * sensors],
+        *([f"2024-01-01 0{hour}:00:00", hour, *[hour + 0.5] * sensors] for hour in range(5)),
+    ]
+    csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC).writerows(lines)
+    columns = read("a.dat", text.getvalue()).columns
+    assert (list(columns), columns["T0"]) == (names, [0.5, 1.5, 2.5, 3.5, 4.5])
 
 
 @pytest.mark.parametrize(

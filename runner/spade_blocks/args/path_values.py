@@ -9,7 +9,10 @@ from spade_blocks.findings import BlockError
 from spade_blocks.wording import quoted
 
 # Windows' rules count everywhere, so that a pipeline writes the same names on every system.
-_UNSAFE_IN_NAME = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|%(?=[0-9A-Fa-f]{2})|\A~|\A\.(?=\.*\Z)|[. ]\Z')
+_UNSAFE_IN_NAME = re.compile(
+    r'[\x00-\x1f\x7f/\\:*?"<>|]|%(?=[0-9A-Fa-f]{2})|\A~|\A\.(?=\.*\Z)|[. ]\Z'
+    r"|\A(?=(?i:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:\.|\Z))."
+)
 _GOES_UP = re.compile(r"(?:\A|[/\\])\.+ *(?:[/\\]|\Z)")
 _STARTS_ELSEWHERE = re.compile(r"[/\\~]|[A-Za-z][A-Za-z0-9+.-]*:|\Z")
 

@@ -72,6 +72,12 @@ def remedy_for(one: pl.DataType, other: pl.DataType, name: str) -> str | None:
             )
         case (pl.Date(), pl.Datetime()) | (pl.Datetime(), pl.Date()):
             return f"in base.mutate, CAST({column} AS DATE) keeps the day, and CAST({column} AS TIMESTAMP) the hour too"
+        case (pl.String(), pl.Date()) | (pl.Date(), pl.String()):
+            # CAST would take the day to come first.
+            return (
+                'give the text its "format" in `types` of table.read, or convert it in base.mutate, with '
+                f"CAST({column} AS DATE) for 2024-01-31 and DATE({column}, '%m/%d/%Y') for 01/31/2024"
+            )
         case (pl.String(), time) | (time, pl.String()) if type(time) in _SQL_TIMES:
             return f"convert the text in base.mutate, for example with CAST({column} AS {_SQL_TIMES[type(time)]})"
     return "give it one type in base.mutate" if one.is_temporal() or other.is_temporal() else None

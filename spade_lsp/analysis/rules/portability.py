@@ -1,5 +1,6 @@
 """Where files are read and written, and what works in our runner alone."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -18,7 +19,7 @@ SAME_DESTINATION = Rule(
     "same-destination",
     "warning",
     "A block that writes a file, such as `data.write`, is inside a map, so every item goes to one place. Fix: put "
-    "`${item.key}` into the file's name.",
+    "`${item.key}` into the file's name. Or two blocks write one file, which is an error if one is `table.write`.",
 )
 NOT_PORTABLE = Rule(
     "not-portable",
@@ -42,7 +43,10 @@ def check_block(block: Block) -> Iterator[Diagnostic]:
 def check_pipeline(analysis: Analysis) -> Iterator[Diagnostic]:
     if params := fields_of(analysis.document.root).get("params"):
         yield NOT_PORTABLE.at(params.key, "parameters work here, but Spade's runner ignores them")
+    writers: dict[tuple[str, Block | None], Block] = {}
     for block in analysis.blocks:
+        if block.manifest and block.manifest.path_args:
+            yield from _check_other_writers(block, writers)
         if block.placeholders:
             yield from _check_placeholders(block, analysis)
         if block.context and block.manifest and block.manifest.path_args:
@@ -74,6 +78,17 @@ def _check_destinations(block: Block, map_block: Block) -> Iterator[Diagnostic]:
             )
             fixer = partial(_name_by_item, block, name, path.text)
             yield SAME_DESTINATION.at(path.node, message, fixer, [Related(map_block.head, "the map")])
+
+
+def _check_other_writers(block: Block, writers: dict[tuple[str, Block | None], Block]) -> Iterator[Diagnostic]:
+    """Adds the block to `writers`, by its path and the map whose item that names."""
+    for path in written_files(block).values():
+        map_block = block.context[-1] if block.context and uses_item(path.text) else None
+        if path.text and (other := writers.setdefault((posixpath.normpath(path.text), map_block), block)) is not block:
+            message = f"{code(other.label)} writes this file too, so only one result would be kept; name another"
+            found = SAME_DESTINATION.at(path.node, message, None, [Related(other.head, "the other block")])
+            # It would take the other's file for its own earlier one, and replace it in silence.
+            yield found._replace(severity="error") if "table.write" in (block.type_name, other.type_name) else found
 
 
 def _name_by_item(block: Block, arg: str, path: str, analysis: Analysis) -> Iterator[Fix]:

@@ -19,7 +19,7 @@ def header_index(records: Sequence[Record], shape: Shape, options: ReadOptions) 
         return 0
     if options.has_header is False:
         return next((index for index, each in enumerate(records) if not _is_title(each, shape, options)), 0)
-    start = _after_details(records, shape) if options.tidies else 0
+    start = _after_other_table(records, shape) or (_after_details(records, shape) if options.tidies else 0)
     end = next((index for index in range(start, len(records)) if _begins_table(records[index], shape)), start)
     if not shape.kinds:
         return end
@@ -58,7 +58,13 @@ def label_rows(header: Record, below: Sequence[Record], shape: Shape, options: R
         rest = [each for each in below if each.line > record.line]
         if not words or not shape.is_words(record) or not rest or _recurs(record, rest):
             return False
-        return len(set(words)) > 1 or bool(_UNIT.fullmatch(words[0])) or _differs_in_text(record, header, shape)
+        follows_labels = record is not below[0] and (len(words) > 1 or not record.cells[0])
+        return (
+            follows_labels
+            or len(set(words)) > 1
+            or bool(_UNIT.fullmatch(words[0]))
+            or _differs_in_text(record, header, shape)
+        )
 
     return list(takewhile(is_labels, below[:_MOST_LABEL_ROWS]))
 
@@ -83,6 +89,13 @@ def _is_title(record: Record, shape: Shape, options: ReadOptions) -> bool:
     if len(record.fields) != shape.width:
         return bool(COMMENT.match(record.text)) or not shape.is_data(record)
     return options.tidies and record.extent == 1 < shape.filled and not shape.is_data(record)
+
+
+def _after_other_table(records: Sequence[Record], shape: Shape) -> int:
+    """Skips a small table of another width, as of a station's place, if a blank line and names follow it."""
+    index = records.index(shape.rows[0])
+    is_apart = index > 1 and records[index].line > records[index - 1].last_line + 1
+    return index if is_apart and shape.is_words(records[index]) and not shape.is_words(records[index - 1]) else 0
 
 
 def _after_details(records: Sequence[Record], shape: Shape) -> int:
@@ -127,8 +140,12 @@ def _flaws(record: Record, shape: Shape) -> tuple[int, ...]:
     is_short = len(record.fields) < shape.width - 1 or (len(record.fields) < shape.width and is_prose(record))
     is_sentence = is_prose(record) and not is_prose(shape.rows[-1])
     is_comment = bool(COMMENT.match(record.text))
-    is_long = record.extent > shape.width and len(record.fields) not in shape.widths
-    return is_short or is_long, is_comment, is_sentence and not shape.is_words(record), -_named(record), is_sentence
+    is_long = record.extent > (2 if len(record.fields) in shape.widths else 1) * shape.width
+    # A logger's line about itself has a serial number among its words.
+    is_number = [cell.isdecimal() for cell in shape.typed_cells(record).values() if not is_value(cell) or len(cell) > 3]
+    is_mixed = any(is_number) and not all(is_number) and not any(map(YEAR.fullmatch, record.cells))
+    is_wordy = is_sentence and not shape.is_words(record)
+    return is_short or is_long, is_comment, is_wordy or is_mixed, -_named(record), is_sentence
 
 
 def _fits(record: Record, shape: Shape) -> bool:

@@ -131,7 +131,8 @@ def _label_warnings(labels: Sequence[Record], shape: Shape, label: str) -> Itera
     if labels:
         message = f"skipped {lines_of(labels, label)}, as labels or units"
         if words := list(shape.typed_cells(labels[0]).values()):
-            message += f"; if it is data, add its words, such as {quoted(words[0])}, to `missing`"
+            message += "; if it is data, make its columns text in `types`, or add its words, such as "
+            message += f"{quoted(words[0])}, to `missing`"
         yield Finding("skipped-lines", message)
 
 

@@ -13,7 +13,7 @@ from spade_blocks.tables.inference.notations import is_missing
 CellKind = Literal["number", "date", "word"]
 
 YEAR = re.compile(r"(?:1[6-9]|2[01])[0-9]{2}")
-COMMENT = re.compile(r'"?(?:#|//\s)')
+COMMENT = re.compile(r'"?(?:#(?!"?[,;\t|]"?\w)|//\s)')  # A first column may be called `#`.
 _NUMBER = re.compile(r"[<>~]? ?[-+\u2212(]?[$€£]? ?[.,]?\d[\d.,'\s]*(?:[eE][-+]?\d+)? ?[%)€*-]?|-?[iI]nf")
 _DATE = re.compile(r"\d{1,4}[-/.:](?:\d{1,2}|[A-Za-z]{3})(?:[-/.: T][-\d/.:+ TZ]*(?:[AP]M|UTC)?)?")
 _TYPICAL_ROWS = 30

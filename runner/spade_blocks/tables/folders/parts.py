@@ -12,7 +12,7 @@ from spade_blocks.tables.choosing import is_documentation
 from spade_blocks.tables.kinds import kind_by_name
 from spade_blocks.wording import listed
 
-_NULLS = ("__HIVE_DEFAULT_PARTITION__", "NULL", "")
+_NULLS = ("__HIVE_DEFAULT_PARTITION__", "NULL", "null", "")
 _NAMED_AS_A_PART = re.compile(r"part-\d|[^.]*\d[^.]*(\.(gz|bz2|zst))?$")
 _VERSIONED = {"_delta_log": "a Delta table", ".hoodie": "a Hudi table", "metadata/*.metadata.json": "an Iceberg table"}
 

@@ -76,8 +76,11 @@ def _assumptions(reading: ColumnReading) -> Iterator[str]:
     elif signs := column.missing_signs:
         yield f"{listed(signs)} was read as missing; to choose what is, set `missing`"
     if isinstance(notation, DateNotation) and not (column.declared and column.declared.format):
-        if any("%y" in each for each in notation.formats):
-            yield "years of two digits were read as 1970 to 2069; to keep them as text, say so in `types`"
+        if short := next((each for each in notation.formats if "%y" in each), None):
+            yield (
+                f"dates were read as {quoted(short)}, with years of two digits as 1970 to 2069; "
+                'if that is wrong, give their "format" in `types`'
+            )
         if reading.is_by_analogy:
             yield f"dates were read with the {notation.convention}, as in other columns; if not, set `types`"
     elif notation.dtype.is_numeric():
