@@ -58,8 +58,8 @@ def test_what_would_run_has_no_warning(project, text):
 
 
 def test_a_parameter_that_names_a_column_is_put_in_double_quotes(project):
-    [fault] = project.faults(PARAMS + chain(TREES, where("${params.column} = 'old'")))
-    assert fault.message.endswith('not the column "age"; put double quotes around the placeholder')
+    message = project.message(PARAMS + chain(TREES, where("${params.column} = 'old'")))
+    assert message.endswith('not the column "age"; put double quotes around the placeholder')
 
 
 @pytest.mark.parametrize(
