@@ -17,10 +17,16 @@ _PARQUET = "result.parquet"
 
 
 def run_table_block(block: BundledBlock, function: Callable[..., TableResult], folder: WorkingFolder) -> None:
-    if block.stacked_input and concatenate(folder.files(block.stacked_input), folder.output("result") / _PARQUET):
+    collections = {port: folder.files(port) for port, kind in block.wired_inputs.items() if kind == "collection"}
+    if block.stacked_input and concatenate(collections[block.stacked_input], folder.output("result") / _PARQUET):
         return
     with explaining_data_errors(), TemporaryDirectory(dir=folder.path) as scratch:
-        inputs = {port: _input(block, port, folder, Path(scratch)) for port in block.wired_inputs}
+        inputs = {
+            port: _read_all(collections[port], folder, Path(scratch))
+            if port in collections
+            else _input(block, port, folder, Path(scratch))
+            for port in block.wired_inputs
+        }
         result = function(**inputs)
         folder.warn(*result.warnings)
         if block.result_storer:
@@ -30,16 +36,18 @@ def run_table_block(block: BundledBlock, function: Callable[..., TableResult], f
             _write(result, folder.output("result"))
 
 
-def _input(block: BundledBlock, port: str, folder: WorkingFolder, scratch: Path) -> Table | TableFile | list[Table]:
-    if block.wired_inputs[port] == "collection":
-        files = [TableFile(path, folder.describe(path), scratch) for path in folder.files(port)]
-        return [_read(file, file.label, folder) for file in files]
+def _input(block: BundledBlock, port: str, folder: WorkingFolder, scratch: Path) -> Table | TableFile:
     if block.takes == "table-files" and (uri := block.source_uri(folder.params)):
         return TableFile(path := fetch_table(folder.base, uri, scratch), path.name, scratch)
     file = TableFile(path := folder.file(port), path.name, scratch)
     if block.takes == "table-files":
         return file
     return _read(file, block.label_of(port), folder)
+
+
+def _read_all(paths: list[Path], folder: WorkingFolder, scratch: Path) -> list[Table]:
+    files = [TableFile(path, folder.describe(path), scratch) for path in paths]
+    return [_read(file, file.label, folder) for file in files]
 
 
 def _read(file: TableFile, label: str, folder: WorkingFolder) -> Table:

@@ -59,8 +59,7 @@ class WorkingFolder:
                 others.append(name)
         if others:
             message = f"the input `{port}` takes only files, so these were left out: {listed(others)}"
-            if (warning := Finding("skipped-files", message)) not in self.warnings:
-                self.warn(warning)
+            self.warn(Finding("skipped-files", message))
         return files
 
     def describe(self, file: Path) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from spade_blocks.args.path_values import file_name
+from spade_blocks.args.path_values import file_name, percent_escaped
 from spade_blocks.args.placeholders import as_text
 from spade_blocks.wording import nearest
 from spade_lsp.analysis.model import Analysis
@@ -42,4 +42,4 @@ def _escaped(value: object) -> str:
     if isinstance(value, list):
         return "+".join(map(_escaped, value))
     text = as_text(value).encode(errors="backslashreplace").decode()
-    return text and _RESERVED.sub(lambda found: f"%{ord(found[0]):02X}", file_name(text))
+    return text and percent_escaped(_RESERVED, file_name(text))

@@ -226,6 +226,7 @@ def test_a_fault_in_a_value_names_its_column(run):
         ("\ufeff1,a\n", {"has_header": False}, {"column_1": [1], "column_2": ["a"]}),
         ("a,b\n", {}, {"a": [], "b": []}),
         ('width",b\n1,2\n', {}, {'width"': [1], "b": [2]}),
+        ('width",b\n1,"x"\n', {}, {'width"': [1], "b": ["x"]}),
         (",b\n0,1\n", {}, {"column_1": [0], "b": [1]}),
         ("x^2,*,^a$\n1,2,3\n", {}, {"x^2": [1], "*": [2], "^a$": [3]}),
         ('"a ""b""","c\nd"\n1,2\n', {}, {'a "b"': [1], "c\nd": [2]}),

@@ -93,7 +93,9 @@ def test_only_a_file_that_it_saved_itself_is_replaced_unasked(run, tmp_path):
 
 
 def test_a_table_is_not_written_under_an_unknown_extension(run, tmp_path):
-    assert ".xlsx" in run("table.write", {"table": TREES}, uri="a.xls").error
+    error = run("table.write", {"table": TREES}, uri="a.xls").error
+    assert 'as ".xls"; end the name in one of ".csv"' in error
+    assert ".xlsx" in error
     assert list(tmp_path.iterdir()) == []
 
 

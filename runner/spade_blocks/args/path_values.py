@@ -36,4 +36,8 @@ def path_part(placeholder: Placeholder, value: object, before: str, after: str, 
 
 def file_name(text: str) -> str:
     """One name that every system accepts, with percent escapes as in a `year=2024/` folder."""
-    return _UNSAFE_IN_NAME.sub(lambda unsafe: f"%{ord(unsafe[0]):02X}", text) or "(blank)"
+    return percent_escaped(_UNSAFE_IN_NAME, text) or "(blank)"
+
+
+def percent_escaped(characters: re.Pattern[str], text: str) -> str:
+    return characters.sub(lambda found: f"%{ord(found[0]):02X}", text)

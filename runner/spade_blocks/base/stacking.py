@@ -8,7 +8,14 @@ import polars as pl
 
 from spade_blocks.findings import ArgLocation, BlockError, Finding
 from spade_blocks.tables.codes import code_width, lookalike_warnings
-from spade_blocks.tables.common_types import cast_to, differ_only_in_storage, first_conflict, lossless_type, remedy_for
+from spade_blocks.tables.common_types import (
+    cast_to,
+    differ_only_in_storage,
+    first_conflict,
+    lossless_type,
+    remedy_for,
+    supertype,
+)
 from spade_blocks.tables.model import Table, TableResult, column_named, tables_with_columns
 from spade_blocks.wording import listed, quoted
 
@@ -64,10 +71,9 @@ def _common_type(tables: list[Table], name: str) -> pl.DataType:
     first, *others = [table for table in tables if not table.is_all_null(name)] or tables[:1]
     if dtype := lossless_type([first, *others], name):
         return dtype
-    differing = [table for table in others if table.schema[name] != first.schema[name]]
-    if all(table.schema[name].is_numeric() for table in (first, *others)):
-        empties = (pl.DataFrame(schema={name: table.schema[name]}) for table in (first, *differing))
-        return pl.concat(empties, how="vertical_relaxed").schema[name]
+    dtypes = dict.fromkeys(table.schema[name] for table in (first, *others))
+    if all(each.is_numeric() for each in dtypes) and (dtype := supertype(dtypes)):
+        return dtype
     # County codes are text in Alabama's file, where they begin with a zero, and integers in Maine's.
     if all(table.schema[name].is_integer() or table.holds_codes(name) for table in (first, *others)):
         return pl.String()

@@ -1,6 +1,6 @@
 """One type for a column of several tables, as a join and a stack need it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
@@ -9,7 +9,7 @@ from spade_blocks.tables.geometry import Geometry
 from spade_blocks.tables.model import Table, column_named
 from spade_blocks.tables.times import common_time_type
 
-_SQL_TIMES = {pl.Date: "DATE", pl.Datetime: "TIMESTAMP", pl.Time: "TIME"}
+_SQL_TIMES = {pl.Datetime: "TIMESTAMP", pl.Time: "TIME"}
 
 
 def lossless_type(tables: Sequence[Table], name: str) -> pl.DataType | None:
@@ -20,6 +20,14 @@ def lossless_type(tables: Sequence[Table], name: str) -> pl.DataType | None:
     if all(table.holds_text(name) for table in tables):
         return pl.String()
     return common_time_type([table.frame.select(column_named(name)) for table in tables])
+
+
+def supertype(dtypes: Iterable[pl.DataType]) -> pl.DataType | None:
+    """The one in which Polars would stack them, though it may round values."""
+    try:
+        return pl.concat((pl.DataFrame(schema={"any": each}) for each in dtypes), how="vertical_relaxed").dtypes[0]
+    except pl.exceptions.PolarsError:
+        return None
 
 
 def cast_to(dtype: pl.DataType, table: Table, name: str) -> pl.Expr:

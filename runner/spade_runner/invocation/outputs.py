@@ -55,25 +55,25 @@ class _OutputCollector:
         with ThreadPoolExecutor(os.cpu_count()) as threads:
             return list(threads.map(self._collect_entry, listing))
 
-    def _collect_entry(self, entry: tuple[str, str]) -> StoredFile:
-        path, name = entry
-        return StoredFile(name, path, EMPTY_FOLDER, 0, 0) if os.path.isdir(path) else self.collect_file(path, name)
+    def _collect_entry(self, entry: tuple[str, str, bool]) -> StoredFile:
+        path, name, is_folder = entry
+        return StoredFile(name, path, EMPTY_FOLDER, 0, 0) if is_folder else self.collect_file(path, name)
 
-    def _walk(self, top: str) -> Iterator[tuple[str, str]]:
-        """The path and the name of each file and each empty folder."""
+    def _walk(self, top: str) -> Iterator[tuple[str, str, bool]]:
+        """The path and the name of each file and each empty folder, and whether it is a folder."""
         names = sorted(os.listdir(top), reverse=True)
         while names:
             name = names.pop()
             path = f"{top}/{name}"
             if not os.path.isdir(path):
-                yield path, name
+                yield path, name, False
                 continue
             if os.path.islink(path):
                 self._replace_with_copy(path)
             if children := sorted(os.listdir(path), reverse=True):
                 names += [f"{name}/{child}" for child in children]
             else:
-                yield path, name
+                yield path, name, True
 
     def collect_file(self, path: str, name: str) -> StoredFile:
         if path in self._collected:

@@ -45,12 +45,12 @@ def check_pipeline(analysis: Analysis) -> Iterator[Diagnostic]:
         yield NOT_PORTABLE.at(params.key, "parameters work here, but Spade's runner ignores them")
     writers: dict[tuple[str, Block | None], Block] = {}
     for block in analysis.blocks:
-        if block.manifest and block.manifest.path_args:
-            yield from _check_other_writers(block, writers)
         if block.placeholders:
             yield from _check_placeholders(block, analysis)
-        if block.context and block.manifest and block.manifest.path_args:
-            yield from _check_destinations(block, block.context[-1])
+        if block.manifest and block.manifest.path_args:
+            yield from _check_other_writers(block, writers)
+            if block.context:
+                yield from _check_destinations(block, block.context[-1])
         if block.closes:
             for wire in block.wiring.wires.values():
                 if wire.reference.source is block.closes:

@@ -94,7 +94,7 @@ def _is_title(record: Record, shape: Shape, options: ReadOptions) -> bool:
 def _after_other_table(records: Sequence[Record], shape: Shape) -> int:
     """Skips a small table of another width, as of a station's place, if a blank line and names follow it."""
     index = records.index(shape.rows[0])
-    is_apart = index > 1 and records[index].line > records[index - 1].last_line + 1
+    is_apart = index > 1 and _follows_blank(records, index)
     return index if is_apart and shape.is_words(records[index]) and not shape.is_words(records[index - 1]) else 0
 
 
@@ -103,7 +103,7 @@ def _after_details(records: Sequence[Record], shape: Shape) -> int:
     starts = (
         index
         for index in range(1, min(len(records) - 1, 100))
-        if records[index].line > records[index - 1].last_line + 1
+        if _follows_blank(records, index)
         and records[index].filled >= max(shape.filled, 2)
         and shape.is_words(records[index])
         and not any(is_value(record.cells[0]) for record in records[:index])
@@ -113,6 +113,10 @@ def _after_details(records: Sequence[Record], shape: Shape) -> int:
         and records[index].cells != records[0].cells
     )
     return next(starts, 0) if shape.width <= 3 else 0
+
+
+def _follows_blank(records: Sequence[Record], index: int) -> bool:
+    return records[index].line > records[index - 1].last_line + 1
 
 
 def _begins_table(record: Record, shape: Shape) -> bool:

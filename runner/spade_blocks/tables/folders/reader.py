@@ -10,6 +10,7 @@ import polars as pl
 
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import BlockError, Finding
+from spade_blocks.tables.common_types import supertype
 from spade_blocks.tables.declared_types import apply_declared_types, require_declared_columns
 from spade_blocks.tables.folders.parts import Part, find_parts
 from spade_blocks.tables.kinds import EmptyFile, kind_by_name
@@ -113,19 +114,12 @@ def _common_type(tables: Sequence[Table], name: str) -> pl.DataType | None:
     if not (are_numbers or is_nested or all(dtype in (pl.Date, pl.Datetime) for dtype in dtypes)):
         return None
     # Polars would put a number into a struct or a list, to stack it on one.
-    common = None if is_nested and len({dtype.base_type() for dtype in dtypes}) > 1 else _supertype(dtypes)
+    common = None if is_nested and len({dtype.base_type() for dtype in dtypes}) > 1 else supertype(dtypes)
     if common is None:
         other = next(table for table in tables if table.schema[name] != dtypes[0])
         message = f"column {quoted(name)} is {dtypes[0]} in {tables[0].label} but {dtypes[1]} in {other.label}"
         raise BlockError("column-type", f"{message}; read them one by one, with base.map_files", column=name)
     return common if is_nested or all(_holds(common, table, name) for table in tables) else None
-
-
-def _supertype(dtypes: Sequence[pl.DataType]) -> pl.DataType | None:
-    try:
-        return pl.concat((pl.DataFrame(schema={"any": each}) for each in dtypes), how="vertical_relaxed").dtypes[0]
-    except pl.exceptions.PolarsError:
-        return None
 
 
 def _holds(dtype: pl.DataType, table: Table, name: str) -> bool:

@@ -69,15 +69,15 @@ def _description(footer: Struct) -> Struct:
 
 
 def _stacked_footer(parts: Sequence[_Part]) -> Struct | None:
-    footer, groups, shift = parts[0].footer, list[Struct](), 0
-    for part in parts:
-        for group in structs_in(part.footer, _FILE_GROUPS):
-            _move_group(group, shift)
-            groups.append(group)
-        shift += part.data_size
+    groups = [group for part in parts for group in structs_in(part.footer, _FILE_GROUPS)]
     rows = sum(count_in(group, _GROUP_ROWS) for group in groups)
     if rows < _FEWEST_ROWS_IN_A_GROUP * max(len(groups), 1):
         return None
+    footer, shift = parts[0].footer, 0
+    for part in parts:
+        for group in structs_in(part.footer, _FILE_GROUPS):
+            _move_group(group, shift)
+        shift += part.data_size
     set_count(footer, _FILE_ROWS, rows)
     structs_in(footer, _FILE_GROUPS)[:] = groups
     return footer
