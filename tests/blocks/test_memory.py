@@ -10,13 +10,19 @@ from tests.blocks.harness import command_for
 
 ALLOWED_BYTES = 500 * 2**20
 ROWS, REPEATS = 100_000, 70
+# Polars keeps buffers for each thread, and reads as far ahead as the machine's memory allows, whatever the limit.
+SMALL_BUFFERS = {
+    "POLARS_MAX_THREADS": "1",
+    "POLARS_ROW_GROUP_PREFETCH_SIZE": "2",
+    "POLARS_CSV_CHUNK_PREFETCH_LIMIT": "2",
+    "POLARS_CSV_CHUNK_SIZE": str(4 * 2**20),
+}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux counts mapped memory against RLIMIT_DATA")
 def test_a_table_larger_than_memory_is_filtered_selected_and_converted(run, tmp_path):
     limit = f"import resource; resource.setrlimit(resource.RLIMIT_DATA, ({ALLOWED_BYTES}, {ALLOWED_BYTES}))"
-    # Polars keeps buffers for each thread, and reads as far ahead as the machine's memory allows, whatever the limit.
-    environment = os.environ | {"POLARS_MAX_THREADS": "1", "POLARS_ROW_GROUP_PREFETCH_SIZE": "2"}
+    environment = os.environ | SMALL_BUFFERS
     n = pl.col("n")
     part = pl.DataFrame({"n": range(ROWS)}).with_columns(code=n.cast(pl.String).str.zfill(80), extra=n / 2)
     assert part.drop("extra").estimated_size() * REPEATS > ALLOWED_BYTES
