@@ -112,8 +112,18 @@ export class Workbench {
 
   /** Types `text`, waits for `label` to be suggested first without being asked for, and accepts it. */
   async complete(text: string, label: string): Promise<void> {
+    const first = this.suggestions.and(this.page.locator(".focused")).locator(".label-name");
     await this.page.keyboard.type(text, TYPING);
-    await expect(this.suggestions.and(this.page.locator(".focused")).locator(".label-name")).toHaveText(label);
+    await expect(async () => {
+      try {
+        await expect(first).toHaveText(label, ATTEMPT);
+      } catch (error) {
+        // VS Code asks nothing for keys that were typed while it waited for the answer to a space, until the next key.
+        await this.page.keyboard.press("Backspace");
+        await this.page.keyboard.type(text.slice(-1));
+        throw error;
+      }
+    }).toPass();
     await this.page.keyboard.press("Tab");
   }
 
