@@ -36,8 +36,9 @@ invented, and the tables are in `fixtures/rules/data`.
 CLOSING = """\
 ## run-failed
 
-**Error**, in editors only. The block failed in the last run. The message has the item's key and the end of the log, and
-links to the whole log. It goes when you change the block or one before it, or run again.
+**Error**, in editors only. The block failed in the last run. The message names the failed items, has the end of the
+first one's log, and links to the logs and to the scripts that repeat them. A quick fix runs one item again. It goes
+when you change the block or one before it, or run again.
 """
 
 

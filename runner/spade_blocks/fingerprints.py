@@ -3,8 +3,9 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from spade_blocks.args.declarations import ReadSyntax, WriteSyntax
 from spade_blocks.args.paths import parse_path
@@ -13,28 +14,38 @@ from spade_blocks.findings import BlockError
 from spade_blocks.registry import BLOCKS, BundledBlock
 from spade_blocks.storage import resolve
 from spade_blocks.storage.resource import ResourceInfo
+from spade_blocks.storage.retries import retrying_briefly
+from spade_blocks.wording import without_credentials
 
 
-def source_fingerprint(name: str, args: Mapping[str, object], base: Path) -> str | None:
-    """Empty for a block that reads only its inputs. None if it must always run, as one that writes outside must."""
+class SourceVersion(NamedTuple):
+    uri: str
+    """Without credentials. Empty where a block names a source, and none can be found."""
+    version: str | None
+    """None if a change could go unnoticed."""
+    size: int | None = None
+
+
+def source_versions(name: str, args: Mapping[str, object], base: Path) -> list[SourceVersion] | None:
+    """Empty for a block that reads only its inputs. None for one that writes outside its working folder."""
     block = BLOCKS[name]
     syntaxes = {arg.syntax for name, arg in block.args.items() if args.get(name) or not arg.optional}
     if not syntaxes.isdisjoint(get_args(WriteSyntax)):
         return None
     if syntaxes.isdisjoint(get_args(ReadSyntax)):
-        return ""
-    try:
-        return _digest(_sources(block, args, base.absolute()))
-    except BlockError:
-        return None  # The block meets the same fault when it runs, and reports it.
+        return []
+    # The block meets the same fault when it runs, and reports it. With no files it runs to repeat its warning.
+    with suppress(BlockError), retrying_briefly():
+        if files := _sources(block, args, base.absolute()):
+            return list(map(_version, files))
+    return [SourceVersion("", None)]
 
 
-def url_fingerprint(url: str) -> str | None:
-    """For a URL in the args of a user's block. None if its server cannot say whether it has changed."""
-    try:
-        return _digest([resolve(parse_path(ArgText.written("url", url)), Path()).stat_file()])
-    except BlockError:
-        return None
+def url_version(url: str) -> SourceVersion:
+    """For a URL in the args of a user's block."""
+    with suppress(BlockError), retrying_briefly():
+        return _version(resolve(parse_path(ArgText.written("url", url)), Path()).stat_file())
+    return SourceVersion(without_credentials(url), None)
 
 
 def _sources(block: BundledBlock, args: Mapping[str, object], base: Path) -> list[ResourceInfo]:
@@ -44,9 +55,6 @@ def _sources(block: BundledBlock, args: Mapping[str, object], base: Path) -> lis
     return [resolve(uri, base).stat_file()] if (uri := block.source_uri(args)) else []
 
 
-def _digest(files: list[ResourceInfo]) -> str | None:
-    # With no files the block runs again, and so repeats its warning.
-    if not files or any(file.version is None for file in files):
-        return None
-    state = [(file.resource.uri, file.version, file.content_type) for file in files]
-    return hashlib.sha256(json.dumps(state).encode()).hexdigest()
+def _version(file: ResourceInfo) -> SourceVersion:
+    state = json.dumps([file.version, file.content_type]).encode()
+    return SourceVersion(file.resource.uri, file.version and hashlib.sha256(state).hexdigest()[:32], file.size)

@@ -16,14 +16,19 @@ from spade_runner.system.signals import cancelled_by_signals
 
 
 def main() -> int:
-    stream = _take_stdout()
+    _fill_closed_streams()
+    if sys.stdout is None:
+        _report_lost_output("it is closed")
+        return 1
+    stream, write_errors = _take_stdout(), list[OSError]()
     with cancelled_by_signals() as cancel:
 
         def emit(event: events.Event) -> None:
             try:
                 stream.write(event.model_dump_json().encode() + b"\n")
                 stream.flush()
-            except OSError:
+            except OSError as error:
+                write_errors.append(error)
                 cancel.set()
 
         try:
@@ -39,7 +44,21 @@ def main() -> int:
             finished = run_plan(plan, emit, cancel)
     with suppress(OSError):
         stream.close()
-    return EXIT_STATUS[finished.status]
+    if write_errors:
+        _report_lost_output(write_errors[0].strerror or str(write_errors[0]))
+    return EXIT_STATUS[finished.status] or int(bool(write_errors))
+
+
+def _fill_closed_streams() -> None:
+    """The next file to be opened would get the number of a closed stream, and with it a library's stray output."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+
+
+def _report_lost_output(cause: str) -> None:
+    with suppress(OSError):
+        os.write(2, f"error: cannot write to stdout: {cause}\n".encode())
 
 
 def _take_stdout() -> BinaryIO:

@@ -5,11 +5,17 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import spade_blocks
 from spade_runner.errors import InternalError, describe, traceback_of
 
+if TYPE_CHECKING:
+    from spade_blocks.fingerprints import SourceVersion
+
 FOLDER = Path(spade_blocks.__file__).resolve().parent
+MODULES = ("spade_blocks.fingerprints", "spade_blocks.running")
+"""What a worker imports for any bundled block."""
 
 
 def has_block(name: str) -> bool:
@@ -24,6 +30,13 @@ def library_files() -> list[str]:
     return [spec.origin for spec in specs if spec and spec.origin]
 
 
+def library_versions() -> dict[str, str]:
+    """From the names of their folders, since `importlib.metadata` is slow to import."""
+    packages = (Path(file).parent for file in library_files())
+    found = (folder.stem for each in packages for folder in each.parent.glob(f"{each.name}-*.dist-info"))
+    return {name: version for name, _, version in (stem.partition("-") for stem in found)}
+
+
 def run(name: str, folder: str, base: str) -> tuple[int, list[str], str | None]:
     """The exit status, the warnings and the error."""
     from spade_blocks.running import run_block
@@ -33,18 +46,18 @@ def run(name: str, folder: str, base: str) -> tuple[int, list[str], str | None]:
     return status, [warning.message for warning in warnings], error.message if error else None
 
 
-def source_fingerprint(name: str, args: Mapping[str, object], base: Path) -> str | None:
+def source_versions(name: str, args: Mapping[str, object], base: Path) -> "list[SourceVersion] | None":
     from spade_blocks import fingerprints
 
     with _hiding_credentials():
-        return fingerprints.source_fingerprint(name, args, base)
+        return fingerprints.source_versions(name, args, base)
 
 
-def url_fingerprint(url: str) -> str | None:
+def url_version(url: str) -> "SourceVersion":
     from spade_blocks import fingerprints
 
     with _hiding_credentials():
-        return fingerprints.url_fingerprint(url)
+        return fingerprints.url_version(url)
 
 
 def can_preview(file_name: str) -> bool:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 BlockState = Literal["waiting", "running", "done", "cached", "failed", "stopped"]
 EndStatus = Literal["succeeded", "failed", "cancelled"]
+NO_EARLIER_RUN = "it has not run before"
 
 
 class _Model(BaseModel):
@@ -33,6 +34,8 @@ class Invocation(_Model):
     keys: list[str]
     state: Literal["running", "done", "cached"]
     seconds: float = 0.0
+    reasons: list[str] = []
+    """Why one that is running was not taken from the cache."""
 
 
 class Progress(_Model):
@@ -48,6 +51,23 @@ class Progress(_Model):
     cached: int = 0
     failed: int = 0
     seconds: float = 0.0
+    reasons: list[str] = []
+    """The first few of its invocations'."""
+    partial: bool = False
+    """Whether it was given only some of the items that it gathers, or follows a block that was."""
+
+
+class Forecast(_Model):
+    """What a dry run expects of one block."""
+
+    event: Literal["forecast"] = "forecast"
+    block: str
+    state: Literal["cached", "runs", "may-run"]
+    """`may-run` if that depends on what earlier blocks will give."""
+    total: int
+    """The invocations that can be known."""
+    cached: int
+    reasons: list[str]
 
 
 class TablePreview(_Model):
@@ -74,6 +94,8 @@ class Outputs(_Model):
     artifacts: list[Artifact]
     published: bool
     """Whether these are results, copied to the plan's `out`."""
+    partial: bool = False
+    """Whether items are missing from them, or from what they were made of."""
 
 
 class Failure(_Model):
@@ -89,6 +111,8 @@ class Failure(_Model):
     stderr_tail: str = ""
     logs: Path | None = None
     """The folder that keeps `stdout.log` and `stderr.log`."""
+    repeat: Path | None = None
+    """The script that runs the invocation again."""
 
 
 class Finished(_Model):
@@ -98,7 +122,7 @@ class Finished(_Model):
     out: Path | None = None
 
 
-Event = Started | Notice | Invocation | Progress | Outputs | Failure | Finished
+Event = Started | Notice | Invocation | Progress | Forecast | Outputs | Failure | Finished
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(
     Annotated[Event, Field(discriminator="event")], config=ConfigDict(defer_build=True)

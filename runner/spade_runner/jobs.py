@@ -36,6 +36,8 @@ class Result(NamedTuple):
     warnings: list[str]
     has_logs: bool
     """Whether the block printed anything."""
+    umask: int = 0
+    """The permissions that its private sources withhold, as must all that is made of it."""
 
     @property
     def expansion(self) -> list[MapItem]:
@@ -49,11 +51,23 @@ class Command(NamedTuple):
     arguments: list[str]
     collection: str
     variables: dict[str, str]
+    prefix: str | None = None
+    """The collection's `.venv`, if the block runs in it."""
+
+
+class PassedVariables(NamedTuple):
+    """What a block gets of the environment in which the run was started."""
+
+    inherited: dict[str, str]
+    """Activating the collection's environment may change these."""
+    explicit: dict[str, str]
+    """The user named these, so nothing changes them."""
 
 
 class JobTemplate(NamedTuple):
     """What all invocations of one block share, unless its args use the item."""
 
+    block: str
     name: str
     command: Command | None
     """None for a bundled block."""
@@ -65,11 +79,13 @@ class JobTemplate(NamedTuple):
     is_map: bool
     network: bool
     secrets: dict[str, str]
+    variables: PassedVariables
     named_paths: list[str]
     absent_paths: list[str]
     """A block that creates one of these is a writer, and is not cached."""
-    key: str | None
-    """The block's share of each cache key, or None if it must always run."""
+    is_cacheable: bool
+    witness: str
+    """Changes with each edit of the block's code, even one that is undone. Empty for a bundled block."""
 
 
 class Job(NamedTuple):
@@ -81,6 +97,8 @@ class Job(NamedTuple):
     store: str
     run_folder: str
     sandbox: bool
+    umask: int = 0
+    timeout: float | None = None
 
 
 class Done(NamedTuple):
@@ -89,8 +107,8 @@ class Done(NamedTuple):
     reusable: bool
     read_metadata: bool
     """Whether the block may have read one of `metadata_files`."""
-    unconfined: bool
-    """Whether a sandbox was asked for and could not start."""
+    notice: str | None
+    """Why it ran unconfined, if a sandbox was asked for."""
 
 
 class Failed(NamedTuple):
@@ -103,6 +121,10 @@ class Failed(NamedTuple):
     @classmethod
     def from_error(cls, error: BaseException, folder: str | None = None) -> Self:
         return cls(describe(error), folder, traceback=traceback_of(error))
+
+    @classmethod
+    def from_timeout(cls, job: Job, folder: str) -> Self:
+        return cls(f"was stopped at its time limit of {job.timeout:g} s", folder)
 
 
 Outcome = Done | Failed

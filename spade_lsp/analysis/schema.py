@@ -43,6 +43,7 @@ MANIFEST: Keys = {
     "kind": Key("text", "A map fans out over items, and a reduce gathers them.", get_args(BlockKind)),
     "description": Key("text", "What the block does."),
     "network": Key("text", "Whether the block may use the network.", _BOOLEANS),
+    "env": Key("list", "The names of more environment variables that the block gets. Spade ignores this."),
     "entrypoint": Key("text", "What to start. The default is the name of this file."),
     "inputs": Key("mapping", "The inputs by name. Text, numbers and booleans come from args; the rest are wired."),
     "outputs": Key("mapping", "The outputs by name. The block writes each to outputs/<name>/."),

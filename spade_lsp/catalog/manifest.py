@@ -1,5 +1,6 @@
 """What a block declares about itself."""
 
+import re
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -54,6 +55,15 @@ def _if_valid_for_text(value: Any, validate: ValidatorFunctionWrapHandler, info:
         return None
 
 
+def is_variable_name(value: object) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", value))
+
+
+def _variable_names(value: Any) -> list[str]:
+    """This key is ours too, so what is faulty in it is left out."""
+    return list(filter(is_variable_name, value)) if isinstance(value, list) else []
+
+
 _null_is_empty = BeforeValidator(lambda mapping: {} if mapping is None else mapping)
 _lenient = WrapValidator(_if_valid_for_text)
 
@@ -99,6 +109,7 @@ class Manifest(_Model):
     network: bool = False
     description: str | None = None
     entrypoint: str | None = None
+    env: Annotated[tuple[str, ...], BeforeValidator(_variable_names)] = ()
     inputs: Annotated[dict[str, Input], _null_is_empty]
     outputs: Annotated[dict[str, Output], _null_is_empty]
 

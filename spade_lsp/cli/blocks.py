@@ -10,18 +10,19 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from spade_blocks.conventions.file_kinds import looks_like_manifest
 from spade_blocks.wording import nearest
 from spade_lsp.analysis.wording import code, escaped, suggestion
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.catalog.manifest import Input, Output
+from spade_lsp.cli.console import TextConsole
 from spade_lsp.cli.loading import library_of
 from spade_lsp.ide.describing import port_traits
-from spade_lsp.workspace.file_kinds import looks_like_manifest
 
 
 def blocks(arguments: argparse.Namespace) -> int:
     visible = library_of(arguments).catalog_for(Path.cwd()).visible
-    console = Console(highlight=False, width=None if sys.stdout.isatty() else 10_000)
+    console = TextConsole(width=None if sys.stdout.isatty() else 10_000)
     name = arguments.name
     if name in visible:
         _describe(console, visible[name])
@@ -88,7 +89,7 @@ def _print(console: Console, table: Table | Padding) -> None:
     """Without the spaces that pad a table's last column."""
     with console.capture() as captured:
         console.print(table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()), file=console.file)
 
 
 def _text(text: str, style: str = "") -> Text:

@@ -15,11 +15,12 @@ from spade_lsp.cli import reports
 from spade_lsp.cli.arguments import UsageError
 from spade_lsp.cli.excerpts import print_excerpts
 from spade_lsp.cli.loading import LoadedFile, library_of
+from spade_lsp.cli.streams import print_annotations, print_json
 from spade_lsp.workspace.data_reader import DataReader
 from spade_lsp.workspace.discovery import spade_files
 from spade_lsp.workspace.disk import absolute, replace_text, why_unreadable
 
-_FORMATS = {"json": reports.as_json, "sarif": reports.as_sarif, "github": reports.as_github}
+_JSON_FORMATS = {"json": reports.as_json, "sarif": reports.as_sarif}
 
 
 def check(arguments: argparse.Namespace) -> int:
@@ -46,8 +47,10 @@ def _check_files(arguments: argparse.Namespace, reader: DataReader) -> int:
         if arguments.format == "text":
             print_excerpts(file, sys.stdout)
     counts = Counter(entry.severity for entry in entries)
-    if arguments.format != "text":
-        print(report := _FORMATS[arguments.format](entries), end="\n" if report else "")
+    if arguments.format in _JSON_FORMATS:
+        print_json(_JSON_FORMATS[arguments.format](entries))
+    elif arguments.format == "github":
+        print_annotations(reports.as_github(entries))
     elif checked or not status:
         print(_summary(checked, counts, fixed))
     return status or int(counts["error"] > 0 or (arguments.strict and counts["warning"] > 0))

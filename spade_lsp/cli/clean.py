@@ -10,6 +10,7 @@ from rich.filesize import decimal
 from spade_lsp.cli.arguments import UsageError
 from spade_runner.errors import RunError, describe
 from spade_runner.state import store
+from spade_runner.state.eviction import remove_unused
 
 
 def clean(arguments: argparse.Namespace) -> int:
@@ -19,7 +20,7 @@ def clean(arguments: argparse.Namespace) -> int:
     except OSError as error:
         raise UsageError(describe(error)) from None
     try:
-        freed = store.clean(folder)
+        freed = remove_unused(folder) if arguments.unused else store.clean(folder)
     except (RunError, OSError) as error:
         print(f"error: {describe(error)}", file=sys.stderr)
         return 1

@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from spade_lsp.analysis.diagnostics import Diagnostic
 from spade_lsp.analysis.wording import escaped
 from spade_lsp.cli.loading import LoadedFile
+from spade_lsp.cli.streams import print_styled
 from spade_lsp.syntax.nodes import Span
 from spade_lsp.syntax.source import Source
 
@@ -19,7 +20,7 @@ def print_excerpts(file: LoadedFile, stream: TextIO, hints: bool = True) -> None
     coloured = stream.isatty() and not os.environ.get("NO_COLOR")
     for diagnostic in file.analysis.diagnostics:
         if hints or diagnostic.severity != "hint":
-            print(excerpt(file.name, file.analysis.document.source, diagnostic, coloured), file=stream)
+            print_styled(excerpt(file.name, file.analysis.document.source, diagnostic, coloured), stream)
 
 
 def excerpt(name: str, source: Source, diagnostic: Diagnostic, coloured: bool = False) -> str:

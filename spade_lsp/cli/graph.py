@@ -11,6 +11,7 @@ from spade_lsp.analysis.wording import visible
 from spade_lsp.cli.arguments import UsageError
 from spade_lsp.cli.excerpts import print_excerpts
 from spade_lsp.cli.loading import LoadedFile, library_of
+from spade_lsp.cli.streams import print_json
 from spade_lsp.ide.graph import Edge, edges_into, members
 
 
@@ -25,7 +26,10 @@ def graph(arguments: argparse.Namespace) -> int:
         if file.analysis.has_errors:
             print_excerpts(file, sys.stderr, hints=False)
             status = 1
-        print({"json": _as_json, "mermaid": _as_mermaid, "dot": _as_dot}[arguments.format](file))
+        if arguments.format == "json":
+            print_json(_as_json(file))
+        else:
+            print({"mermaid": _as_mermaid, "dot": _as_dot}[arguments.format](file))
     return status
 
 

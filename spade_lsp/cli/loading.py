@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from spade_blocks.conventions.file_kinds import FileKind, kind_of, looks_like_manifest
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.params import Overrides
 from spade_lsp.analysis.rules.syntax import LIMIT_EXCEEDED, YAML_SYNTAX
@@ -17,7 +18,6 @@ from spade_lsp.workspace.checking import Checker
 from spade_lsp.workspace.data_reader import DataReader
 from spade_lsp.workspace.data_requests import data_request
 from spade_lsp.workspace.disk import NotText, absolute, read_source, why_unreadable
-from spade_lsp.workspace.file_kinds import FileKind, kind_of, looks_like_manifest
 from spade_lsp.workspace.library import Library
 
 

@@ -9,7 +9,8 @@ from spade_lsp.cli.excerpts import print_excerpts
 from spade_lsp.cli.loading import LoadedFile, library_of
 from spade_lsp.workspace.disk import absolute
 from spade_lsp.workspace.overrides import why_unusable
-from spade_lsp.workspace.planning import CannotRun, UnknownTarget, make_plan
+from spade_lsp.workspace.planning import CannotRun, make_plan
+from spade_lsp.workspace.selecting import BadSelection
 from spade_runner.plan import Options, Plan
 
 
@@ -30,12 +31,26 @@ def prepare_plan(arguments: argparse.Namespace) -> Plan | None:
         sandbox=not arguments.no_sandbox,
         scheduler=arguments.scheduler,
         debug=arguments.debug,
+        env=dict(arguments.env),
+        cache_size=arguments.cache_size,
+        keep_going=arguments.keep_going,
+        allow_partial=arguments.allow_partial,
+        retries=arguments.retries,
+        dry_run=arguments.dry_run,
     )
     out = absolute(arguments.out) if arguments.out else None
     try:
-        return make_plan(file.analysis, file.path.parent, options, arguments.until, out)
-    except UnknownTarget as error:
-        raise UsageError(f"--until: {error}") from None
+        return make_plan(
+            file.analysis,
+            file.path.parent,
+            options,
+            arguments.until,
+            out,
+            items=arguments.item,
+            timeouts=arguments.timeout,
+        )
+    except BadSelection as error:
+        raise UsageError(f"{error.option}: {error}") from None
     except CannotRun as refusal:
         print(f"error: not started: {refusal}", file=sys.stderr)
         return None

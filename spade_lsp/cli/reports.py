@@ -33,8 +33,8 @@ def as_json(entries: list[ReportEntry]) -> str:
     return json.dumps([entry._asdict() for entry in entries], indent=2)
 
 
-def as_github(entries: list[ReportEntry]) -> str:
-    return "\n".join(map(_annotation, entries))
+def as_github(entries: list[ReportEntry]) -> list[str]:
+    return list(map(_annotation, entries))
 
 
 def as_sarif(entries: list[ReportEntry]) -> str:

@@ -1,36 +1,35 @@
 """`spade-lsp run`."""
 
 import argparse
-import os
-import sys
-import threading
-from functools import partial
+from contextlib import closing
 
 from spade_lsp.cli.preparing import prepare_plan
 from spade_lsp.cli.run_display import RunDisplay
+from spade_lsp.cli.streams import print_json, when_stdout_fails
 from spade_runner import events
-from spade_runner.run import EXIT_STATUS, run_plan
+from spade_runner.executors.pool import Pool
+from spade_runner.run import EXIT_STATUS, run_plan, warm_pool
 from spade_runner.system.signals import cancelled_by_signals
 
 
 def run(arguments: argparse.Namespace) -> int:
+    with closing(Pool() if arguments.dry_run else warm_pool()) as pool:
+        return _run(arguments, pool)
+
+
+def _run(arguments: argparse.Namespace, pool: Pool) -> int:
     plan = prepare_plan(arguments)
     if plan is None:
         return 1
     with cancelled_by_signals() as cancel:
+        when_stdout_fails(cancel.set)
         if arguments.events:
-            finished = run_plan(plan, partial(_print_event, cancel), cancel)
+            finished = run_plan(plan, _print_event, cancel, pool)
         else:
             with RunDisplay(plan) as display:
-                finished = run_plan(plan, display.show, cancel)
+                finished = run_plan(plan, display.show, cancel, pool)
     return EXIT_STATUS[finished.status]
 
 
-def _print_event(cancel: threading.Event, event: events.Event) -> None:
-    try:
-        sys.stdout.buffer.write(event.model_dump_json().encode() + b"\n")
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # Python flushes once more on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        cancel.set()
+def _print_event(event: events.Event) -> None:
+    print_json(event.model_dump_json())

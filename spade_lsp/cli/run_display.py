@@ -3,31 +3,33 @@
 import time
 from typing import Self
 
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 from rich.live import Live
 from rich.text import Text
 
 from spade_lsp.cli import run_styles
+from spade_lsp.cli.console import TextConsole
 from spade_lsp.cli.run_progress import ProgressTable
 from spade_lsp.run_model.state import RunState
 from spade_runner import events
 from spade_runner.plan import Plan
 
 _PIPED_PROGRESS_SECONDS = 10
+_FAILURES_IN_FULL = 5
 
 
 class RunDisplay:
     def __init__(self, plan: Plan) -> None:
-        self._out = Console(highlight=False)
-        self._err = Console(highlight=False, stderr=True)
+        self._out = TextConsole()
+        self._err = TextConsole(stderr=True)
         self._run = RunState(plan)
         self._table = ProgressTable(self._run)
         self._live: Live | None = None
         self._last_line: dict[str, float] = {}
-        self._in_maps = {block.id for block in plan.blocks if block.context}
+        self._blocks = {block.id: block for block in plan.blocks}
 
     def __enter__(self) -> Self:
-        if self._out.is_interactive:
+        if self._out.is_interactive and not self._run.plan.options.dry_run:
             self._live = Live(
                 console=self._out, get_renderable=self._visible_table, transient=True, refresh_per_second=8
             )
@@ -46,6 +48,8 @@ class RunDisplay:
                     self._print(self._table.line(event.block))
             case events.Notice():
                 (self._out if self._live else self._err).print(run_styles.notice(event), soft_wrap=True)
+            case events.Forecast():
+                self._print(run_styles.forecast(event, self._blocks[event.block].name))
             case events.Finished():
                 self._print_summary(event)
 
@@ -67,15 +71,21 @@ class RunDisplay:
         if self._live:
             self._live.stop()
             self._out.print(self._table.render(self._out.width))
+            for line in self._table.reasons():
+                self._print(line)
         for outputs in self._run.results:
             self._out.line()
             for artifact in outputs.artifacts:
-                self._print(run_styles.artifact(outputs.block, artifact, outputs.block in self._in_maps))
+                is_in_map = bool(self._blocks[outputs.block].context)
+                self._print(run_styles.artifact(outputs.block, artifact, is_in_map, outputs.partial))
                 if artifact.table and artifact.table.columns:
                     self._print(run_styles.preview(artifact.table, self._out.width))
         self._out.line()
-        for failure in self._run.failures:
+        for failure in self._run.failures[:_FAILURES_IN_FULL]:
             self._err.print(run_styles.failure(failure), soft_wrap=True)
+            self._err.line()
+        if further := self._run.failures[_FAILURES_IN_FULL:]:
+            self._err.print(run_styles.further_failures(further), soft_wrap=True)
             self._err.line()
         self._print(run_styles.ending(self._run, finished))
 

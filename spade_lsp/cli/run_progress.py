@@ -8,7 +8,7 @@ from rich.text import Text
 from spade_lsp.analysis.wording import duration
 from spade_lsp.cli.run_styles import styled
 from spade_lsp.run_model.state import RunState
-from spade_lsp.run_model.wording import fraction, state_word, tallies
+from spade_lsp.run_model.wording import fraction, reasons, state_word, tallies
 from spade_runner.events import Progress
 
 _MARKS_AND_COLOURS = {
@@ -32,8 +32,16 @@ class ProgressTable:
     def line(self, block: str) -> Text:
         progress = self._run.progress[block]
         subject = f"{state_word(progress):8} {block} ({self._blocks[block].name})"
-        parts = [subject, fraction(progress), _tallies(progress).plain, self._time(block)]
+        parts = [subject, fraction(progress), _tallies(progress).plain, self._time(block), reasons(progress)]
         return styled("  ".join(filter(None, parts)))
+
+    def reasons(self) -> list[Text]:
+        """They are too long for a column."""
+        found = {block: why for block, progress in self._run.progress.items() if (why := reasons(progress))}
+        by_reason: dict[str, list[str]] = {}
+        for block, why in found.items():
+            by_reason.setdefault(why, []).append(block)
+        return [styled(f"{', '.join(blocks)} ran: {why}", "dim") for why, blocks in by_reason.items()]
 
     def render(self, width: int, most_rows: int | None = None) -> Table:
         is_wide = width >= _WIDTH_FOR_EXTRAS
@@ -49,7 +57,7 @@ class ProgressTable:
         shown = self._most_relevant(most_rows)
         for name in shown:
             block, progress = self._blocks[name], self._run.progress[name]
-            mark, colour = _MARKS_AND_COLOURS[progress.state]
+            mark, colour = ("!", "yellow") if state_word(progress) == "partial" else _MARKS_AND_COLOURS[progress.state]
             has_bar = is_wide and block.context and progress.total and progress.state == "running"
             bar = ProgressBar(progress.total, progress.done, _BAR_WIDTH, complete_style=colour) if has_bar else None
             table.add_row(

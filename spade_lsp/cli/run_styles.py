@@ -10,6 +10,7 @@ from spade_lsp.run_model.table_text import table_text
 from spade_runner import events
 
 _ENDING_STYLES = {"succeeded": "bold green", "failed": "bold red", "cancelled": "bold yellow"}
+_FORECAST_STYLES = {"cached": "blue", "runs": "green", "may-run": "yellow"}
 _WIDEST_CELL = 28
 _INDENT = "  "
 
@@ -31,9 +32,24 @@ def failure(event: events.Failure) -> Text:
     return text
 
 
-def artifact(block: str, event: events.Artifact, is_first_item: bool) -> Text:
-    which, size = ", first item" if is_first_item else "", wording.artifact_size(event, with_bytes=True)
-    return Text.assemble(styled(block, "bold"), which, ": ", styled(_shown(event.path), "cyan"), (f"  ({size})", "dim"))
+def further_failures(failures: list[events.Failure]) -> Text:
+    return Text("\n").join(_with_first_word(line, "bold red") for line in wording.further_failures(failures))
+
+
+def forecast(event: events.Forecast, block_type: str) -> Text:
+    word = Text(f"{wording.forecast_word(event):8}", _FORECAST_STYLES[event.state])
+    details = wording.forecast_details(event)
+    return Text.assemble(
+        word, " ", styled(event.block, "bold"), styled(f" ({block_type})", "dim"), f"  {details}".rstrip()
+    )
+
+
+def artifact(subject: str, event: events.Artifact, is_first_item: bool, is_partial: bool = False) -> Text:
+    which = Text.assemble((", partial" * is_partial, "bold yellow"), ", first item" * is_first_item)
+    size = wording.artifact_size(event, with_bytes=True)
+    return Text.assemble(
+        styled(subject, "bold"), which, ": ", styled(_shown(event.path), "cyan"), (f"  ({size})", "dim")
+    )
 
 
 def preview(table: events.TablePreview, width: int) -> Text:

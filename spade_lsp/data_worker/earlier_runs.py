@@ -9,9 +9,10 @@ from spade_lsp.data_worker.values import DataFile, Expansion, FileSet, Item, Pre
 from spade_lsp.snapshot.request import Step
 from spade_lsp.snapshot.stamps import FileStamp
 from spade_runner.jobs import Result, StoredFile
-from spade_runner.preparation import fingerprints, offline_keys
+from spade_runner.preparation import code, offline_keys
 from spade_runner.preparation.arguments import with_absolute_paths
 from spade_runner.preparation.commands import BlockCollection
+from spade_runner.preparation.sources import named_paths
 from spade_runner.state.latest import latest_folder, read_latest
 
 _MOST_WATCHED = 2000
@@ -73,11 +74,11 @@ def _own_key(step: Step, result: StepResult, scope: Scope) -> str | None:
     try:
         collection = offline_keys.own_collection(step.name, manifest, step.entrypoint)
         args = with_absolute_paths(step.args, step.declarations, base) if collection else step.args
-        scope.watch(result, *(fingerprints.named_paths(args) if collection else ()))
-        code = _code_digest(collection, base, result, scope) if collection else ""
+        scope.watch(result, *(named_paths(args) if collection else ()))
+        code_digest = _code_digest(collection, base, result, scope) if collection else ""
         sources = offline_keys.local_sources(step.name, args, base, is_bundled=collection is None)
         return offline_keys.offline_key(
-            step.name, manifest, code, args, sources, wires, step.depends_on, scope.offline_keys
+            step.name, manifest, code_digest, args, sources, wires, step.depends_on, scope.offline_keys
         )
     except OSError:
         return None
@@ -85,12 +86,12 @@ def _own_key(step: Step, result: StepResult, scope: Scope) -> str | None:
 
 def _code_digest(collection: BlockCollection, base: Path, result: StepResult, scope: Scope) -> str:
     """Hashing a collection takes too long for each keystroke, so it is done again only if a file of it has changed."""
-    not_code = offline_keys.not_code(base, scope.request.name)
-    stamps, code = _code_digests.get((collection.folder, not_code[-1]), ({}, ""))
-    if not code or any(scope.stamp(path) != stamp for path, stamp in stamps.items()):
-        paths = fingerprints.code_files(collection, not_code)[:_MOST_WATCHED]
+    not_code = code.not_code(base, scope.request.name)
+    stamps, known = _code_digests.get((collection.folder, not_code[-1]), ({}, ""))
+    if not known or any(scope.stamp(path) != stamp for path, stamp in stamps.items()):
+        paths = code.code_paths(collection, not_code)[:_MOST_WATCHED]
         stamps = {path: scope.stamp(path) for path in {*paths, *map(os.path.dirname, paths), str(collection.folder)}}
-        code = fingerprints.code_digest(collection, not_code)
-        _code_digests[collection.folder, not_code[-1]] = stamps, code
+        known = code.read_code(collection, not_code).digest
+        _code_digests[collection.folder, not_code[-1]] = stamps, known
     result.stamps |= stamps
-    return code
+    return known

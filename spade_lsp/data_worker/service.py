@@ -4,6 +4,7 @@ The caller imports this module too, to name them, so all that is slow to import 
 """
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
@@ -15,9 +16,15 @@ from spade_lsp.snapshot.request import ColumnQuery, DataReply, DataRequest
 if TYPE_CHECKING:
     from spade_lsp.data_worker.evaluation import Evaluator
 
-SLOW_IMPORTS = ("spade_lsp.data_worker.evaluation", "spade_lsp.data_worker.table_blocks")
+_TABLE_BLOCK = re.compile(r"\b(table\.|base\.(?!map_|reduce_collection))")
 
 _evaluation: Iterator[DataReply] = iter(())
+
+
+def slow_imports(pipeline: str | None) -> list[str]:
+    """What is worth importing ahead, by a glance at the pipeline's text. A call imports anything else that it needs."""
+    needs_polars = pipeline is None or _TABLE_BLOCK.search(pipeline) is not None
+    return ["spade_lsp.data_worker.evaluation", *["spade_lsp.data_worker.table_blocks"] * needs_polars]
 
 
 def begin(request: DataRequest, skipped: dict[int, str]) -> DataReply:

@@ -12,6 +12,7 @@ class RunState:
         self.plan = plan
         self.progress = {block.id: events.Progress(block=block.id, state="waiting") for block in plan.blocks}
         self.outputs: dict[str, events.Outputs] = {}
+        self.forecasts: list[events.Forecast] = []
         self.failures: list[events.Failure] = []
         self.logs: Path | None = None
         self.finished: events.Finished | None = None
@@ -26,6 +27,8 @@ class RunState:
                 self.progress[event.block] = event
             case events.Outputs():
                 self.outputs[event.block] = event
+            case events.Forecast():
+                self.forecasts.append(event)
             case events.Failure():
                 self.failures.append(event)
             case events.Finished():

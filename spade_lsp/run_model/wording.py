@@ -1,6 +1,8 @@
 """A run in words. Whatever came from a user or a block passes through `printable`."""
 
 import re
+import shlex
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -24,7 +26,24 @@ def printable(text: str) -> str:
 
 
 def state_word(progress: events.Progress) -> str:
+    if progress.partial and progress.state in ("done", "cached"):
+        return "partial"
     return "not run" if progress.state == "stopped" and not progress.seconds else progress.state
+
+
+def reasons(progress: events.Progress) -> str:
+    """Why the block ran. That it had not run before goes without saying."""
+    return printable("; ".join(reason for reason in progress.reasons if reason != events.NO_EARLIER_RUN))
+
+
+def forecast_word(event: events.Forecast) -> str:
+    return {"cached": "cached", "runs": "will run", "may-run": "may run"}[event.state]
+
+
+def forecast_details(event: events.Forecast) -> str:
+    """Such as "2 of 12: `d/2024.csv` changed"."""
+    share = f"{event.total - event.cached:,} of {event.total:,}: " if 0 < event.cached < event.total else ""
+    return printable(share + ("; " if event.state == "runs" else ", or ").join(event.reasons))
 
 
 def fraction(progress: events.Progress) -> str:
@@ -87,7 +106,17 @@ def failure_details(failure: events.Failure, most_lines: int | None = None) -> l
 
 def failure_report(failure: events.Failure, show_path: PathFormatter = str) -> list[str]:
     logs = [f"logs: {printable(show_path(failure.logs))}"] if failure.logs else []
+    logs += [f"repeat it: {printable(shlex.quote(show_path(failure.repeat)))}"] if failure.repeat else []
     return [f"error: {failure_headline(failure)}", *(f"  {line}" for line in failure_details(failure) + logs)]
+
+
+def further_failures(failures: list[events.Failure]) -> list[str]:
+    """A line for each, with the last thing that it printed."""
+    lines = []
+    for failure in failures:
+        last = next((tail[-1] for tail in reversed(log_tails(failure).values())), "")
+        lines.append(f"error: {failure_headline(failure)}" + (f": {last}" if last else ""))
+    return lines
 
 
 def artifact_size(artifact: events.Artifact, with_bytes: bool = False) -> str:
@@ -115,7 +144,16 @@ def headline(run: RunState, name: str) -> str:
 def ending(run: RunState, finished: events.Finished, show_path: PathFormatter = str) -> str:
     took, done, cached = duration(finished.seconds), run.invocations_done, run.invocations_cached
     if finished.status != "succeeded":
-        return f"{finished.status.capitalize()} after {took}." + " The next run reuses what has finished." * bool(done)
+        several = f", with {counted(len(run.failures), 'failure')}" if len(run.failures) > 1 else ""
+        reuse = " The next run reuses what has finished." * bool(done)
+        return f"{finished.status.capitalize()} after {took}{several}.{reuse}"
+    if run.plan.options.dry_run:
+        states = Counter(map(forecast_word, run.forecasts))
+        return (
+            f"Nothing was run. Of {counted(len(run.forecasts), 'block')}: "
+            + ", ".join(f"{count:,} {state}" for state, count in states.items())
+            + "."
+        )
     work = counted(done, "invocation") + (f", {cached:,} cached" if cached else "")
     where = f" Results are in {printable(show_path(finished.out))}" if finished.out and done else ""
     return f"Done in {took} ({work}).{where}"
@@ -129,9 +167,15 @@ def log_entry(run: RunState, event: events.Event) -> str:
         case events.Notice():
             return notice(event)
         case events.Progress() if event.state in ("done", "cached"):
-            return f"{event.block}: {block_state(event)}"
+            return f"{event.block}: {block_state(event)}" + (f" ({why})" if (why := reasons(event)) else "")
+        case events.Forecast():
+            details = forecast_details(event)
+            return f"{event.block}: {forecast_word(event)}" + (f" ({details})" if details else "")
         case events.Outputs() if event.published:
-            lines = (f"{event.block}: {each.path} ({artifact_size(each)})" for each in event.artifacts)
+            lines = (
+                f"{event.block}{', partial' * event.partial}: {each.path} ({artifact_size(each)})"
+                for each in event.artifacts
+            )
             return "\n".join(map(printable, lines))
         case events.Failure():
             return "\n".join(failure_report(event))

@@ -13,6 +13,7 @@ from pygls.exceptions import FeatureNotificationError, JsonRpcInternalError
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path
 
+from spade_blocks.conventions.file_kinds import FileKind, is_lockfile, kind_of
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.server import debug_log, messages
 from spade_lsp.server.capabilities import ClientFeatures
@@ -26,7 +27,6 @@ from spade_lsp.syntax.nodes import Span
 from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.data_requests import data_request
 from spade_lsp.workspace.disk import absolute
-from spade_lsp.workspace.file_kinds import FileKind, is_lockfile, kind_of
 from spade_lsp.workspace.library import Library
 from spade_lsp.workspace.settings import Settings
 from spade_runner import __version__

@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from spade_blocks.conventions.file_kinds import FileKind
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.server.positions import Positions
 from spade_lsp.snapshot.facts import Snapshot
@@ -15,7 +16,6 @@ from spade_lsp.snapshot.request import DataRequest
 from spade_lsp.snapshot.stamps import FileStamp
 from spade_lsp.syntax.source import Edit, Source
 from spade_lsp.workspace.checking import Checker
-from spade_lsp.workspace.file_kinds import FileKind
 
 if TYPE_CHECKING:
     from spade_lsp.run_model.last_run import LastRun  # It imports the runner's models, which checking does not need.

@@ -8,11 +8,12 @@ from typing import Any, Literal
 from attrs import frozen
 from lsprotocol import types
 
+from spade_blocks.conventions.file_kinds import FileKind
 from spade_lsp.catalog.manifest import BlockKind
-from spade_lsp.workspace.file_kinds import FileKind
 
 DOCUMENT_KIND = "spade/documentKind"
 GRAPH = "spade/graph"
+RUN = "spade.run"
 RUN_EVENT = "spade/runEvent"
 RUN_STATUS = "spade/runStatus"
 
@@ -46,6 +47,7 @@ class GraphProblem:
 class GraphRunState:
     state: str
     text: str
+    partial: bool
 
 
 @frozen
@@ -101,6 +103,8 @@ class RunFailure:
     range: types.Range | None
     stderr: list[str]
     logs: str | None
+    repeat: str | None
+    keys: list[str]
 
 
 @frozen
@@ -110,6 +114,7 @@ class RunResult:
     path: str
     size: str
     preview: str | None
+    partial: bool
 
 
 @frozen
@@ -124,6 +129,9 @@ class RunStatusParams:
     out: str | None
     results: list[RunResult]
     failures: list[RunFailure]
+    """The first few, until the run ends."""
+    partial: bool
+    dry_run: bool
 
 
 @frozen
@@ -131,3 +139,4 @@ class RunCommandResult:
     status: Literal["succeeded", "failed", "cancelled", "refused"]
     out: str | None
     logs: str | None
+    partial: bool

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from spade_blocks.conventions.file_kinds import FileKind
 from spade_lsp.analysis.analyzer import Analyzer, analyze_manifest
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.lockfile import Lockfile
@@ -11,7 +12,6 @@ from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.snapshot.facts import Snapshot
 from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.disk import Stamp, stamp
-from spade_lsp.workspace.file_kinds import FileKind
 from spade_lsp.workspace.library import Library
 from spade_lsp.workspace.lockfiles import load_lockfile, lockfile_path
 

@@ -48,10 +48,10 @@ class DataReader:
         self._crashes: Counter[int | None] = Counter()
         self._is_closing = False
 
-    def start(self) -> None:
+    def start(self, pipeline: str | None = None) -> None:
         """Ahead of need, so that the worker imports Polars while the caller does something else."""
         with suppress(OSError):  # The first call tries again.
-            self._worker = Worker(*service.SLOW_IMPORTS)
+            self._worker = Worker(*service.slow_imports(pipeline))
 
     def snapshot(self, request: DataRequest) -> Snapshot:
         return Snapshot().updated(facts for reply in self.evaluate(request) for facts in reply.facts)

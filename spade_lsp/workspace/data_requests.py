@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from spade_blocks.conventions.file_kinds import pipeline_name
 from spade_lsp.analysis.arg_values import arg_value
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.snapshot.request import DataRequest, Step
 from spade_lsp.syntax.nodes import CollectionNode, walk
-from spade_lsp.workspace.file_kinds import pipeline_name
 
 
 def data_request(

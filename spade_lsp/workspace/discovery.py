@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 import spade_blocks
+from spade_blocks.conventions.file_kinds import FileKind, is_yaml, kind_of
 from spade_lsp.workspace.disk import list_folder, read_start, stamp
-from spade_lsp.workspace.file_kinds import FileKind, is_yaml, kind_of
 from spade_lsp.workspace.walking import Folder, walk
 
 MAX_FOLDERS = 20_000

@@ -5,9 +5,9 @@ import shutil
 import stat
 from pathlib import Path
 
+from spade_blocks.conventions.file_kinds import SNIFFED_LENGTH
 from spade_lsp.syntax.limits import MAX_SIZE, TOO_LARGE
 from spade_lsp.syntax.source import Source
-from spade_lsp.workspace.file_kinds import SNIFFED_LENGTH
 
 Stamp = tuple[int, int, int]
 

@@ -2,9 +2,10 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from spade_blocks.conventions.file_kinds import looks_like_manifest
 from spade_lsp.catalog.block_type import BlockType, Provenance
 from spade_lsp.catalog.catalog import Catalog
 from spade_lsp.catalog.manifest import Manifest
@@ -18,8 +19,8 @@ from spade_lsp.workspace.discovery import (
     manifests_in,
 )
 from spade_lsp.workspace.disk import NotText, Stamp, read_source, stamp, why_unreadable
-from spade_lsp.workspace.file_kinds import looks_like_manifest
 from spade_lsp.workspace.walking import enclosing_repository
+from spade_runner.preparation.commands import is_unbuilt
 
 _SLICE = 4000
 
@@ -85,7 +86,7 @@ class Library:
             self._buffers.pop(path, None)
         self.refresh()
 
-    def _collections(self, folder: Path | None) -> Iterator[tuple[Path, Provenance]]:
+    def _collections(self, folder: Path | None) -> list[tuple[Path, Provenance]]:
         nearby = {found for root in self._roots_of(folder) for found in self._search(root).found}
         nearby |= {
             path.parent.parent for path in self._buffers if any(map(path.is_relative_to, self._roots_of(folder)))
@@ -99,8 +100,8 @@ class Library:
         # What is installed or bundled keeps its own rank, even when it lies inside the workspace.
         sources["workspace"] = [each for each in sources["workspace"] if each not in sources["installed"]]
         sources["workspace"] = [each for each in sources["workspace"] if each not in sources["bundled"]]
-        for provenance, collections in sources.items():
-            yield from ((collection, provenance) for collection in collections)
+        ranked = [(collection, provenance) for provenance, found in sources.items() for collection in found]
+        return sorted(ranked, key=lambda each: _tier(*each))
 
     def _roots_of(self, folder: Path | None) -> list[Path]:
         own = [folder, enclosing_repository(folder)] if folder else []
@@ -143,6 +144,13 @@ class Library:
         roots = self._roots_of(folder)
         outermost = [root for root in roots if not any(other in root.parents for other in roots)]
         return [*map(_shorten, [*self._named, *outermost, installed_folder()]), "the bundled blocks"]
+
+
+def _tier(collection: Path, provenance: Provenance) -> int:
+    """A clone that is not built cannot run, so it must not hide an installed collection."""
+    if provenance == "bundled":
+        return 2
+    return 1 if provenance != "installed" and is_unbuilt(collection) else 0
 
 
 def _distance(folder: Path | None, collection: Path) -> tuple[int, int]:

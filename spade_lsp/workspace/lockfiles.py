@@ -15,6 +15,7 @@ from spade_lsp.syntax.document import parse
 from spade_lsp.syntax.editing import YamlEditor
 from spade_lsp.syntax.source import Source, apply_edits
 from spade_lsp.workspace.disk import NotText, read_source, replace_text, stamp, why_unreadable
+from spade_runner.errors import RunError
 
 
 class LockfileError(Exception):
@@ -35,19 +36,21 @@ def load_lockfile(pipeline: Path) -> Lockfile:
 
 def bind(pipeline: Path, wanted: Mapping[str, str], analysis: Analysis) -> dict[str, str]:
     """Adds the short codes that are not bound yet, and returns all bindings."""
-    import filelock
+    from spade_runner.system.locks import locked  # Slow to import, and only a run needs it.
 
     path = lockfile_path(pipeline)
     # Outside the project, so that no lock file is left in it.
     lock_path = Path(tempfile.gettempdir(), f"spade-lsp-{hashlib.sha256(bytes(path)).hexdigest()[:32]}.lock")
     try:
-        with filelock.FileLock(lock_path, mode=0o666):
+        with locked(lock_path, mode=0o666):
             lockfile = load_lockfile(pipeline)
             if lockfile.problems:
                 raise LockfileError(f"{path} cannot be used: {lockfile.problems[0].message}")
             if new := {code: wanted[code] for code in sorted(wanted) if code not in lockfile.bindings}:
                 replace_text(path, _extended(lockfile.source or Source(""), new, _header(analysis)))
                 lockfile = load_lockfile(pipeline)
+    except RunError as error:
+        raise LockfileError(str(error)) from None
     except OSError as error:
         raise LockfileError(f"cannot write {path}: {why_unreadable(error)}") from None
     return lockfile.bindings

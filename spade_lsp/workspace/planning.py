@@ -1,21 +1,23 @@
 """Turns an analysis into the plan that the runner is given."""
 
+import hashlib
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from uuid import UUID
 
 from uuid6 import uuid7
 
-from spade_blocks.wording import counted, nearest
+from spade_blocks.conventions.file_kinds import pipeline_name
+from spade_blocks.wording import counted
 from spade_lsp.analysis import ids
 from spade_lsp.analysis.arg_values import arg_value
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.reading import word_at
-from spade_lsp.analysis.wording import code, suggestion
 from spade_lsp.syntax.nodes import fields_of, value_at
-from spade_lsp.workspace.file_kinds import pipeline_name
-from spade_lsp.workspace.lockfiles import LockfileError, bind
-from spade_lsp.workspace.overrides import results_name
+from spade_lsp.workspace.lockfiles import LockfileError, bind, load_lockfile
+from spade_lsp.workspace.results_folders import default_out
+from spade_lsp.workspace.selecting import find_block, select
 from spade_runner import plan
 from spade_runner.errors import encodable
 
@@ -24,26 +26,45 @@ class CannotRun(Exception):
     """Why a pipeline does not start. Its text is the whole message."""
 
 
-class UnknownTarget(CannotRun):
-    """No block has the id to run up to."""
-
-
 def make_plan(
-    analysis: CheckedAnalysis, folder: Path, options: plan.Options, until: str | None = None, out: Path | None = None
+    analysis: CheckedAnalysis,
+    folder: Path,
+    options: plan.Options,
+    until: str | None = None,
+    out: Path | None = None,
+    *,
+    items: Sequence[str] = (),
+    timeouts: Iterable[tuple[str | None, float]] = (),
 ) -> plan.Plan:
-    """Also adds new short codes to the lockfile, if the pipeline has a file."""
+    """Raises `CannotRun` or `BadSelection`. Unless it is for a dry run, it adds new short codes to the lockfile.
+
+    `items` has a key for each level of maps. Each time limit names its block, or else is for all the others.
+    """
     if errors := sum(each.severity == "error" for each in analysis.diagnostics):
         raise CannotRun(f"the pipeline has {counted(errors, 'error')}")
-    blocks = _needed_for(until, analysis) if until else analysis.order
-    path = Path(analysis.document.source.path) if analysis.document.source.path else None
-    uuids = _bind_codes(analysis, path)
-    name = encodable(pipeline_name(path))
+    blocks, keys = select(analysis, until, items)
+    limits = {find_block(analysis, label, "--timeout") if label else None: seconds for label, seconds in timeouts}
+    source = analysis.document.source
+    path = Path(source.path) if source.path else None
+    uuids = _bind_codes(analysis, path, options.dry_run)
+    planned = [
+        _planned(
+            block, str(UUID(uuids.get(block.label, block.key))), limits.get(block, limits.get(None)), keys.get(block)
+        )
+        for block in blocks
+    ]
+    clone_notices = (analysis.catalog.clone_notice(block.type) for block in blocks if block.type)
     return plan.Plan(
-        name=name,
+        name=encodable(pipeline_name(path)),
+        file=path.name if path and path.exists() and encodable(path.name) == path.name else None,
+        digest=hashlib.sha256(source.text.encode(errors="surrogatepass")).hexdigest(),
         folder=folder,
-        out=out or folder / "results" / results_name(name, analysis),
-        blocks=[_planned(block, str(UUID(uuids.get(block.label, block.key)))) for block in blocks],
+        out=out or default_out(analysis, folder, path),
+        blocks=planned,
+        left_out=sorted(set(map(plan_id, analysis.order)) - {block.id for block in planned}),
         params=analysis.params,
+        overridden=sorted(analysis.overrides),
+        notices=sorted({encodable(each) for each in clone_notices if each}),
         options=options,
     )
 
@@ -52,30 +73,21 @@ def plan_id(block: Block) -> str:
     return block.label or str(UUID(ids.NIL))
 
 
-def _needed_for(until: str, analysis: Analysis) -> list[Block]:
-    last = analysis.find(until) or analysis.find(f"@{until}")
-    if last is None:
-        labels = [block.label for block in analysis.blocks]
-        raise UnknownTarget(f"no block has the id {code(until)}{suggestion(nearest(until, labels))}")
-    needed = {last}
-    for block in reversed(analysis.order):
-        if block in needed:
-            needed.update(reference.source for reference in block.references if reference.source)
-    return [block for block in analysis.order if block in needed]
-
-
-def _bind_codes(analysis: Analysis, path: Path | None) -> dict[str, str]:
+def _bind_codes(analysis: Analysis, path: Path | None, is_dry_run: bool) -> dict[str, str]:
     """The UUID of each short code."""
     fresh = {block.label: str(uuid7()) for block in analysis.blocks if ids.is_short_code(block.key)}
     if not fresh or path is None:
         return fresh
+    lockfile = load_lockfile(path)
+    if not lockfile.problems and (is_dry_run or fresh.keys() <= lockfile.bindings.keys()):
+        return fresh | lockfile.bindings
     try:
         return bind(path, fresh, analysis)
     except LockfileError as error:
         raise CannotRun(str(error)) from None
 
 
-def _planned(block: Block, uuid: str) -> plan.PlannedBlock:
+def _planned(block: Block, uuid: str, timeout: float | None, only_item: str | None) -> plan.PlannedBlock:
     manifest = block.manifest
     assert manifest
     assert block.type
@@ -92,6 +104,7 @@ def _planned(block: Block, uuid: str) -> plan.PlannedBlock:
         args={name: arg_value(block, name) for name in block.args},
         declarations={name: port.declaration for name, port in manifest.parameters.items()},
         secrets={name: stored.text for name in secrets if (stored := word_at(secrets, name))},
+        env=list(manifest.env),
         inputs={
             name: plan.PlannedInput(
                 type=manifest.inputs[name].type, block=plan_id(wire.reference.source), output=wire.output
@@ -105,4 +118,6 @@ def _planned(block: Block, uuid: str) -> plan.PlannedBlock:
         depends_on=list(dict.fromkeys(plan_id(each.source) for each in block.references if each.source)),
         context=[plan_id(map_block) for map_block in block.context or ()],
         closes=plan_id(block.closes) if block.closes else None,
+        timeout=timeout,
+        only_item=only_item,
     )

@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from spade_blocks.fingerprints import source_fingerprint
 from tests.blocks.harness import command_for
+from tests.blocks.versions import source_fingerprint
 
 
 @pytest.fixture
@@ -135,7 +135,7 @@ def test_a_fingerprint_sees_an_edit_that_keeps_size_and_time(tree, block, uri):
 
 
 def test_what_always_runs_and_what_never_needs_to(tree, monkeypatch):
-    assert source_fingerprint("base.join", {}, tree) == ""
+    assert source_fingerprint("base.join", {}, tree) == ()
     assert source_fingerprint("data.write", {"uri": "a"}, tree) is None
     assert source_fingerprint("data.read", {}, tree) is None
     monkeypatch.setattr(time, "time_ns", lambda: (tree / "in/a.csv").stat().st_ctime_ns + 1000)

@@ -7,7 +7,7 @@ import boto3
 import pytest
 from moto.server import ThreadedMotoServer
 
-from spade_blocks.fingerprints import source_fingerprint
+from tests.blocks.versions import source_fingerprint, url_fingerprint
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +16,7 @@ def client():
     server.start()
     endpoint = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("AWS_PROFILE", "AWS_SESSION_TOKEN"):
+        for name in ("AWS_PROFILE", "AWS_SESSION_TOKEN", "AWS_NO_SIGN_REQUEST"):
             patch.delenv(name, raising=False)
         for name, value in {
             "AWS_ENDPOINT_URL": endpoint,
@@ -53,6 +53,22 @@ def test_read_and_stat(run, client, bucket):
     }
     assert run("data.read", uri=f"s3://{bucket}/nope").error == f"cannot read s3://{bucket}/nope: not found"
     assert "is a folder" in run("data.read", uri=f"s3://{bucket}/in").error
+
+
+@pytest.mark.parametrize("yes", ["YES", "true", "1"])
+def test_a_public_bucket_needs_no_credentials(run, client, bucket, monkeypatch, yes):
+    client.put_object(Bucket=bucket, Key="open/a.csv", Body=b"n\n1\n", ACL="public-read")
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
+    uri = f"s3://{bucket}/open/a.csv"
+    monkeypatch.setenv("AWS_NO_SIGN_REQUEST", "NO")
+    assert run("data.read", uri=uri).error.endswith("or AWS_NO_SIGN_REQUEST=YES for a public bucket")
+    monkeypatch.setenv("AWS_NO_SIGN_REQUEST", yes)
+    assert run("table.read", uri=uri).columns == {"n": [1]}
+    assert run("data.read_collection", uri=f"s3://{bucket}/open/").files("files") == {"a.csv": b"n\n1\n"}
+    assert url_fingerprint(uri)
+    assert "AWS_NO_SIGN_REQUEST is set" in run("data.read", uri=f"s3://{bucket}/top.csv").error
 
 
 def test_access_denied(run, bucket, monkeypatch):

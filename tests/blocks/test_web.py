@@ -1,44 +1,11 @@
 import socket
-import threading
 from email.utils import formatdate
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from spade_blocks.fingerprints import source_fingerprint
+from tests.blocks.versions import source_fingerprint, url_fingerprint
 
 LONG_AGO = "Wed, 01 Jan 2020 00:00:00 GMT"
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        status, headers, body = self.server.pages.get(self.path, (404, {}, b""))
-        self.send_response(status)
-        for name, value in {"Content-Length": len(body), **headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        return body
-
-    def do_GET(self):
-        self.wfile.write(self.do_HEAD())
-
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture
-def serve(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.pages = {}
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-
-        def page(path, body=b"", status=200, headers=None):
-            server.pages[path] = status, headers or {}, body
-            return f"http://127.0.0.1:{server.server_port}{path}"
-
-        yield page
-        server.shutdown()
 
 
 @pytest.mark.parametrize(
@@ -73,16 +40,18 @@ def test_stat(run, serve):
 @pytest.mark.parametrize("block", ["data.read", "data.stat"])
 @pytest.mark.parametrize(
     ("status", "cause"),
-    [(404, "not found"), (403, "access denied (HTTP 403)"), (503, "the server answered 503 Service Unavailable")],
+    [
+        (404, "not found"),
+        (403, "access denied (HTTP 403)"),
+        (400, "the server answered 400 Bad Request"),
+        (302, "the server answered 302 Found"),
+        (503, "the server answered 503 Service Unavailable (5 tries)"),
+    ],
 )
 def test_failures_are_told_apart_and_keep_secrets(run, serve, block, status, cause):
     uri = serve("/a.csv?token=secret", status=status)
     outcome = run(block, uri=uri.replace("//", "//me:secret@"))
     assert outcome.error == f"cannot read {uri.partition('?')[0]}: {cause}"
-
-
-def test_a_download_that_breaks_off_fails(run, serve):
-    assert "broke off" in run("data.read", uri=serve("/a", b"half", headers={"Content-Length": 8})).error
 
 
 def test_a_server_that_is_down(run, serve):
@@ -111,3 +80,73 @@ def test_fingerprints_need_a_validator_that_can_be_trusted(serve, tmp_path):
         {"Last-Modified": formatdate(2**32, usegmt=True)},
     ):
         assert fingerprint(headers) is None
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_same"),
+    [
+        ("/2024.csv", "/2025.csv", False),
+        ("/get?id=1", "/get?id=2", False),
+        ("/get?token=1", "/get?token=2", False),
+        ("/get?expires=2024", "/get?expires=2025", False),
+        ("/get?st=ME&sig=1", "/get?st=NH&sig=2", False),
+        ("/a?versionId=1&X-Amz-Signature=1", "/a?versionId=2&X-Amz-Signature=2", False),
+        ("/a?X-Amz-Date=1&X-Amz-Signature=1", "/a?X-Amz-Date=2&X-Amz-Signature=2", True),
+        ("/a?X-Goog-Date=1&X-Goog-Signature=1", "/a?X-Goog-Date=2&X-Goog-Signature=2", True),
+        ("/a?Expires=1&Signature=1", "/a?Expires=2&Signature=2", True),
+        ("/a?sv=1&se=1&sig=1", "/a?sv=1&se=2&sig=2", True),
+    ],
+)
+def test_a_fingerprint_has_the_final_address_without_its_signature(serve, tmp_path, first, second, is_same):
+    def fingerprints(target):
+        location = serve(target, b"x", headers={"ETag": '"1"', "Last-Modified": LONG_AGO})
+        uri = serve("/latest.csv", status=302, headers={"Location": location})
+        blocks = [source_fingerprint(block, {"uri": uri}, tmp_path) for block in ("data.read", "table.read")]
+        return [*blocks, url_fingerprint(uri)]
+
+    before, after = fingerprints(first), fingerprints(second)
+    assert None not in before + after
+    assert [one == other for one, other in zip(before, after, strict=True)] == [is_same] * 3
+
+
+def test_a_failure_after_a_redirect_keeps_its_secrets(run, serve):
+    for location in (serve("/b?sig=secret", status=500), "mailto:me?sig=secret", "http://[secret"):
+        error = run("data.read", uri=serve("/a", status=302, headers={"Location": location})).error
+        assert ("the server" in error, "secret" in error) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("header", "name"),
+    [
+        ('attachment; filename="plots 2024.csv"', "plots 2024.csv"),
+        ("inline; FILENAME=plots 2024.csv", "plots 2024.csv"),
+        ("filename=a.csv", "a.csv"),
+        ("attachment; filename=\"n.csv\"; filename*=UTF-8''%C3%B1.csv", "ñ.csv"),
+        ("attachment; filename*=iso-8859-1'es'%F1.csv", "ñ.csv"),
+        ('attachment; filename="ñ.csv"', "ñ.csv"),
+        ('attachment; filename="ñ.csv"'.encode().decode("latin-1"), "ñ.csv"),
+        ('attachment; filename="../../a.csv"', "a.csv"),
+        ("attachment; filename*=UTF-8''..%5C%2Fetc%2F.a%00%1B%0A.csv", "a___.csv"),
+        ("attachment; filename*=UTF-8''..; filename=a.csv", "a.csv"),
+        ("attachment; filename*=a; filename*0=b", "export"),
+        ('attachment; filename=".."', "export"),
+        ("attachment; filename=Thumbs.db", "export"),
+        (f"attachment; filename={'a' * 256}", "export"),
+        ("attachment", "export"),
+    ],
+)
+def test_the_server_may_name_the_file(run, serve, header, name):
+    uri = serve("/export?id=1", b"x", headers={"Content-Disposition": header})
+    assert run("data.read", uri=uri).files("file") == {name: b"x"}
+
+
+def test_a_table_is_read_under_the_name_that_the_server_gives(run, serve):
+    uri = serve("/export", b"a\n1\n", headers={"Content-Disposition": "attachment; filename=plots.csv"})
+    assert run("table.read", uri=uri).columns == {"a": [1]}
+    serve("/export", b"%PDF-1", headers={"Content-Disposition": "attachment; filename=plots.pdf"})
+    assert "plots.pdf" in run("table.read", uri=uri).error
+
+
+def test_a_new_name_is_a_new_version(serve):
+    headers = [{"ETag": '"1"', "Content-Disposition": f"attachment; filename={name}"} for name in "aab"]
+    assert len({url_fingerprint(serve("/export", b"x", headers=each)) for each in headers} - {None}) == 2

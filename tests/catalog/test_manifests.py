@@ -46,3 +46,22 @@ def test_a_source_collection_must_hold_the_entrypoint(tmp_path, entry, file):
     assert faults_of(path) == [(entry or "id", f"the collection has no `{file}` for this block to start")]
     (tmp_path / file).touch()
     assert faults_of(path) == []
+
+
+@pytest.mark.parametrize(
+    ("written", "names", "faults"),
+    [
+        ("[A, b_1]", ("A", "b_1"), []),
+        ("", (), []),
+        ("A", (), ["A"]),
+        ("{A: 1}", (), ["{A: 1}"]),
+        ("[A=1, B, [C], null, GDAL_*]", ("B",), ["A=1", "[C]", "null", "GDAL_*"]),
+    ],
+)
+def test_a_fault_in_env_is_reported_and_leaves_the_manifest_usable(tmp_path, written, names, faults):
+    path = write_manifest(tmp_path, "x.a", f"{PORTS}env: {written}\n")
+    analysis = Checker(path).analyze(read_source(path), "manifest", Library())
+    assert [(each.code, covered(analysis, each.span)) for each in analysis.diagnostics] == [
+        ("invalid-env", fault) for fault in faults
+    ]
+    assert Library().catalog_for(tmp_path).find("x.a").manifest.env == names

@@ -113,7 +113,7 @@ def test_two_first_runs_at_once(pipeline):
 def test_a_failure_names_the_invocation_and_keeps_its_logs(pipeline):
     pipeline.fan_out("echo said; echo moaned >&2; [ ! -e inputs/src/b ] || exit 3; echo | result")
     process = pipeline.run("--jobs=1", "--no-sandbox")
-    *lines, logs = process.stderr.strip().splitlines()
+    *lines, logs, repeat = process.stderr.strip().splitlines()
     assert lines == [
         "error: @each.1 (item b) failed: exited with status 3",
         "  end of stdout:",
@@ -122,6 +122,7 @@ def test_a_failure_names_the_invocation_and_keeps_its_logs(pipeline):
         "    | moaned",
     ]
     assert tree(pipeline.folder / logs.removeprefix("  logs: ")) == {"stdout.log": b"said\n", "stderr.log": b"moaned\n"}
+    assert repeat == f"  repeat it: {logs.removeprefix('  logs: ').removesuffix('logs')}repeat.sh"
     assert "not run  @all (kit.all)\n" in process.stdout
     assert process.returncode == 1
 

@@ -72,7 +72,7 @@ def test_every_field_of_every_event_is_listed():
 
 def test_the_limits_and_the_state_format_are_current():
     stated = [f"{limits.ITEMS_PER_EXPANSION:,}", f"{limits.EXPANSION_BYTES // 2**20} MiB"]
-    stated += [f"{limits.EXPANSION_DEPTH} levels", f"{limits.INVOCATIONS_PER_RUN:,}"]
+    stated += [f"{limits.EXPANSION_DEPTH} levels", f"{limits.OUTPUT_DEPTH} levels", f"{limits.INVOCATIONS_PER_RUN:,}"]
     assert [figure for figure in stated if f"| {figure} |" not in RUNNING] == []
     assert f"`v{layout.FORMAT}` is the version" in RUNNING
 

@@ -5,7 +5,7 @@ from datetime import date, datetime
 import polars as pl
 import pytest
 
-from spade_blocks.fingerprints import source_fingerprint
+from tests.blocks.versions import source_fingerprint
 from tests.formats.files import json_lines, parquet, write
 
 LITTER = {".DS_Store": "x", "._part-0.csv": "x", ".part-0.csv.crc": "x", "_SUCCESS": ""}

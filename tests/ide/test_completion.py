@@ -197,7 +197,10 @@ def test_a_long_list_is_narrowed_by_what_is_typed():
         ("id: a.b\nkind: $0", ["standard", "map", "reduce"]),
         ("outputs:\n  x:\n    type: $0", ["file", "directory", "collection", "json", "expansion"]),
         ("outputs:\n  x:\n    type: file\n    $0", ["format", "item_type", "description"]),
-        ("id: a.b\nversion: '1'\nkind: map\nnetwork: no\ndescription: x\n$0", ["entrypoint", "inputs", "outputs"]),
+        (
+            "id: a.b\nversion: '1'\nkind: map\nnetwork: no\ndescription: x\n$0",
+            ["env", "entrypoint", "inputs", "outputs"],
+        ),
     ],
 )
 def test_manifests(text, wanted):

@@ -7,6 +7,7 @@ import yaml
 
 from tests.releases.recording import RELEASES, capture_output, new_project, restore_state, run_events
 from tests.runner.project import tree
+from tests.tools import spade_lsp
 
 # Wording, times, sizes that depend on Polars, and positions in a list of rules that grows.
 MAY_DIFFER = {"message", "text", "outline", "seconds", "bytes", "version", "ruleIndex"}
@@ -49,6 +50,18 @@ def losses(old, new, path=""):
 def test_the_cache_of_a_users_own_blocks_is_reused(project):
     assert invocations(project, "survey", "cached") >= OWN_INVOCATIONS
     assert (project / "results/survey/all/out/all.txt").read_text() == "01003,BALDWIN,4\n23001,ANDROSCOGGIN,9\n"
+
+
+def test_nothing_that_it_stored_is_evicted_before_a_full_run(project):
+    for command in (
+        ["clean", "--unused"],
+        ["run", "survey.spade.yaml", "--no-sandbox", "--cache-size=0", "--until=read"],
+    ):
+        assert spade_lsp(*command, cwd=project).returncode == 0
+    assert invocations(project, "survey", "cached") >= OWN_INVOCATIONS
+    assert spade_lsp("clean", "--unused", cwd=project).stdout.startswith("Freed")
+    assert invocations(project, "survey", "cached") >= OWN_INVOCATIONS
+    assert invocations(project, "codes", "cached") == {"codes"}
 
 
 def test_the_lockfile_keeps_its_bindings(project):

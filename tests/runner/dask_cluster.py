@@ -12,6 +12,7 @@ from distributed import Client
 
 from tests.runner.project import wait_for
 
+ON_WORKERS_ONLY = {"SPADE_SECRET_DB": "known to workers"}
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 
 

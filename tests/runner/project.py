@@ -151,6 +151,10 @@ class Report(list):
         return [notice.message for notice in self.of(events.Notice)]
 
     @property
+    def reasons(self):
+        return {block: each.reasons for block, each in self.progress.items() if each.reasons}
+
+    @property
     def progress(self):
         return {event.block: event for event in self.of(events.Progress)}
 

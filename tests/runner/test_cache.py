@@ -6,7 +6,7 @@ import pytest
 
 from spade_runner import bundled
 from spade_runner.invocation import staging
-from spade_runner.preparation import fingerprints
+from spade_runner.preparation import code
 from tests.runner.project import Report, tree, wait_for
 from tests.tools import missing
 
@@ -259,10 +259,10 @@ def test_linking_a_library_into_another_environment_is_no_upgrade(tmp_path, monk
     library = tmp_path / "polars.py"
     library.write_text("2.2")
     monkeypatch.setattr(bundled, "library_files", lambda: [str(library)])
-    digest, changed = fingerprints.bundled_digest.__wrapped__(), library.stat().st_ctime_ns
+    digest, changed = code.bundled_digest.__wrapped__(), library.stat().st_ctime_ns
     while library.stat().st_ctime_ns == changed:
         (tmp_path / "link").hardlink_to(library)
         (tmp_path / "link").unlink()
-    assert fingerprints.bundled_digest.__wrapped__() == digest
+    assert code.bundled_digest.__wrapped__() == digest
     library.write_text("2.10")
-    assert fingerprints.bundled_digest.__wrapped__() != digest
+    assert code.bundled_digest.__wrapped__() != digest

@@ -13,30 +13,13 @@ from tests.runner.project import Report, is_alive, sleepers, tree, wait_for
 from tests.runner.test_nesting import nest
 from tests.runner.test_process import STUBBORN
 
-ON_WORKERS_ONLY = {"SPADE_SECRET_DB": "known to workers"}
-
-
-@pytest.fixture(scope="module")
-def running_cluster(tmp_path_factory):
-    with closing(Cluster(tmp_path_factory.mktemp("cluster"))) as cluster:
-        yield cluster
-
-
-@pytest.fixture
-def cluster(running_cluster):
-    """With two workers, whatever the last test did to them."""
-    for _ in range(2 - len(running_cluster.workers())):
-        running_cluster.add_worker(ON_WORKERS_ONLY)
-    running_cluster.wait_for_workers(2)
-    return running_cluster
-
 
 def test_the_same_bytes_events_and_cache_as_a_local_run(project, cluster):
     nest(project, "p q r", "", "s")
     project.bundled("kept", "base.reduce_collection", items="R2")
     remote = project.run(scheduler=cluster.address, jobs=None, sandbox=True)
     made = tree(project.out / "R1"), tree(project.out / "kept")
-    assert project.run().ran == []
+    assert project.run(sandbox=True).ran == []
     shutil.rmtree(project.out)
     assert project.run(cache=False).ran == remote.ran
     assert (tree(project.out / "R1"), tree(project.out / "kept")) == made
@@ -64,7 +47,7 @@ def test_a_lost_workers_invocation_runs_again_in_a_fresh_folder(project, cluster
     assert (report.status, project.result("R1")) == ("succeeded", "p;q;r;;s;;")
     assert sorted(report.named("done")) == report.ran
     assert tree(report[0].logs / "X.0.1~2/outputs") == {"out/result.txt": b"q"}
-    assert len(list((project.folder / ".spade/v1/cache").iterdir())) == len(report.ran)
+    assert len(list((project.folder / ".spade/v1/keys").iterdir())) == len(report.ran)
     assert wait_for(lambda: not is_alive(sleeper))
 
 

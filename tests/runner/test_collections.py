@@ -1,34 +1,15 @@
 """Collections in each language, as their authors write them."""
 
 import json
+import os
 import subprocess
-import zipfile
 
 import pytest
-from filelock import FileLock
 
-from spade_runner import events
+from spade_runner.preparation.commands import build_notice, find_collection
+from tests.runner.collection_files import PYTHON_BLOCK, use, write
 from tests.runner.project import PRELUDE
 from tests.tools import missing, require
-
-PYTHON_BLOCK = """
-import pathlib, sys
-pathlib.Path("outputs/out").mkdir()
-pathlib.Path("outputs/out/result.txt").write_text({})
-"""
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-        if text.startswith("#!"):
-            (folder / name).chmod(0o755)
-
-
-def use(project, folder, name, *, fields=None, **more):
-    write(folder, {f"blocks/{name}.yaml": f"id: other.{name}\noutputs:\n  out: {{type: file}}\n"})
-    project.add(name, None, fields={"manifest": folder / f"blocks/{name}.yaml", **(fields or {})}, **more)
 
 
 @pytest.mark.parametrize(
@@ -66,54 +47,6 @@ def test_python_without_dependencies_needs_no_environment(project, tmp_path, ent
         project.run(sandbox=True)
         assert project.result("stem") == word
     assert not (folder / ".venv").exists()
-
-
-def python_project(folder, wheels, version):
-    """Depends on a package that only a local folder has."""
-    wheels.mkdir(exist_ok=True)
-    with zipfile.ZipFile(wheels / f"helper-{version}-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("helper.py", f"VERSION = '{version}'")
-        info = f"helper-{version}.dist-info"
-        wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: helper\nVersion: {version}\n")
-        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-        wheel.writestr(f"{info}/RECORD", "")
-    settings = f'[tool.uv]\nno-index = true\nfind-links = ["{wheels}"]\n'
-    text = f'[project]\nname = "tools"\nversion = "1"\ndependencies = ["helper=={version}"]\n{settings}'
-    write(folder, {"pyproject.toml": text, "tools/say.py": PYTHON_BLOCK.format("__import__('helper').VERSION")})
-
-
-def test_python_gets_its_own_environment_and_keeps_it_current(project, tmp_path):
-    use(project, tmp_path / "python", "say")
-    # Of unequal length, since Python trusts bytecode whose source has the same size and was written in the same second.
-    for version in ("1", "20"):
-        python_project(tmp_path / "python", tmp_path / "wheels", version)
-        assert any("installing" in notice for notice in project.run(sandbox=True).notices)
-        assert project.result("say") == version
-        again = project.run()
-        assert (again.ran, again.notices) == ([], [])
-
-
-def test_a_block_counts_as_running_during_a_long_installation(project, tmp_path):
-    use(project, tmp_path / "python", "say")
-    python_project(tmp_path / "python", tmp_path / "wheels", "1")
-    with FileLock(tmp_path / "python/.venv/spade.lock"), project.start() as runner:
-        progress = next(event for event in map(events.parse_event, runner.stdout) if event.event == "progress")
-        runner.stdin.close()
-        runner.wait()
-    assert (progress.block, progress.state) == ("@say", "running")
-
-
-def test_a_failed_installation_says_why_and_is_tried_again(project, tmp_path):
-    use(project, tmp_path / "python", "say")
-    python_project(tmp_path / "python", tmp_path / "wheels", "1")
-    [wheel] = (tmp_path / "wheels").iterdir()
-    wheel.rename(tmp_path / "away")
-    message = project.fail().message
-    assert "`uv sync` failed" in message
-    assert "helper" in message
-    (tmp_path / "away").rename(wheel)
-    project.run()
-    assert project.result("say") == "1"
 
 
 SPADELIB_EACH = """
@@ -181,6 +114,63 @@ def test_an_r_block(project, tmp_path):
     assert project.result("mean") == "01003 2500000\n"
 
 
+def r_package(library, version):
+    """Installs the package `probe`, whose one function gives its version."""
+    source = library.parent / f".probe-{version}"
+    description = f"Package: probe\nVersion: {version}\n"
+    write(source, {"DESCRIPTION": description, "NAMESPACE": "export(said)", "R/a.R": f"said <- function() '{version}'"})
+    library.mkdir(parents=True, exist_ok=True)
+    command = [require("R"), "CMD", "INSTALL", "--no-test-load", f"--library={library}", source]
+    subprocess.run(command, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("layout", ["", "{}", "linux-debian-any/{}"])
+def test_r_finds_the_packages_in_renv_before_the_users(project, tmp_path, monkeypatch, layout):
+    ask = 'cat(sprintf("R-%s/%s", getRversion()[, 1:2], R.version$platform))'
+    build = subprocess.run([require("Rscript"), "-e", ask], capture_output=True, text=True).stdout
+    library = tmp_path / "stats/renv/library" / layout.format(build)
+    # renv links each package to its cache.
+    r_package(tmp_path / "cache/probe", "2.0")
+    library.mkdir(parents=True)
+    (library / "probe").symlink_to(tmp_path / "cache/probe/probe")
+    r_package(other := tmp_path / "stats/renv/library/R-3.6/x86_64-pc-linux-gnu" if layout else tmp_path / "own", "1.0")
+    monkeypatch.setenv("R_LIBS", str(other))
+    write(
+        tmp_path / "stats", {"R/say.R": 'dir.create("outputs/out"); cat(probe::said(), file="outputs/out/result.txt")'}
+    )
+    use(project, tmp_path / "stats", "say")
+    project.run(sandbox=True)
+    assert project.result("say") == "2.0"
+
+
+def test_r_comes_from_the_collections_environment(project, tmp_path):
+    rscript = PRELUDE.replace('. "${0%/*}/$1.sh"', "echo its own R | result")
+    write(tmp_path / "stats", {"R/say.R": "", ".venv/conda-meta/history": "", ".venv/bin/Rscript": rscript})
+    use(project, tmp_path / "stats", "say")
+    project.run(sandbox=True)
+    assert project.result("say") == "its own R\n"
+
+
+@pytest.mark.parametrize(
+    ("folder", "files", "edited", "advice"),
+    [
+        ("a", {"Cargo.toml": '[package]\nname = "x"', "target/release/x": "#!"}, "src/deep/a.rs", "cargo build"),
+        ("a", {"go.mod": "module x", "x": "#!"}, "main.go", "go build"),
+        ("a", {"package.json": '{"name": "x"}', "x": "#!"}, "src/index.ts", "bun build"),
+        ("a", {"go.mod": "module x", "x": "#!"}, "main_test.go", None),
+        ("a", {"go.mod": "module x", "x": "#!"}, "blocks/a.yaml", None),
+        ("x/1.2.0", {"go.mod": "module x", "x": "#!"}, "main.go", None),
+    ],
+)
+def test_an_executable_that_is_older_than_its_source_gets_a_notice(tmp_path, folder, files, edited, advice):
+    write(tmp_path / folder, {edited: "", **files})
+    collection = find_collection(tmp_path / folder)
+    assert build_notice(collection) is None
+    os.utime(tmp_path / folder / edited, (0, collection.executable.stat().st_mtime + 5))
+    notice = build_notice(collection)
+    assert f"is older than {edited}: run `{advice}" in notice if advice else notice is None
+
+
 def test_a_manifest_with_nothing_to_execute_falls_back_on_the_bundled_block(project, tmp_path):
     fields = {"name": "base.map_list"}
     use(
@@ -203,6 +193,8 @@ def test_a_manifest_with_nothing_to_execute_falls_back_on_the_bundled_block(proj
     [
         ({}, "nothing to execute"),
         ({"Cargo.toml": '[package]\nname = "crate"'}, "cargo build --release"),
+        ({"go.mod": "module tool"}, "go build"),
+        ({"pyproject.toml": '[project]\nrequires-python = "three"'}, "`requires-python` must be a range"),
         ({"pyproject.toml": "[project"}, "not valid TOML"),
         ({"pyproject.toml": "project = 3"}, "must be a table"),
         ({"R/other.R": ""}, "R/late.R does not exist"),

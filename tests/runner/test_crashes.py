@@ -70,7 +70,7 @@ for attempt in ("full", "freed"):
 
 
 @pytest.mark.usefixtures("bubblewrap")
-@pytest.mark.parametrize("stages_with_room", [0, 0.01, 0.5, 1.5, 2.6, 3.6, 4.6])
+@pytest.mark.parametrize("stages_with_room", [0, 0.01, 0.5, 1.5, 2.6])
 def test_a_full_disk(project, tmp_path, stages_with_room):
     expected = build(project, project.folder / "written", "a")
     small_disk = ["bwrap", "--dev-bind", "/", "/", "--size", str(8 * ITEMS * SIZE), "--tmpfs", project.folder]

@@ -69,8 +69,8 @@ def test_a_users_fault_leaves_no_log(project):
 def test_the_log_has_each_step_and_no_args_or_secrets(project, monkeypatch):
     monkeypatch.setenv("SPADE_SECRET_DB", "hunter2")
     project.add("say", "echo | result", args={"token": "hunter2"}, fields={"secrets": {"db": "db"}})
-    first = log_of(project.run(debug=True)).read_text()
-    report = project.run(debug=True)
+    first = log_of(project.run(debug=True, env={"A": "hunter2"})).read_text()
+    report = project.run(debug=True, env={"A": "hunter2"})
     assert report.notices == [f"the debug log is {log_of(report)}"]
     assert [step in first for step in ("Python 3.", "@say is kit.say", "say runs;", "say is done")] == [True] * 4
     assert "say is cached in" in log_of(report).read_text()

@@ -90,7 +90,7 @@ def test_scheduling_takes_steps_in_proportion_to_the_invocations(project):
         sys.settrace(trace)
         try:
             while invocation := scheduler.take():
-                scheduler.finish(invocation, items if invocation.block == "@outer" else 3)
+                scheduler.finish(invocation, range(items if invocation.block == "@outer" else 3))
         finally:
             sys.settrace(earlier)
         assert len(scheduler.complete) == 5

@@ -152,11 +152,11 @@ def test_a_block_is_told_where_it_stands(project):
         "inputs": {"src": {"type": "file", "format": ""}},
         "map_context": [
             {"map_block": "kit.M1", "map_id": uuids["@M1"], "index": 1, "key": "b", "count": 2},
-            {"map_block": "kit.M2", "map_id": uuids["@M2"], "index": 0, "key": "007", "count": 2},
+            {"map_block": "kit.M2", "map_id": uuids["@M2"] + ".1", "index": 0, "key": "007", "count": 2},
         ],
     }
     assert yaml.safe_load(project.result("R2", "002/result.txt")) == {
         "closes": "kit.M2",
-        "map_id": uuids["@M2"],
+        "map_id": uuids["@M2"] + ".1",
         "items": [{"ordinal": 1, "index": 0, "key": "007"}, {"ordinal": 2, "index": 1, "key": "s"}],
     }

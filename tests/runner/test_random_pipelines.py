@@ -29,7 +29,7 @@ def test_the_result_is_that_of_a_recursive_evaluation(project, seed):
     project.out = project.folder / "again"
     assert project.run(jobs=chance.choice([1, 2, 5])).ran == []
     assert results(project) == expected
-    links = sorted((project.folder / ".spade/v1/cache").iterdir())
+    links = sorted((project.folder / ".spade/v1/keys").iterdir())
     for link in chance.sample(links, len(links) // 2):
         link.unlink()
     project.out = project.folder / "partly"

@@ -13,7 +13,14 @@ class Keychain(KeyringBackend):
     set_password = None
 
     def get_password(self, service, name):
-        return {("spade", "kept"): "from the keychain", ("spade", "my-db.url"): "shadowed"}.get((service, name))
+        stored = {
+            "kept": "from the keychain",
+            "my-db.url": "shadowed",
+            "base64": "go-keyring-base64:c8Opc2FtZQ==",
+            "hex": "go-keyring-encoded:610a62",
+            "damaged": "go-keyring-encoded:xyz",
+        }
+        return stored.get(name) if service == "spade" else None
 """
 
 
@@ -59,3 +66,11 @@ def test_a_missing_secret_says_how_to_set_it(project, monkeypatch, backend):
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", backend)
     project.add("use", "echo | result", fields={"secrets": {"db": "no-such"}})
     assert "set SPADE_SECRET_NO_SUCH" in project.fail().message
+
+
+def test_what_spade_stores_on_macos_is_decoded(project):
+    project.add("use", 'printf %s "$SPADE_SECRETS" | result', fields={"secrets": {"a": "base64", "b": "hex"}})
+    project.run()
+    assert json.loads(project.result("use")) == {"a": "sésame", "b": "a\nb"}
+    project.change("use", secrets={"a": "damaged"})
+    assert "'damaged' is damaged in the keychain" in project.fail().message

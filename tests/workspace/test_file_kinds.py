@@ -2,7 +2,7 @@ from pathlib import PurePath
 
 import pytest
 
-from spade_lsp.workspace.file_kinds import kind_of
+from spade_blocks.conventions.file_kinds import kind_of
 from tests.sources import block, pipeline
 from tests.tools import FIXTURES
 

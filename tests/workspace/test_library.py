@@ -85,3 +85,23 @@ def test_a_catalog_is_kept_until_a_manifest_changes(tmp_path):
     file.write_text(file.read_text() + "description: New.\n")
     library.refresh()
     assert library.catalog_for(tmp_path).find("x.a").manifest.description == "New."
+
+
+@pytest.mark.parametrize("is_named", [False, True])
+def test_a_clone_hides_an_installed_collection_only_once_it_is_built(tmp_path, monkeypatch, is_named):
+    monkeypatch.setenv("SPADE_DIR", str(tmp_path / "home"))
+    clone, installed = tmp_path / "project/x", tmp_path / "home/blocks/x/1.0.0"
+    write_manifest(clone, "x.a")
+    write_manifest(clone, "x.new")
+    write_manifest(installed, "x.a")
+    (clone / "go.mod").write_text("module x")
+    library = Library([clone] * is_named)
+    catalog = library.catalog_for(clone.parent)
+    assert (origin(library, clone.parent), origin(library, clone.parent, "x.new")) == (installed, clone)
+    assert (
+        catalog.clone_notice(catalog.find("x.a")) == f"{clone} is not built, so the installed {installed} runs instead"
+    )
+    (clone / "x").touch(0o755)
+    library.refresh()
+    catalog = library.catalog_for(clone.parent)
+    assert (origin(library, clone.parent), catalog.clone_notice(catalog.find("x.a"))) == (clone, None)

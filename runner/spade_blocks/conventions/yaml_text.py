@@ -3,9 +3,10 @@
 A YAML library would take longer over `invocation.yaml` than a small block takes to run.
 """
 
+import functools
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 _PLAIN_KEY = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)\Z)[A-Za-z_][A-Za-z0-9_]*")
 _NEEDS_ESCAPE = re.compile('["\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]')
@@ -13,25 +14,28 @@ _SHORT_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t"}
 
 
 def yaml_text(mapping: Mapping[str, object]) -> str:
-    return "\n".join(_lines(mapping)) + "\n"
+    return _text(mapping, "\n") + "\n"
 
 
-def _lines(value: object) -> Iterator[str]:
+def _text(value: object, new_line: str) -> str:
+    """`new_line` begins each line but the first."""
+    inner = new_line + "  "
     if isinstance(value, dict) and value:
-        for key, child in value.items():
-            label = key if _PLAIN_KEY.fullmatch(key) else _scalar(key)
-            if isinstance(child, dict | list) and child:
-                yield f"{label}:"
-                yield from (f"  {line}" for line in _lines(child))
-            else:
-                yield f"{label}: {_scalar(child)}"
-    elif isinstance(value, list) and value:
-        for child in value:
-            first, *rest = _lines(child)
-            yield f"- {first}"
-            yield from (f"  {line}" for line in rest)
-    else:
-        yield _scalar(value)
+        entries = [
+            f"{_label(key)}:{inner}{_text(child, inner)}"
+            if isinstance(child, dict | list) and child
+            else f"{_label(key)}: {_scalar(child)}"
+            for key, child in value.items()
+        ]
+        return new_line.join(entries)
+    if isinstance(value, list) and value:
+        return new_line.join([f"- {_text(child, inner)}" for child in value])
+    return _scalar(value)
+
+
+@functools.lru_cache
+def _label(key: str) -> str:
+    return key if _PLAIN_KEY.fullmatch(key) else _scalar(key)
 
 
 def _scalar(value: object) -> str:

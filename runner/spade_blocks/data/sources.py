@@ -117,8 +117,7 @@ def fetch_table(base: Path, uri: PathArg, scratch: Path) -> Path:
             return base / os.path.expanduser(uri.path)
         copy = Path(mkdtemp(dir=scratch))
         if not is_folder:
-            _download(resource, copy := copy / _file_name(resource))
-            return copy
+            return _download(resource, copy / _file_name(resource))
         (copy := copy / (Path(resource.name).name.strip(".") or "data")).mkdir()
         for file in sources_of_table(base, uri):
             target = copy / file.resource.key.removeprefix(resource.key).lstrip("/")
@@ -133,9 +132,9 @@ def _file_name(resource: Resource) -> str:
     return "data.bin" if resource.names_folder or resource.name in ("", ".", "..") else resource.name
 
 
-def _download(resource: Resource, target: Path) -> None:
+def _download(resource: Resource, target: Path) -> Path:
     with resource.explaining_errors("read"):
-        resource.download(target)
+        return resource.download(target)
 
 
 def _matching_files(uri: PathArg, base: Path) -> tuple[Resource, list[ResourceInfo], list[ResourceInfo]]:

@@ -11,12 +11,13 @@ def resolve(path: PathArg, base: Path) -> Resource:
     """A relative path starts at `base`."""
     if isinstance(path, LocalPath):
         return LocalResource.at(path.path, base)
-    # fsspec takes a while to import, and most pipelines are local.
-    from spade_blocks.storage.remote import RemoteResource
-    from spade_blocks.storage.web import WebResource
-
+    # aiohttp and fsspec take a while to import, and most pipelines are local.
     if path.is_on_the_web:
+        from spade_blocks.storage.web import WebResource
+
         return WebResource.at(f"{path.scheme}://{path.host}{path.rest}")
+    from spade_blocks.storage.remote import RemoteResource
+
     return RemoteResource.at(path.scheme, path.host, path.rest)
 
 

@@ -65,8 +65,8 @@ class LocalResource(FileSystemResource):
                 and (os.path.isfile(entry) or entry.is_dir(follow_symlinks=False))
             ]
 
-    def download(self, target: Path) -> None:
-        shutil.copyfile(self._path, target)
+    def download(self, target: Path) -> Path:
+        return shutil.copyfile(self._path, target)
 
     def open(self) -> BufferedIOBase:
         return self._path.open("rb")

@@ -85,8 +85,9 @@ class RemoteResource(FileSystemResource):
             and info["name"].strip("/") != self._path.strip("/")
         ]
 
-    def download(self, target: Path) -> None:
+    def download(self, target: Path) -> Path:
         self._system.get_file(self._path, str(target))
+        return target
 
     def open(self) -> AbstractContextManager[BufferedIOBase]:
         file: BufferedIOBase = self._system.open(self._path, "rb")
@@ -124,7 +125,12 @@ class RemoteResource(FileSystemResource):
 
     def _cause(self, error: Exception) -> str:
         if type(error).__name__ == "NoCredentialsError":
-            return "no credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
+            return (
+                "no credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, "
+                "or AWS_NO_SIGN_REQUEST=YES for a public bucket"
+            )
+        if isinstance(error, PermissionError) and _is_anonymous(self._scheme):
+            return "access denied; AWS_NO_SIGN_REQUEST is set, so no credentials were sent"
         return super()._cause(error)
 
 
@@ -137,6 +143,8 @@ def _connect(scheme: str, host: str, key: str) -> tuple[Any, str]:
     options: dict[str, Any] = {
         option: value for option, variable in _SETTINGS.get(scheme, {}).items() if (value := os.environ.get(variable))
     }
+    if _is_anonymous(scheme):
+        options = {"anon": True, "endpoint_url": options.get("endpoint_url")}
     # fsspec would take `::` or `?` in an object's key for syntax of its own.
     url = f"{protocol}://{host}/{'' if scheme in _OBJECT_STORES else key}"
     match scheme:
@@ -154,6 +162,12 @@ def _connect(scheme: str, host: str, key: str) -> tuple[Any, str]:
             options = {"global_store": False, "skip_instance_cache": True}
     system, path = fsspec.url_to_fs(url, use_listings_cache=False, **options)
     return system, f"{host}/{key}".rstrip("/") if scheme in _OBJECT_STORES else path
+
+
+def _is_anonymous(scheme: str) -> bool:
+    """The variable is GDAL's, and so are the words for no."""
+    value = os.environ.get("AWS_NO_SIGN_REQUEST", "")
+    return scheme == "s3" and value.strip().lower() not in ("", "no", "false", "off", "0")
 
 
 def _first(info: dict[str, Any], *names: str) -> Any:

@@ -51,7 +51,8 @@ class Resource(ABC):
     def stat(self) -> ResourceInfo: ...
 
     @abstractmethod
-    def download(self, target: Path) -> None: ...
+    def download(self, target: Path) -> Path:
+        """Returns `target`, or a file beside it if a web server gives the file another name."""
 
     def __str__(self) -> str:
         return self.uri

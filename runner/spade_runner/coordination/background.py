@@ -19,14 +19,18 @@ class BackgroundTasks:
         self._threads = ThreadPoolExecutor(_THREADS)
 
     def submit(
-        self, block: str, work: Callable[[], _T], on_result: Callable[[_T], None], cleanup: Callback = lambda: None
+        self, block: str | None, work: Callable[[], _T], on_result: Callable[[_T], None], after: Callback = lambda: None
     ) -> None:
-        """`work` runs in another thread, and the callbacks in the loop's. An error in any of them fails the block."""
+        """`work` runs in another thread, and the callbacks in the loop's. An error in any of them fails the block.
+
+        `after` is called either way.
+        """
 
         def finish(future: Future[_T]) -> None:
             with self._failures.catching(block):
-                cleanup()
                 on_result(future.result())
+            with self._failures.catching(block):
+                after()
 
         future = self._threads.submit(work)
         future.add_done_callback(lambda done: self._loop.call_soon_threadsafe(partial(finish, done)))

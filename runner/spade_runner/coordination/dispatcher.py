@@ -1,4 +1,4 @@
-"""Takes each invocation from ready to finished: through the cache, or as a job."""
+"""Takes each invocation from ready to ended: through the cache, as a job, or without a result."""
 
 import logging
 import os
@@ -6,16 +6,18 @@ from contextlib import suppress
 from functools import partial
 
 from spade_runner.coordination.background import BackgroundTasks
+from spade_runner.coordination.lookup import Attempt, CacheLookup
+from spade_runner.coordination.recorder import RunRecorder
 from spade_runner.coordination.reporter import Reporter
 from spade_runner.coordination.results import ResultPublisher
-from spade_runner.jobs import Done, Job, JobTemplate, Result
+from spade_runner.coordination.selection import ItemSelection
+from spade_runner.jobs import Done, Job, Result
 from spade_runner.plan import Plan, PlannedBlock
-from spade_runner.preparation.arguments import ArgResolver
-from spade_runner.preparation.preparer import Preparer
+from spade_runner.preparation.arguments import ArgResolver, declared_destinations
+from spade_runner.preparation.preparer import PreparedBlock, Preparer
 from spade_runner.scheduling.dataflow import Dataflow
 from spade_runner.scheduling.scheduler import InvocationId, Scheduler
-from spade_runner.state.cache import Cache, CacheKeys, cache_keys
-from spade_runner.state.latest import MOST_INVOCATIONS, write_latest
+from spade_runner.state.cache import Cache, confirm
 from spade_runner.state.store import Store
 
 TemplateOwner = str | InvocationId
@@ -35,52 +37,97 @@ class Dispatcher:
         preparer: Preparer,
         background: BackgroundTasks,
         publisher: ResultPublisher,
+        recorder: RunRecorder,
         reporter: Reporter,
     ) -> None:
         self._blocks = {block.id: block for block in plan.blocks}
         self._options, self._store = plan.options, store
         self._scheduler, self._dataflow, self._args, self._preparer = scheduler, dataflow, args, preparer
-        self._background, self._publisher, self._reporter = background, publisher, reporter
-        self._cache = Cache(store.folder)
-        self._templates: dict[TemplateOwner, JobTemplate] = {}
+        self._background, self._publisher, self._recorder, self._reporter = background, publisher, recorder, reporter
+        self._cache = Cache(store.folder, plan.all_ids, store.journal)
+        self._lookup = CacheLookup(plan, store.folder, store.identity.pipeline, self._cache)
+        self.selection = ItemSelection(plan)
+        self._prepared: dict[TemplateOwner, PreparedBlock] = {}
         self._awaiting_template: dict[TemplateOwner, list[InvocationId]] = {}
-        self._cache_keys: dict[InvocationId, CacheKeys | None] = {}
+        self._broken: set[str] = set()
+        self._attempts: dict[InvocationId, Attempt] = {}
+        self._unreported: dict[InvocationId, list[str]] = {}
 
     def job_for(self, invocation: InvocationId) -> Job | None:
-        """None if it was cached, or must wait for its template. The scheduler then gives it again."""
-        owner = invocation if invocation.block in self._args.item_users else invocation.block
-        template = self._templates.pop(owner, None) if owner is invocation else self._templates.get(owner)
-        if template is None:
+        """None if it has ended, or must wait for its template. The scheduler then gives it again."""
+        block, store = self._blocks[invocation.block], self._store
+        if not self._can_run(block, invocation):
+            self._abandon(invocation)
+            return None
+        owner = invocation if block.id in self._args.item_users else block.id
+        prepared = self._prepared.pop(owner, None) if owner is invocation else self._prepared.get(owner)
+        if prepared is None:
             self._await_template(invocation, owner)
             return None
-        given, store = self._dataflow.inputs_of(invocation), self._store
-        keys = cache_keys(template.key, given) if template.key else None
-        if keys and self._options.cache and (result := self._cache.find(keys, given.inputs)):
-            _log.debug("%s is cached in %s", invocation.name, result.folder)
-            self._reuse(invocation, given.keys, result)
+        given = self._dataflow.inputs_of(invocation)
+        attempt = Attempt.of(prepared, given, self._dataflow.labels(invocation))
+        if result := self._lookup.find(attempt):
+            self._reuse(invocation, attempt, result)
             return None
-        _log.debug("%s runs; its cache key is %.12s", invocation.name, keys and keys.content)
-        self._cache_keys[invocation] = keys
-        self._reporter.invocation(invocation, given.keys, "running")
-        sandbox = self._options.sandbox
+        reasons = self._lookup.reasons(attempt)
+        _log.debug("%s runs; its cache key is %.12s, and %s", invocation.name, attempt.keys.content, reasons)
+        self._attempts[invocation] = attempt
+        self._unreported[invocation] = reasons
         return Job(
-            invocation.name, template, given.inputs, given.metadata_files, store.folder, store.run_folder, sandbox
+            invocation.name,
+            prepared.template,
+            given.inputs,
+            given.metadata_files,
+            store.folder,
+            store.run_folder,
+            self._options.sandbox,
+            given.umask | prepared.sources.umask,
+            block.timeout,
         )
 
-    def job_done(self, invocation: InvocationId, job: Job, done: Done) -> None:
-        _log.debug("%s is done after %.3f s, in %s", invocation.name, done.seconds, done.result.folder)
-        if (keys := self._cache_keys.pop(invocation)) and done.reusable:
-            command = job.template.command
-            self._cache.commit(keys, done, command.collection if command else None)
-        if done.unconfined:
-            self._reporter.notice("bubblewrap is missing or cannot start here, so blocks run unconfined")
-        self._reporter.invocation(invocation, self._dataflow.keys(invocation), "done", done.seconds)
-        self._finish(invocation, done.result)
+    def job_started(self, invocation: InvocationId) -> None:
+        if (reasons := self._unreported.pop(invocation, None)) is not None:
+            self._reporter.invocation(invocation, self._attempts[invocation].given.keys, "running", reasons=reasons)
 
-    def invalidate_edited_collections(self) -> None:
-        for collection in self._preparer.edited_collections():
-            self._cache.invalidate(collection)
+    def job_done(self, invocation: InvocationId, done: Done) -> None:
+        _log.debug("%s is done after %.3f s, in %s", invocation.name, done.seconds, done.result.folder)
+        attempt = self._attempts.pop(invocation)
+        if done.reusable:
+            self._cache.commit(attempt.keys, invocation.block, done)
+        if done.notice:
+            self._reporter.notice(done.notice)
+        self._reporter.invocation(invocation, attempt.given.keys, "done", done.seconds)
+        self._finish(invocation, attempt, done.result)
+
+    def failed(self, invocation: InvocationId) -> None:
+        self._recorder.failed(invocation, self._attempts.pop(invocation, None))
+        self._reporter.failed(invocation.block)
+        if self._options.goes_on:
+            self._abandon(invocation)
+
+    def give_up(self, block: str) -> None:
+        """None of its invocations can run, and one failure says why."""
+        self._broken.add(block)
+
+    def confirm_code(self) -> bool:
+        """Returns whether all of it was left alone."""
+        others = self._cache.unconfirmed_runs()  # First, so that the check covers all their time.
+        held, edited = self._preparer.recheck_code()
+        for run_folder, witness in [*((self._store.run_folder, each) for each in held), *others]:
+            if witness in held:
+                confirm(run_folder, witness)
+        for collection in edited:
             self._reporter.notice(f"files in {collection} changed during the run, so its blocks will run again")
+        return not edited
+
+    def _can_run(self, block: PlannedBlock, invocation: InvocationId) -> bool:
+        supply = "missing" if block.id in self._broken else self._dataflow.supply(invocation)
+        if supply != "partial" or not self._options.allow_partial:
+            return supply == "whole"
+        # A file at the user's own path could not be told from a whole result.
+        if writes := bool(declared_destinations(block, block.args)):
+            self._reporter.notice("not run, since what it would save is partial", block.id)
+        return not writes
 
     def _await_template(self, invocation: InvocationId, owner: TemplateOwner) -> None:
         block = self._blocks[invocation.block]
@@ -90,37 +137,49 @@ class Dispatcher:
             else:
                 args = self._args.of_block(block)
             self._reporter.preparing(block.id)
-            prepare = partial(self._preparer.prepare, block, args)
-            self._background.submit(block.id, prepare, partial(self._prepared, block.id, owner))
+            self._background.submit(
+                block.id,
+                partial(self._preparer.prepare, block, args),
+                partial(self._prepared.__setitem__, owner),
+                after=partial(self._end_preparation, block.id, owner),
+            )
         self._awaiting_template.setdefault(owner, []).append(invocation)
 
-    def _prepared(self, block: str, owner: TemplateOwner, template: JobTemplate) -> None:
-        self._templates[owner] = template
+    def _end_preparation(self, block: str, owner: TemplateOwner) -> None:
         self._reporter.prepared(block)
+        if prepared := self._prepared.get(owner):
+            self._publisher.prepared(prepared)
+        elif owner == block:
+            self.give_up(block)
         for invocation in self._awaiting_template.pop(owner):
-            self._scheduler.enqueue(invocation)
+            if prepared or owner == block:
+                self._scheduler.enqueue(invocation)
+            else:
+                self.failed(invocation)
 
-    def _reuse(self, invocation: InvocationId, item_keys: list[str], result: Result) -> None:
+    def _reuse(self, invocation: InvocationId, attempt: Attempt, result: Result) -> None:
+        _log.debug("%s is cached in %s", invocation.name, result.folder)
         if result.has_logs:
             with suppress(FileExistsError):
                 os.symlink(result.folder, f"{self._store.run_folder}/{invocation.name}")
-        self._reporter.invocation(invocation, item_keys, "cached")
-        self._finish(invocation, result)
+        self._reporter.invocation(invocation, attempt.given.keys, "cached")
+        self._finish(invocation, attempt, result)
         self._reporter.flush()
 
-    def _finish(self, invocation: InvocationId, result: Result) -> None:
-        self._dataflow.record(invocation, result)
+    def _finish(self, invocation: InvocationId, attempt: Attempt, result: Result) -> None:
+        items = self._dataflow.record(invocation, result)
+        self.selection.note(self._blocks[invocation.block], result)
+        self._recorder.finished(invocation, attempt, result)
         for warning in result.warnings:
             self._reporter.notice(warning, invocation.block, f"{invocation.name}: " if invocation.indices else "")
-        for block in self._scheduler.finish(invocation, len(result.expansion)):
-            self._reporter.completed(block)
-            self._publisher.block_completed(self._blocks[block])
-            self._note_latest(self._blocks[block])
+        self._complete(self._scheduler.finish(invocation, items))
 
-    def _note_latest(self, block: PlannedBlock) -> None:
-        if (key := self._preparer.latest_key(block)) and self._scheduler.total[block.id] <= MOST_INVOCATIONS:
-            results = {tuple(self._dataflow.keys(each)): result for _, each, result in self._dataflow.results(block)}
-            # Items with one key could not be told apart.
-            if len(results) == self._scheduler.total[block.id]:
-                with suppress(OSError):  # Only an editor misses it.
-                    write_latest(self._store.folder, key, results)
+    def _abandon(self, invocation: InvocationId) -> None:
+        self._dataflow.record_gap(invocation)
+        self._complete(self._scheduler.abandon(invocation))
+
+    def _complete(self, blocks: list[str]) -> None:
+        for block in map(self._blocks.__getitem__, blocks):
+            self._reporter.completed(block, block.id in self._dataflow.partial_blocks, self._dataflow.is_whole(block))
+            self._publisher.block_completed(block)
+            self._recorder.block_completed(block)

@@ -2,11 +2,13 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from spade_runner import events
+from spade_runner.coordination.reporter import Emit
 from spade_runner.debug_log import versions
 from spade_runner.errors import encodable
 from spade_runner.invocation import logs
@@ -17,10 +19,13 @@ _log = logging.getLogger(__name__)
 
 
 class Failures:
-    """The first failure halts the run. Later ones mostly follow from the halt, so they are only logged."""
+    """Unless the run goes on, the first failure halts it. Later ones follow from the halt, and are only logged."""
 
-    def __init__(self) -> None:
+    def __init__(self, emit: Emit, goes_on: bool, cancel: threading.Event) -> None:
+        self._emit, self._goes_on, self._cancel = emit, goes_on, cancel
         self.events: list[events.Failure] = []
+        self.halt: events.Failure | None = None
+        """It is reported last, once the run has stopped."""
         self.log_path: Path | None = None
         """None until the run has a folder. Before that, tracebacks go to stderr."""
 
@@ -32,15 +37,9 @@ class Failures:
         except Exception as error:
             self._add(events.Failure(message=self._logged(Failed.from_error(error), block), block=block))
 
-    @contextmanager
-    def catching_in(self, invocation: InvocationId, keys_of: Callable[[InvocationId], list[str]]) -> Iterator[None]:
-        """As `catching`, for what one invocation causes, such as an item whose value does not fit an arg."""
-        try:
-            yield
-        except Exception as error:
-            self.add_invocation(invocation, keys_of(invocation), Failed.from_error(error))
-
-    def add_invocation(self, invocation: InvocationId, keys: list[str], failed: Failed) -> None:
+    def add_invocation(
+        self, invocation: InvocationId, keys: list[str], failed: Failed, repeat: Path | None = None
+    ) -> None:
         folder = failed.folder if failed.folder and os.path.exists(f"{failed.folder}/logs/stderr.log") else None
         self._add(
             events.Failure(
@@ -52,12 +51,18 @@ class Failures:
                 stdout_tail=logs.tail(folder, "stdout") if folder else "",
                 stderr_tail=logs.tail(folder, "stderr") if folder else "",
                 logs=Path(folder, "logs") if folder else None,
+                repeat=repeat,
             )
         )
 
     def _add(self, failure: events.Failure) -> None:
-        if not self.events:
-            self.events.append(failure)
+        if self.halt or self._cancel.is_set():
+            return
+        self.events.append(failure)
+        if self._goes_on and failure.block:
+            self._emit(failure)
+        else:
+            self.halt = failure
 
     def _logged(self, failed: Failed, subject: str | None) -> str:
         """Logs the failure, and returns its message for the user."""

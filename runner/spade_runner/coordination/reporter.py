@@ -2,11 +2,12 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from typing import Literal
 
 from spade_runner import events
 from spade_runner.errors import encodable
+from spade_runner.plan import PlannedBlock
 from spade_runner.scheduling.scheduler import InvocationId, Scheduler
 
 Emit = Callable[[events.Event], None]
@@ -14,6 +15,19 @@ Emit = Callable[[events.Event], None]
 PROGRESS_SECONDS = 0.1
 _LONG_PREPARATION_SECONDS = 0.5
 _NOTICES_PER_BLOCK = 10
+_REASONS_PER_BLOCK = 5
+
+
+class Reasons:
+    """The first few different reasons of a block's invocations."""
+
+    def __init__(self) -> None:
+        self.first: list[str] = []
+
+    def add(self, reasons: list[str]) -> None:
+        for reason in reasons:
+            if reason not in self.first and len(self.first) <= _REASONS_PER_BLOCK:
+                self.first.append(reason if len(self.first) < _REASONS_PER_BLOCK else "and more")
 
 
 class Reporter:
@@ -23,6 +37,8 @@ class Reporter:
         self._began: dict[str, float] = {}
         self._preparing: dict[str, float] = {}
         self._cached: Counter[str] = Counter()
+        self._failed: Counter[str] = Counter()
+        self._reasons: dict[str, Reasons] = defaultdict(Reasons)
         self._outdated: dict[str, None] = {}
         self._flushed = 0.0
         self._notices: dict[str | None, set[str]] = defaultdict(set)
@@ -40,9 +56,11 @@ class Reporter:
         keys: list[str],
         state: Literal["running", "done", "cached"],
         seconds: float = 0.0,
+        reasons: Iterable[str] = (),
     ) -> None:
-        block = invocation.block
-        self._emit(events.Invocation(block=block, name=invocation.name, keys=keys, state=state, seconds=seconds))
+        block, name, reasons = invocation.block, invocation.name, list(map(encodable, reasons))
+        self._emit(events.Invocation(block=block, name=name, keys=keys, state=state, seconds=seconds, reasons=reasons))
+        self._reasons[block].add(reasons)
         self._cached[block] += state == "cached"
         is_first = block not in self._began
         self._began.setdefault(block, time.monotonic())
@@ -62,12 +80,25 @@ class Reporter:
             for block in list(self._outdated):
                 self._progress(block, "running")
 
-    def completed(self, block: str) -> None:
-        self._progress(block, "cached" if 0 < self._cached[block] == self._scheduler.total[block] else "done")
+    def failed(self, block: str) -> None:
+        self._failed[block] += 1
+        self._outdated[block] = None
+
+    def completed(self, block: PlannedBlock, is_partial: bool, is_whole: bool) -> None:
+        state: events.BlockState
+        if self._failed[block.id]:
+            state = "failed"
+        elif any(self._scheduler.abandoned[each] for each in (*block.context, block.id)) or not (
+            is_whole or self._scheduler.total[block.id]
+        ):
+            state = "stopped"
+        else:
+            state = "cached" if 0 < self._cached[block.id] == self._scheduler.total[block.id] else "done"
+        self._progress(block.id, state, is_partial)
 
     def halted(self, blocks: list[str], failed: Container[str | None]) -> None:
         for block in blocks:
-            if block in failed or block not in self._scheduler.complete:
+            if block not in self._scheduler.complete or (block in failed and not self._failed[block]):
                 self._progress(block, "failed" if block in failed else "stopped")
 
     def notice(self, message: str, block: str | None = None, prefix: str = "") -> None:
@@ -79,7 +110,7 @@ class Reporter:
         text = prefix + message if len(reported) <= _NOTICES_PER_BLOCK else "further warnings are in the logs"
         self._emit(events.Notice(message=encodable(text), block=block))
 
-    def _progress(self, block: str, state: events.BlockState) -> None:
+    def _progress(self, block: str, state: events.BlockState, is_partial: bool = False) -> None:
         self._outdated.pop(block, None)
         now = time.monotonic()
         self._emit(
@@ -89,7 +120,9 @@ class Reporter:
                 total=self._scheduler.total[block],
                 done=self._scheduler.done[block],
                 cached=self._cached[block],
-                failed=int(state == "failed"),
+                failed=self._failed[block] or int(state == "failed"),
                 seconds=now - self._began.get(block, now),
+                reasons=self._reasons[block].first,
+                partial=is_partial,
             )
         )

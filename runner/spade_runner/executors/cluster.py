@@ -16,7 +16,7 @@ from distributed import Client, KilledWorker
 
 from spade_runner import __version__
 from spade_runner.errors import RunError
-from spade_runner.executors import OutcomeHandler, cluster_node
+from spade_runner.executors import OutcomeHandler, StartHandler, cluster_node
 from spade_runner.executors.event_loop import EventLoop
 from spade_runner.jobs import Failed, Job, Outcome
 
@@ -39,6 +39,7 @@ class ClusterExecutor:
         jobs: int | None,
         folders: list[str],
         loop: EventLoop,
+        on_start: StartHandler,
         on_outcome: OutcomeHandler,
         notify: Callable[[str], None],
     ) -> None:
@@ -46,7 +47,7 @@ class ClusterExecutor:
         self._run_folder = folders[0]
         self._jobs = jobs
         self._loop = loop
-        self._on_outcome = on_outcome
+        self._on_start, self._on_outcome = on_start, on_outcome
         self._notify = notify
         self._client = _connect(address)
         self._futures: set[Any] = set()
@@ -75,13 +76,19 @@ class ClusterExecutor:
         return free if free >= self._batch else 0
 
     def submit(self, jobs: list[Job]) -> None:
+        if not jobs:
+            return
         # As bytes, a job is opaque: Dask would otherwise search it for tasks, and rebuild its tuples.
         payloads = [pickle.dumps(job) for job in jobs]
         keys = [f"spade-{self._client.id[-12:]}{next(self._numbers):08x}" for _ in jobs]
         futures = self._client.map(cluster_node.run, payloads, key=keys, version=__version__)
         self._futures.update(futures)
         for job, future in zip(jobs, futures, strict=True):
+            self._on_start(job)
             self._client.loop.add_callback(self._watch, job, future)
+
+    def stop_overdue(self) -> None:
+        """Each node does that itself, since only it knows when a job left the queue."""
 
     def close(self) -> None:
         """A node that does not answer notices later that its tasks were dropped, and stops them itself."""

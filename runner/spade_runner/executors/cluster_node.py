@@ -1,6 +1,7 @@
 """What runs inside a Dask worker: it passes jobs to a pool of our own workers, one pool for each run."""
 
 import asyncio
+import math
 import os
 import pickle
 import threading
@@ -57,13 +58,14 @@ async def stop(run_folder: str) -> None:
 
 
 def _execute(job: Job, is_needed: Callable[[], bool]) -> Outcome:
-    folder = None
+    folder, deadline = None, time.monotonic() + (job.timeout or math.inf)
     try:
         folder = fresh_folder(job)
         with _pool_of(job.run_folder) as pool:
-            return pool.call(execute, job, folder, is_needed=is_needed)
+            return pool.call(execute, job, folder, is_needed=lambda: is_needed() and time.monotonic() < deadline)
     except Exception as error:
-        return Failed.from_error(error, folder)
+        is_overdue = time.monotonic() >= deadline
+        return Failed.from_timeout(job, folder) if folder and is_overdue else Failed.from_error(error, folder)
 
 
 @contextmanager

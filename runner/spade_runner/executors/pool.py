@@ -27,11 +27,21 @@ _STOPPED = "the run was stopped"
 class Pool:
     """Starts a worker whenever none is idle. Safe to call from many threads."""
 
-    def __init__(self) -> None:
+    def __init__(self, cancel: threading.Event | None = None) -> None:
+        self._cancel = cancel or threading.Event()
         self._changed = threading.Condition()
         self._idle: list[Worker] = []
         self._in_use = 0
         self._closed = False
+
+    @property
+    def is_closed(self) -> bool:
+        return self._closed
+
+    def warm_up(self, *preloaded: str) -> None:
+        """Starts a worker ahead of need, which imports those modules meanwhile."""
+        with self._changed, suppress(OSError):  # The first call tries again.
+            self._idle.append(Worker(*preloaded))
 
     def call(
         self,
@@ -39,14 +49,14 @@ class Pool:
         *arguments: *_Parameters,
         is_needed: Callable[[], bool] = lambda: True,
     ) -> _Return:
-        """Raises `RunError`, with the call's processes ended, if the pool closes or `is_needed` turns false."""
+        """Raises `RunError`, with the call's processes ended, on a close, a cancel, or if `is_needed` turns false."""
         if not is_needed():
             raise RunError(_STOPPED)
         worker = self.acquire()
         try:
             worker.send(function, *arguments)
             while not worker.poll(_POLL_SECONDS):
-                if self._closed or not is_needed():
+                if self._closed or self._cancel.is_set() or not is_needed():
                     worker.stop()
                     raise RunError(_STOPPED)
             return cast(_Return, worker.receive())

@@ -1,5 +1,7 @@
 """A warm worker: it executes calls one at a time, and terminates the processes that they leave behind.
 
+A call has one reply, or one for each value if it is to a generator.
+
 It holds the reading end of a pipe that nobody writes to. However its parent ends, even by `kill -9`, that pipe closes.
 """
 
@@ -11,6 +13,7 @@ import threading
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
+from types import GeneratorType
 
 from spade_runner.errors import InternalError, RunError, describe, traceback_of
 from spade_runner.system import processes
@@ -30,10 +33,11 @@ def serve(channel: int, parent_pipe: int, preloaded: list[str]) -> None:
             function, arguments = connection.recv()
             try:
                 result = function(*arguments)
+                for reply in result if isinstance(result, GeneratorType) else [result]:
+                    connection.send(reply)
             except BaseException as error:  # A panic in Polars is no Exception.
                 traceback = traceback_of(error)
-                result = InternalError(describe(error), traceback) if traceback else RunError(describe(error))
-            connection.send(result)
+                connection.send(InternalError(describe(error), traceback) if traceback else RunError(describe(error)))
     processes.shut_down()
 
 

@@ -1,53 +1,60 @@
-"""The variables that a block is given, secrets among them. They are read where the block runs, and never sent."""
+"""The environment that a block starts in."""
 
 import functools
-import json
 import os
-import re
 
 from spade_runner.errors import RunError
-from spade_runner.jobs import JobTemplate
-
-_ALWAYS = re.compile(r"HOME|PATH|LANG|LANGUAGE|LC_\w+|TZ|LD_LIBRARY_PATH|R_LIBS(_USER|_SITE)?")
-_WITH_NETWORK = re.compile(
-    r"(AWS|AZURE|GOOGLE|GDRIVE|ONEDRIVE|DROPBOX|SFTP|WEBDAV|SSL_CERT)_\w+|\w+_CA_BUNDLE|(?i:(https?|ftp|all|no)_proxy)"
-)
+from spade_runner.invocation import conda, renv
+from spade_runner.invocation.variable_names import is_for_network, is_of_machine
+from spade_runner.jobs import Command, JobTemplate
 
 
-def block_environment(
-    template: JobTemplate, secrets: dict[str, str], cache_home: str, confined: bool
-) -> dict[str, str]:
-    return _inherited(template.network, confined) | {
-        "SPADE_BLOCK_MANIFEST": template.manifest,
-        "SPADE_SECRETS": json.dumps(secrets),
-        "XDG_CACHE_HOME": cache_home,
-    }
-
-
-def read_secrets(names: dict[str, str]) -> dict[str, str]:
-    return {logical: _read_secret(stored) for logical, stored in names.items()}
+def block_environment(template: JobTemplate, command: Command, confined: bool) -> dict[str, str]:
+    """Activation wins over inherited variables, and explicit ones over both."""
+    variables = _of_machine(confined) | template.variables.inherited
+    if command.prefix:
+        variables = _activated(command.prefix, frozenset(variables.items()))
+    if template.network:
+        variables = _for_network() | variables
+    elif "PROJ_NETWORK" in variables:
+        # conda-forge turns it on. A point whose grid cannot be fetched then becomes `inf`, and some tools exit with 0.
+        variables = variables | {"PROJ_NETWORK": "OFF"}
+    variables = command.variables | variables | template.variables.explicit
+    # The collection's own code and packages are found first, whatever else is on these paths.
+    if command.prefix and "PATH" in template.variables.explicit:
+        _lead(variables, "PATH", [f"{command.prefix}/bin"])
+    if own := command.variables.get("PYTHONPATH"):
+        _lead(variables, "PYTHONPATH", own.split(os.pathsep))
+    if libraries := renv.usable_libraries(command.collection, variables.get("PATH", os.defpath)):
+        _lead(variables, "R_LIBS", libraries)
+    return variables
 
 
 @functools.cache
-def _inherited(network: bool, confined: bool) -> dict[str, str]:
+def _of_machine(confined: bool) -> dict[str, str]:
     return {
-        name: value
-        for name, value in os.environ.items()
-        if _ALWAYS.fullmatch(name) or (network and _WITH_NETWORK.fullmatch(name)) or (name == "TMPDIR" and not confined)
+        name: value for name, value in os.environ.items() if is_of_machine(name) or (name == "TMPDIR" and not confined)
     }
 
 
 @functools.cache
-def _read_secret(stored: str) -> str:
-    variable = "SPADE_SECRET_" + re.sub(r"[^A-Z0-9]", "_", stored.upper())
-    if variable in os.environ:
-        return os.environ[variable]
-    import keyring.errors  # Slow to import, and seldom needed.
+def _for_network() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if is_for_network(name)}
 
-    try:
-        value = keyring.get_password("spade", stored)
-    except keyring.errors.KeyringError:
-        raise RunError(f"the secret {stored!r} is not set, and no keychain can be opened: set {variable}") from None
-    if value is None:
-        raise RunError(f"the secret {stored!r} is not set: set {variable}, or run `keyring set spade {stored}`")
-    return value
+
+@functools.cache
+def _activated(prefix: str, inherited: frozenset[tuple[str, str]]) -> dict[str, str]:
+    if not os.path.isdir(prefix):
+        raise RunError(f"{prefix} is neither an environment nor a link to one: remove it, or make it again")
+    variables = {"PATH": os.defpath} | dict(inherited)
+    if conda.is_prefix(prefix):
+        prefix = os.path.realpath(prefix)
+        _lead(variables, "PATH", [f"{prefix}/bin"])
+        return conda.activate(prefix, variables)
+    _lead(variables, "PATH", [f"{prefix}/bin"])
+    return variables | {"VIRTUAL_ENV": prefix}
+
+
+def _lead(variables: dict[str, str], name: str, folders: list[str]) -> None:
+    rest = variables[name].split(os.pathsep) if variables.get(name) else []
+    variables[name] = os.pathsep.join(dict.fromkeys([*folders, *rest]))

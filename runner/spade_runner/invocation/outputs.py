@@ -6,8 +6,10 @@ import shutil
 import stat
 from collections.abc import Callable, Iterator
 
+from spade_runner import limits
 from spade_runner.errors import RunError
-from spade_runner.jobs import EMPTY_FOLDER, Job, MapItem, StoredFile
+from spade_runner.jobs import EMPTY_FOLDER, Job, JobTemplate, MapItem, StoredFile
+from spade_runner.state.objects import deduplicate
 from spade_runner.system import files
 
 _KEPT = {"inputs", "outputs", "logs", "params.yaml", "invocation.yaml", "reduction.yaml"}
@@ -18,10 +20,8 @@ _FEWEST_FOR_THREADS = 8
 def collect_outputs(job: Job, folder: str) -> tuple[dict[str, list[StoredFile]], dict[str, list[MapItem]]]:
     """The files of each output, and the items of each expansion."""
     template = job.template
-    for name in template.outputs:
-        if not os.path.isdir(f"{folder}/outputs/{name}"):
-            raise RunError(f"the block ended without writing the folder outputs/{name}/")
-    collector = _OutputCollector(folder)
+    check_outputs(template, folder)
+    collector = _OutputCollector(job, folder)
     expansions = [name for name, kind in template.outputs.items() if kind == "expansion" and template.is_map]
     # Items come first: collecting an output replaces its links, and with them the evidence of where an item leads.
     staged = {file.path: file for listing in job.inputs.values() for file in listing} if expansions else {}
@@ -39,14 +39,18 @@ def collect_outputs(job: Job, folder: str) -> tuple[dict[str, list[StoredFile]],
     return outputs, items
 
 
+def check_outputs(template: JobTemplate, folder: str) -> None:
+    for name in template.outputs:
+        if not os.path.isdir(f"{folder}/outputs/{name}"):
+            raise RunError(f"the block ended without writing the folder outputs/{name}/")
+
+
 class _OutputCollector:
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
+    def __init__(self, job: Job, folder: str) -> None:
+        self._job, self._folder = job, folder
         self._collected: dict[str, StoredFile] = {}
 
     def collect_folder(self, top: str) -> list[StoredFile]:
-        if os.path.islink(top):
-            self._replace_with_copy(top)
         listing = list(self._walk(top))
         if len(listing) < _FEWEST_FOR_THREADS:
             return list(map(self._collect_entry, listing))
@@ -61,18 +65,20 @@ class _OutputCollector:
 
     def _walk(self, top: str) -> Iterator[tuple[str, str, bool]]:
         """The path and the name of each file and each empty folder, and whether it is a folder."""
-        names = sorted(os.listdir(top), reverse=True)
-        while names:
-            name = names.pop()
-            path = f"{top}/{name}"
-            if not os.path.isdir(path):
+        pending: list[tuple[str, tuple[str, ...]]] = [("", ())]
+        while pending:
+            name, followed = pending.pop()
+            path = f"{top}/{name}" if name else top
+            if name and not os.path.isdir(path):
                 yield path, name, False
                 continue
+            if name.count("/") >= limits.OUTPUT_DEPTH:
+                raise _too_deep(self._shown(top))
             if os.path.islink(path):
-                self._replace_with_copy(path)
+                followed = (*followed, self._replace_with_folder(path, followed))
             if children := sorted(os.listdir(path), reverse=True):
-                names += [f"{name}/{child}" for child in children]
-            else:
+                pending += [(f"{name}/{child}" if name else child, followed) for child in children]
+            elif name:
                 yield path, name, True
 
     def collect_file(self, path: str, name: str) -> StoredFile:
@@ -84,25 +90,33 @@ class _OutputCollector:
             status = os.lstat(path)
         if not stat.S_ISREG(status.st_mode):
             raise RunError(f"{self._shown(path)} is neither a file nor a folder")
+        if status.st_mode & self._job.umask:
+            os.chmod(path, status.st_mode & ~self._job.umask)
+            status = os.lstat(path)
         # File times are coarse. With this, even an immediate edit leaves a different one.
         os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns - _BACKDATE_NS))
-        self._collected[path] = StoredFile(
-            name, path, files.file_digest(path), status.st_size, os.stat(path).st_mtime_ns
-        )
+        digest = files.file_digest(path)
+        deduplicate(path, digest, status, self._job.store)
+        self._collected[path] = StoredFile(name, path, digest, status.st_size, os.stat(path).st_mtime_ns)
         return self._collected[path]
 
     def _replace_with_copy(self, path: str) -> None:
         """What a link leads to can change or vanish."""
-        source = os.path.realpath(path)
-        partial = f"{path}.partial-copy"
-        if os.path.isfile(source):
-            shutil.copy(source, partial)
-        elif os.path.isdir(source) and not files.is_within(path, source):
-            shutil.copytree(source, partial, copy_function=shutil.copy)
-        else:
+        if not os.path.isfile(path):
             raise RunError(f"{self._shown(path)} is a link that leads nowhere, or in a circle")
-        os.unlink(path)
-        os.rename(partial, path)
+        shutil.copy(path, partial := f"{path}.partial-copy")
+        os.replace(partial, path)
+
+    def _replace_with_folder(self, link: str, followed: tuple[str, ...]) -> str:
+        """It holds a link to each entry, to be replaced in turn. Returns where the link led."""
+        source = os.path.realpath(link)
+        if source in followed or files.is_within(link, source):
+            raise RunError(f"{self._shown(link)} is a link that leads in a circle")
+        os.unlink(link)
+        os.mkdir(link)
+        for name in os.listdir(source):
+            os.symlink(f"{source}/{name}", f"{link}/{name}")
+        return source
 
     def _shown(self, path: str) -> str:
         return os.path.relpath(path, self._folder)
@@ -141,11 +155,17 @@ def _items(folder: str, output: str, staged: dict[str, StoredFile], collector: _
             if real != parent and files.is_within(os.path.realpath(os.path.dirname(parent)), real):
                 raise RunError(f"the item {written!r} holds a link that leads in a circle")
             inside = "" if parent == top else f"{os.path.relpath(parent, top)}/"
+            if inside.count("/") > limits.OUTPUT_DEPTH:
+                raise _too_deep(f"the item {written!r}")
             listing += [file_at(f"{parent}/{name}", inside + name, written) for name in names]
             if inside and not children and not names:
                 listing.append(StoredFile(inside[:-1], real, EMPTY_FOLDER, 0, 0))
         items.append(MapItem(key, sorted(listing), True, values))
     return items
+
+
+def _too_deep(subject: str) -> RunError:
+    return RunError(f"{subject} has folders nested deeper than the limit of {limits.OUTPUT_DEPTH} levels")
 
 
 def _real_path(path: str, real_folder: Callable[[str], str]) -> str:

@@ -6,11 +6,13 @@ import shutil
 import subprocess
 import sys
 
-from spade_runner.jobs import Job
+from spade_runner.invocation import needed_paths
+from spade_runner.jobs import Command, Job
 from spade_runner.system import files
 
 _BASE = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
 _BASE += ["--unshare-pid", "--die-with-parent"]
+_APPARMOR_SWITCH = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns"
 
 
 @functools.cache
@@ -22,36 +24,72 @@ def works() -> bool:
     return subprocess.run(trial, capture_output=True, check=False).returncode == 0
 
 
-def confine(arguments: list[str], job: Job, collection: str, folder: str, cache_home: str) -> list[str]:
-    options = [*_BASE] if job.template.network else [*_BASE, "--unshare-net"]
-    for path in _hidden_by_private_tmp(arguments[0], collection, job.template.base):
-        options += ["--ro-bind", path, path]
-    for path in filter(None, map(_writable_for, job.template.named_paths)):
-        options += ["--bind", path, path]
-    # Later mounts cover earlier ones, so no argument can open the cache to writing.
-    options += ["--ro-bind", job.store, job.store, "--bind", folder, folder, "--bind", cache_home, cache_home]
+@functools.cache
+def why_unavailable() -> str | None:
+    if works():
+        return None
+    if sys.platform != "linux":
+        return "blocks run unconfined, since the sandbox needs Linux"
+    if not _bwrap():
+        return "bubblewrap is not installed, so blocks run unconfined"
+    if _apparmor_restricts():
+        return (
+            f"AppArmor keeps bubblewrap from starting, so blocks run unconfined: give {_bwrap()} a profile that allows "
+            "`userns`, or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
+        )
+    return "bubblewrap cannot start here, so blocks run unconfined"
+
+
+def confine(
+    arguments: list[str], job: Job, command: Command, variables: dict[str, str], folder: str, cache_home: str
+) -> list[str]:
+    template = job.template
+    options = [*_BASE] if template.network else [*_BASE, "--unshare-net"]
+    hidden = needed_paths.hidden_libraries(
+        arguments[0], command.collection, command.prefix, (template.base, job.store), tuple(variables.values())
+    )
+    for link, text in (hidden.links | needed_paths.hidden_links(template.named_paths)).items():
+        options += ["--symlink", text, link]
+    for path in hidden.paths:
+        options += ["--ro-bind-try", path, path]
+    if template.named_paths:
+        options += _named_mounts(template.named_paths, command, job.store)
+    options += ["--bind", folder, folder, "--bind", cache_home, cache_home]
     return [_bwrap(), *options, "--chdir", folder, "--", *arguments]
 
 
 @functools.cache
 def _bwrap() -> str:
-    return shutil.which("bwrap") or ""
+    return (shutil.which("bwrap") or "") if sys.platform == "linux" else ""
 
 
-@functools.cache
-def _hidden_by_private_tmp(program: str, collection: str, base: str) -> list[str]:
-    installation = os.path.dirname(os.path.dirname(os.path.realpath(program)))
-    needed = {collection, base, sys.prefix, sys.base_prefix, *os.get_exec_path(), os.environ.get("HOME", "")}
-    needed.add(os.path.realpath(f"{collection}/.venv"))
-    if not files.is_within(os.path.realpath(program), collection):
-        needed.add(installation)
-    hidden = sorted(path for path in needed if path.startswith("/tmp/") and os.path.isdir(path))
-    return [path for path in hidden if not any(path.startswith(f"{other}/") for other in hidden)]
+def _apparmor_restricts() -> bool:
+    try:
+        with open(_APPARMOR_SWITCH) as switch:
+            return switch.read().strip() == "1"
+    except OSError:
+        return False
 
 
-def _writable_for(path: str) -> str | None:
-    """A path that does not exist yet can be created only in its nearest folder."""
-    path = os.path.realpath(path)
+def _named_mounts(named: list[str], command: Command, store: str) -> list[str]:
+    """Later mounts cover earlier ones. So a folder around the code does not open it, and nothing opens the cache."""
+    code = [command.collection, *([os.path.realpath(command.prefix)] if command.prefix else [])]
+    writable = {path for each in named for path in _writable_for(each, code)}
+    mounts = {path: "--ro-bind" for path in code if any(files.is_within(path, other) for other in writable)}
+    mounts |= dict.fromkeys(writable, "--bind")
+    return [*(word for path in sorted(mounts) for word in (mounts[path], path, path)), "--ro-bind", store, store]
+
+
+def _writable_for(named: str, code: list[str]) -> list[str]:
+    path = os.path.realpath(named)
+    beside = []
+    if os.path.isfile(path):
+        # SQLite keeps its journal beside the file, and GDAL its `.aux.xml` beside the name that it was given.
+        folders = (os.path.dirname(path), os.path.realpath(os.path.dirname(named)))
+        beside = [folder for folder in folders if not any(files.is_within(folder, each) for each in code)]
+    # A path that does not exist yet can be created only in its nearest folder.
     while not os.path.exists(path):
         path = os.path.dirname(path)
-    return None if path == "/" or path.split("/")[1] in ("dev", "proc") else path
+    # A file that is mounted by itself cannot be replaced.
+    paths = beside if os.path.dirname(path) in set(beside) - {"/"} else [path, *beside]
+    return [each for each in paths if each != "/" and each.split("/")[1] not in ("dev", "proc")]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
 
-from spade_blocks.args.declarations import ArgDeclaration, PathSyntax
+from spade_blocks.args.declarations import ArgDeclaration, PathSyntax, WriteSyntax
 from spade_blocks.args.paths import is_relative_path
 from spade_blocks.args.placeholders import ItemValues, PlaceholderValues, uses_item
 from spade_blocks.args.substitution import substitute_args
@@ -52,3 +52,9 @@ def with_absolute_paths(args: dict[str, Any], declarations: Mapping[str, ArgDecl
         for name, path in paths.items()
         if isinstance(path, str) and is_relative_path(name, path)
     }
+
+
+def declared_destinations(block: PlannedBlock, args: Mapping[str, object]) -> list[str]:
+    """The values of the args that its manifest declares as paths to write to."""
+    values = (args.get(name) for name, each in block.declarations.items() if each.syntax in get_args(WriteSyntax))
+    return [value for value in values if value and isinstance(value, str)]

@@ -2,12 +2,30 @@
 
 import os
 import re
-import tomllib
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from spade_runner.errors import RunError
 from spade_runner.jobs import Command
+from spade_runner.preparation.project_files import project_names, python_name, python_needs
+
+
+class _Toolchain(NamedTuple):
+    project_file: str
+    build: str
+    sources: str
+    """A pattern for the paths, within the collection, whose change calls for a build."""
+
+
+_TOOLCHAINS = (
+    _Toolchain("Cargo.toml", "cargo build --release", r"(.*/)?(src/.*|build)\.rs|Cargo\.lock"),
+    _Toolchain("go.mod", "go build", r".*(?<!_test)\.go|go\.(mod|sum)"),
+    _Toolchain("package.json", "bun build --compile", r".*(?<!\.test)\.[cm]?[jt]s|package\.json"),
+)
+_NOT_SOURCES = {"node_modules", "target", "tests", "examples", "results"}
 
 
 class BlockCollection(NamedTuple):
@@ -20,34 +38,57 @@ class BlockCollection(NamedTuple):
 
 
 def find_collection(folder: Path) -> BlockCollection:
-    project = _read_table(folder / "pyproject.toml", "project")
-    cargo = _read_table(folder / "Cargo.toml", "package")
     # An installed collection is `<name>/<version>/`.
-    names = [cargo.get("name"), project.get("name"), *_other_names(folder), folder.name, folder.parent.name]
-    for name in filter(None, names):
-        for path in (folder / str(name), folder / "target" / "release" / str(name)):
+    for name in filter(None, [*project_names(folder), folder.name, folder.parent.name]):
+        for path in (folder / name, folder / "target" / "release" / name):
             if path.is_file() and os.access(path, os.X_OK):
                 return BlockCollection(folder, "executable", name, path)
     if (folder / "pyproject.toml").is_file():
-        needs_packages = project.get("dependencies") or "dependencies" in project.get("dynamic", [])
-        has_environment = bool(needs_packages) or (folder / ".venv" / "bin" / "python").exists()
-        return BlockCollection(folder, "python", str(project.get("name", folder.name)), None, has_environment)
+        needs = python_needs(folder)
+        has_environment = (
+            needs.packages
+            or (folder / ".venv" / "bin" / "python").exists()
+            or not needs.accepts(".".join(map(str, sys.version_info[:3])))
+        )
+        return BlockCollection(folder, "python", python_name(folder), None, has_environment)
     return BlockCollection(folder, "r" if (folder / "R").is_dir() else "manifests")
 
 
 def find_command(collection: BlockCollection, entry: str) -> Command:
     folder = collection.folder
+    prefix = str(folder / ".venv") if collection.has_environment or os.path.lexists(folder / ".venv") else None
     if collection.kind == "executable":
-        return Command(str(collection.executable), [entry], str(folder), {})
+        return Command(str(collection.executable), [entry], str(folder), {}, prefix)
     if collection.kind == "python":
-        return _python_command(collection, entry)
+        return _python_command(collection, entry, prefix)
     if collection.kind == "r":
-        return Command("Rscript", [_existing(folder / _r_script(entry))], str(folder), {})
-    if (folder / "Cargo.toml").is_file():
-        raise RunError(f"the collection is not built: run `cargo build --release` in {folder}")
+        return Command("Rscript", [_existing(folder / _r_script(entry))], str(folder), {}, prefix)
+    if toolchain := _toolchain(folder):
+        raise RunError(f"the collection is not built: run `{toolchain.build}` in {folder}")
     raise RunError(
         f"nothing to execute in {folder}: a collection needs an executable named after it, a pyproject.toml or R/"
     )
+
+
+def is_unbuilt(folder: Path) -> bool:
+    """Whether it holds the source of a compiled collection, and nothing to execute."""
+    try:
+        return _toolchain(folder) is not None and find_collection(folder).kind == "manifests"
+    except (RunError, OSError):
+        return False
+
+
+def build_notice(collection: BlockCollection) -> str | None:
+    """Says so if its executable is older than its source."""
+    folder, executable = collection.folder, collection.executable
+    # Installing copies the files in any order.
+    is_installed = executable == folder / folder.parent.name and re.match(r"v?\d+\.\d", folder.name)
+    if executable is None or is_installed or not (toolchain := _toolchain(folder)):
+        return None
+    changed, source = max(_source_times(folder, toolchain), default=(0, ""))
+    if changed <= executable.stat().st_mtime_ns:
+        return None
+    return f"{executable.relative_to(folder)} is older than {source}: run `{toolchain.build}` in {folder}"
 
 
 def entry_files(collection: BlockCollection, entry: str) -> list[str]:
@@ -73,7 +114,7 @@ def _module(collection: BlockCollection, entry: str) -> str:
     return entry if "." in entry else f"{collection.name.replace('-', '_')}.{entry}"
 
 
-def _python_command(collection: BlockCollection, entry: str) -> Command:
+def _python_command(collection: BlockCollection, entry: str, prefix: str | None) -> Command:
     folder = collection.folder
     arguments = [_existing(folder / entry)] if entry.endswith(".py") else ["-m", _module(collection, entry)]
     variables = {
@@ -83,7 +124,7 @@ def _python_command(collection: BlockCollection, entry: str) -> Command:
         "PYTHONUNBUFFERED": "1",
     }
     interpreter = str(folder / ".venv" / "bin" / "python") if collection.has_environment else None
-    return Command(interpreter, arguments, str(folder), variables)
+    return Command(interpreter, arguments, str(folder), variables, prefix)
 
 
 def _existing(script: Path) -> str:
@@ -92,19 +133,15 @@ def _existing(script: Path) -> str:
     return str(script)
 
 
-def _other_names(folder: Path) -> list[str]:
-    names = []
-    for file, pattern in (("go.mod", r"(?m)^module\s+(\S+)"), ("package.json", r'"name"\s*:\s*"([^"]+)"')):
-        if (folder / file).is_file() and (found := re.search(pattern, (folder / file).read_text("utf-8", "replace"))):
-            names.append(found[1].rpartition("/")[2])
-    return names
+def _toolchain(folder: Path) -> _Toolchain | None:
+    return next((each for each in _TOOLCHAINS if os.path.isfile(f"{folder}/{each.project_file}")), None)
 
 
-def _read_table(path: Path, name: str) -> dict[str, Any]:
-    try:
-        table = tomllib.loads(path.read_text("utf-8")).get(name, {}) if path.is_file() else {}
-    except ValueError as error:
-        raise RunError(f"{path} is not valid TOML: {error}") from None
-    if not isinstance(table, dict):
-        raise RunError(f"`{name}` in {path} must be a table")
-    return table
+def _source_times(collection: Path, toolchain: _Toolchain) -> Iterator[tuple[int, str]]:
+    for folder, children, names in os.walk(collection):
+        children[:] = (child for child in children if child[0] != "." and child not in _NOT_SOURCES)
+        for name in names:
+            source = f"{folder}/{name}".removeprefix(f"{collection}/")
+            if name[0] != "." and re.fullmatch(toolchain.sources, source):
+                with suppress(OSError):
+                    yield (collection / source).stat().st_mtime_ns, source

@@ -12,8 +12,8 @@ from spade_blocks.args.paths import is_url
 from spade_blocks.args.placeholders import uses_item
 from spade_runner import bundled
 from spade_runner.errors import RunError
-from spade_runner.preparation import fingerprints
 from spade_runner.preparation.commands import BlockCollection, find_collection, find_command
+from spade_runner.preparation.sources import Sources, bundled_sources, named_paths, named_sources
 from spade_runner.system import files
 
 
@@ -36,12 +36,15 @@ def offline_key(
 
 
 def local_sources(name: str, args: dict[str, Any], base: Path, is_bundled: bool) -> str | None:
-    if not is_bundled:
-        paths = fingerprints.named_paths(args)
-        if uses_item(paths):
-            return None  # Which files those are shows only in a run.
-        return fingerprints.named_sources(paths, []).digest if paths else ""
-    return "" if names_url(args) else bundled.source_fingerprint(name, args, base)
+    if is_bundled:
+        return sources_digest(Sources([]) if names_url(args) else bundled_sources(name, args, base))
+    paths = named_paths(args)
+    # Which files an item names shows only in a run.
+    return None if uses_item(paths) else sources_digest(named_sources(paths, [], base))
+
+
+def sources_digest(sources: Sources) -> str | None:
+    return None if sources.why_uncached else sources.fingerprint.digest
 
 
 def names_url(args: dict[str, Any]) -> bool:
@@ -58,9 +61,3 @@ def own_collection(name: str, manifest: Path, entrypoint: str | None) -> BlockCo
     except RunError:
         return None if bundled.has_block(name) else BlockCollection(folder, "manifests")
     return collection
-
-
-def not_code(home: Path, pipeline: str) -> list[str]:
-    """A pipeline may live inside a collection. Editing or running it does not change the blocks."""
-    pipeline_files = [home / f"{pipeline}{kind}.{ending}" for kind in ("", ".spade") for ending in ("yaml", "yml")]
-    return [str(path) for path in (home / "results", *pipeline_files)]

@@ -1,10 +1,10 @@
-"""Makes the job template of each block of a run."""
+"""Makes the job template of each block of a run, and lists what its results depend on."""
 
 import logging
-import threading
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from spade_blocks.args.placeholders import uses_item
 from spade_blocks.conventions.yaml_text import yaml_text
@@ -13,26 +13,38 @@ from spade_runner.errors import RunError
 from spade_runner.executors.pool import Pool
 from spade_runner.jobs import Command, JobTemplate
 from spade_runner.plan import Plan, PlannedBlock
-from spade_runner.preparation import fingerprints, offline_keys
-from spade_runner.preparation.arguments import ArgResolver, with_absolute_paths
-from spade_runner.preparation.commands import BlockCollection, find_collection, find_command
+from spade_runner.preparation import offline_keys
+from spade_runner.preparation.arguments import ArgResolver, declared_destinations, with_absolute_paths
+from spade_runner.preparation.code import bundled_digest
+from spade_runner.preparation.collections import Collections
+from spade_runner.preparation.commands import find_command
+from spade_runner.preparation.legacy_keys import legacy_template_key
+from spade_runner.preparation.sources import Sources, bundled_sources, named_paths, named_sources, named_urls
+from spade_runner.preparation.variables import keyed_variables, passed_variables
+from spade_runner.state.dependencies import Dependencies, Fingerprint, dependencies_digest
 from spade_runner.system import files
 
 _log = logging.getLogger(__name__)
 
 
+class PreparedBlock(NamedTuple):
+    template: JobTemplate
+    dependencies: Dependencies
+    digest: str
+    """Of the dependencies. It is the block's share of each cache key."""
+    sources: Sources
+    why_uncached: str | None
+    legacy_key: str | None
+
+
 class Preparer:
     def __init__(self, plan: Plan, args: ArgResolver, pool: Pool, notify: Callable[[str, str], None]) -> None:
         """`notify` takes a message and a block, from any thread."""
-        self._plan = plan
-        self._args = args
-        self._pool = pool
-        self._notify = notify
-        self._collections: dict[Path, BlockCollection] = {}
+        self._plan, self._args, self._pool, self._notify = plan, args, pool, notify
+        self._collections = Collections(plan, pool, notify)
         self._commands: dict[str, Command | None] = {}
-        self._code: dict[Path, str] = {}
         self._offline_keys: dict[str, str | None] = {}
-        self._locks = {bundled.FOLDER: threading.Lock()}
+        self._destinations: set[str] = set()
 
     @property
     def collection_folders(self) -> list[str]:
@@ -40,11 +52,7 @@ class Preparer:
 
     def locate(self, block: PlannedBlock) -> None:
         """Quick, so that a block with nothing to execute is refused before any other has run."""
-        folder = block.manifest.parent.parent
-        if folder not in self._collections:
-            self._collections[folder] = find_collection(folder.resolve())
-        collection = self._collections[folder]
-        self._locks.setdefault(collection.folder, threading.Lock())
+        collection = self._collections.of(block)
         try:
             self._commands[block.id] = find_command(collection, block.entrypoint or block.manifest.stem)
         except RunError:
@@ -52,89 +60,94 @@ class Preparer:
                 raise
             self._commands[block.id] = None
             if not collection.folder.is_relative_to(bundled.FOLDER):
+                folder = block.manifest.parent.parent
                 self._notify(f"{folder} has nothing to execute, so the bundled {block.name} runs instead", block.id)
 
-    def prepare(self, block: PlannedBlock, args: dict[str, Any]) -> JobTemplate:
+    def prepare(self, block: PlannedBlock, args: dict[str, Any]) -> PreparedBlock:
         """May install packages and ask servers. Call it once the block is ready: earlier ones may write its sources."""
-        command = self._commands[block.id]
-        base = self._plan.folder.resolve()
+        command, base, options = self._commands[block.id], self._plan.folder.resolve(), self._plan.options
         args = with_absolute_paths(args, block.declarations, base) if command else args
-        paths = fingerprints.named_paths(args) if command else []
-        urls = fingerprints.named_urls(args) if block.network else []
-        code = self._prepared_code(block, self._collections[block.manifest.parent.parent] if command else None)
-        if command is None:
-            sources = self._pool.call(fingerprints.bundled_sources, block.name, args, base)
-        elif paths or urls:
-            sources = self._pool.call(fingerprints.named_sources, paths, urls)
-        else:
-            sources = fingerprints.SourceDigest("", [])
-        if block.id not in self._offline_keys:
-            self._set_offline_key(block, code if command else "", sources)
-        params = yaml_text(args)
-        outputs = {name: output.type for name, output in block.outputs.items()}
-        identity = [block.name, block.version, block.kind, block.entrypoint, outputs, block.secrets]
-        key = files.digest_of(identity, code, files.file_digest(str(block.manifest)), params, sources.digest)
-        _log.debug(
-            "%s is %s: command %s, code %.12s, sources %.12s", block.id, block.name, command, code, sources.digest
+        paths = named_paths(args) if command else []
+        urls = named_urls(args) if block.network else []
+        self._destinations.update(
+            os.path.normpath(base / path) for path in (*paths, *declared_destinations(block, args))
         )
-        return JobTemplate(
+        variables = passed_variables(block, options)
+        ready = self._collections.make_ready(block, command) if command else None
+        if command is None:
+            sources = self._pool.call(bundled_sources, block.name, args, base)
+        else:
+            watched = sorted({*paths, *named_paths({"": variables.explicit.get("PYTHONPATH", "").split(os.pathsep)})})
+            sources = self._pool.call(named_sources, watched, urls, base) if watched or urls else Sources([])
+        if block.id not in self._offline_keys:
+            self._set_offline_key(block, ready.code.digest if ready else "", sources)
+        why_uncached = "its packages must be installed" if ready and not ready.is_installed else sources.why_uncached
+        template = JobTemplate(
+            block=block.id,
             name=block.name,
             command=command,
             manifest=str(block.manifest.resolve()),
             base=str(base),
-            params=params,
-            outputs=outputs,
+            params=yaml_text(args),
+            outputs={name: output.type for name, output in block.outputs.items()},
             is_map=block.kind == "map",
             network=block.network,
             secrets=block.secrets,
+            variables=variables,
             named_paths=paths,
-            absent_paths=sources.absent_paths,
-            key=None if sources.digest is None else key,
+            absent_paths=list(sources.absent_paths),
+            is_cacheable=why_uncached is None,
+            witness=ready.witness if ready else "",
         )
+        keyed = keyed_variables(block, options) if ready else _variables_of_bundled_blocks()
+        dependencies: Dependencies = {
+            "block": self._identity(block, template),
+            "arg": _hashed(args),
+            "source": sources.fingerprint,
+            "variable": _hashed(keyed),
+        }
+        if ready:
+            dependencies |= {"code": ready.code.files, "package": ready.code.packages, "program": ready.programs}
+        digests = ", ".join(f"{kind} {each.digest:.12}" for kind, each in dependencies.items())
+        _log.debug("%s is %s: command %s, %s", block.id, block.name, command, digests)
+        legacy_code = ready.legacy_digest if ready and not urls else None
+        legacy_key = legacy_code and legacy_template_key(block, template, legacy_code, keyed)
+        return PreparedBlock(
+            template, dependencies, dependencies_digest(dependencies), sources, why_uncached, legacy_key
+        )
+
+    def recheck_code(self) -> tuple[list[str], list[Path]]:
+        return self._collections.recheck(self._destinations)
 
     def latest_key(self, block: PlannedBlock) -> str | None:
         """Under which to note a prepared block's outputs. None for one that an editor computes by itself."""
-        is_needed = self._commands[block.id] or offline_keys.names_url(self._args.of_block(block))
+        is_needed = self._commands.get(block.id) or offline_keys.names_url(self._args.of_block(block))
         return self._offline_keys.get(block.id) if is_needed else None
 
-    def edited_collections(self) -> set[str]:
-        """Those whose code is no longer what the templates say, so that some results may be of the newer code."""
-        used = {each.folder: each for each in self._collections.values() if each.folder in self._code}
-        return {
-            str(folder)
-            for folder, collection in used.items()
-            if fingerprints.code_digest(collection, self._not_code()) != self._code[folder]
-        }
+    def _identity(self, block: PlannedBlock, template: JobTemplate) -> Fingerprint:
+        declared = [block.version, block.kind, block.entrypoint, template.outputs, files.file_digest(template.manifest)]
+        parts: dict[str, object] = {"its type": block.name, "its manifest": declared, "`secrets`": block.secrets}
+        if template.command:
+            return _hashed(parts | {"the use of the sandbox": self._plan.options.sandbox})
+        return _hashed(parts | {"spade-lsp or a library of it": bundled_digest()})
 
-    def _set_offline_key(self, block: PlannedBlock, code: str, sources: fingerprints.SourceDigest) -> None:
-        base, args, local = self._plan.folder.resolve(), self._args.of_block(block), sources.digest
+    def _set_offline_key(self, block: PlannedBlock, code: str, sources: Sources) -> None:
+        base, args = self._plan.folder.resolve(), self._args.of_block(block)
         args = with_absolute_paths(args, block.declarations, base) if code else args
-        if uses_item(args) or offline_keys.names_url(args) or (block.network and fingerprints.named_urls(args)):
+        if uses_item(args) or offline_keys.names_url(args) or (block.network and named_urls(args)):
             local = self._pool.call(offline_keys.local_sources, block.name, args, base, not code)
+        else:
+            local = offline_keys.sources_digest(sources)
         inputs = {port: (wire.block, wire.output) for port, wire in block.inputs.items()}
         self._offline_keys[block.id] = offline_keys.offline_key(
             block.name, block.manifest, code, args, local, inputs, block.depends_on, self._offline_keys
         )
 
-    def _prepared_code(self, block: PlannedBlock, collection: BlockCollection | None) -> str:
-        folder = collection.folder if collection else bundled.FOLDER
-        with self._locks[folder]:
-            if folder not in self._code:
-                if collection and collection.has_environment:
-                    self._install(block, folder)
-                self._code[folder] = (
-                    fingerprints.code_digest(collection, self._not_code())
-                    if collection
-                    else fingerprints.bundled_digest()
-                )
-            return self._code[folder]
 
-    def _install(self, block: PlannedBlock, folder: Path) -> None:
-        from spade_runner.preparation import python_environment
+def _hashed(values: Mapping[str, object]) -> Fingerprint:
+    return Fingerprint.of({name: files.digest_of(value)[:32] for name, value in values.items()})
 
-        if python_environment.needs_sync(folder):
-            self._notify(f"installing the packages of {folder} into its .venv", block.id)
-            self._pool.call(python_environment.sync, folder)
 
-    def _not_code(self) -> list[str]:
-        return [str(self._plan.out.resolve()), *offline_keys.not_code(self._plan.folder.resolve(), self._plan.name)]
+def _variables_of_bundled_blocks() -> dict[str, str]:
+    """They run in our own environment, where SQL can ask for the local time."""
+    return {"TZ": os.environ["TZ"]} if "TZ" in os.environ else {}

@@ -1,8 +1,9 @@
 """What each invocation is given: items, broadcasts, gathered collections, and its indices. No I/O."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from spade_blocks.args.placeholders import ItemValues
 from spade_blocks.conventions.yaml_text import yaml_text
@@ -19,6 +20,7 @@ class InvocationInputs(NamedTuple):
     keys: list[str]
     """Of the enclosing items."""
     gathered_keys: list[str]
+    umask: int
 
 
 class Dataflow:
@@ -26,24 +28,77 @@ class Dataflow:
         self._blocks = {block.id: block for block in blocks}
         self._results: dict[InvocationId, Result] = {}
         self._expansions: dict[InvocationId, list[MapItem]] = {}
+        self._labels: dict[InvocationId, list[str]] = {}
+        self._partial: set[InvocationId] = set()
+        self.partial_blocks: set[str] = set()
+        self._blocks_with_gaps = {
+            block.id for block in blocks if any(self._blocks[each].only_item is not None for each in block.context)
+        }
 
-    def record(self, invocation: InvocationId, result: Result) -> None:
+    def record(self, invocation: InvocationId, result: Result) -> Sequence[int]:
+        """Returns the indices of a map's items to run."""
+        if self.supply(invocation) == "partial":
+            self._partial.add(invocation)
+            self.partial_blocks.add(invocation.block)
         self._results[invocation] = result
         if result.items:
             self._expansions[invocation] = result.expansion
+            self._labels[invocation] = _labels(result.expansion)
+        if (key := self._blocks[invocation.block].only_item) is None:
+            return range(len(result.expansion))
+        return [index for index, item in enumerate(result.expansion) if item.key == key]
+
+    def record_gap(self, invocation: InvocationId) -> None:
+        """It will give no result."""
+        self._blocks_with_gaps.add(invocation.block)
+
+    def is_partial(self, invocation: InvocationId) -> bool:
+        return invocation in self._partial
+
+    def is_whole(self, block: PlannedBlock) -> bool:
+        """Whether a complete block has a result for every item, each made of all that it should be."""
+        lacking = self._blocks_with_gaps | self.partial_blocks
+        return block.id not in lacking and lacking.isdisjoint(block.context)
+
+    def supply(self, invocation: InvocationId) -> Literal["whole", "partial", "missing"]:
+        """How much a ready invocation has of what it depends on. Only a reduce can lack a part."""
+        if not self._blocks_with_gaps:
+            return "whole"
+        block, indices = self._blocks[invocation.block], invocation.indices
+        sources = [*block.depends_on, block.closes] if block.closes else block.depends_on
+        depths = {source: len(self._blocks[source].context) for source in sources}
+        needs = [InvocationId(source, indices[:depth]) for source, depth in depths.items() if depth <= len(indices)]
+        if not all(need in self._results for need in needs):
+            return "missing"
+        if block.closes:
+            gathered = self._gathered(block, indices)
+            if len(gathered) < len(self._expansions[InvocationId(block.closes, indices)]):
+                return "partial" if gathered else "missing"
+            needs += [InvocationId(each, (*indices, at)) for each in self._gathered_sources(block) for at in gathered]
+        return "whole" if self._partial.isdisjoint(needs) else "partial"
 
     def inputs_of(self, invocation: InvocationId) -> InvocationInputs:
         block, indices = self._blocks[invocation.block], invocation.indices
-        inputs, ports = {}, {}
+        gathered = self._gathered(block, indices) if block.closes else []
+        inputs, ports, umask = {}, {}, 0
         for name, wire in block.inputs.items():
-            kind, inputs[name] = self._input(wire, block, indices)
+            kind, inputs[name], results = self._input(wire, block, indices, gathered)
             ports[name] = {"type": kind, "format": self._blocks[wire.block].outputs[wire.output].format or ""}
+            for result in results:
+                umask |= result.umask
+        if block.context:  # The item's key and values may be private too.
+            umask |= self._results[InvocationId(block.context[-1], indices[:-1])].umask
         metadata_files = {"invocation.yaml": self._describe(block, indices, ports)}
-        gathered = []
+        items = self._expansions[InvocationId(block.closes, indices)] if block.closes else []
         if block.closes:
-            gathered = self._expansions[InvocationId(block.closes, indices)]
-            metadata_files["reduction.yaml"] = _describe_reduction(self._blocks[block.closes], gathered)
-        return InvocationInputs(inputs, metadata_files, self.keys(invocation), [item.key for item in gathered])
+            metadata_files["reduction.yaml"] = _describe_reduction(self._blocks[block.closes], indices, items, gathered)
+        gathered_keys = [items[index].key for index in gathered]
+        return InvocationInputs(inputs, metadata_files, self.keys(invocation), gathered_keys, umask)
+
+    def labels(self, invocation: InvocationId) -> tuple[str, ...]:
+        """As `keys`, but no two items of an expansion share one."""
+        indices, context = invocation.indices, self._blocks[invocation.block].context
+        return tuple(self._labels[InvocationId(map_id, indices[:at])][indices[at]] for at, map_id in enumerate(context))
 
     def keys(self, invocation: InvocationId) -> list[str]:
         block, indices = self._blocks[invocation.block], invocation.indices
@@ -55,17 +110,26 @@ class Dataflow:
         return ItemValues(items[index].key, items[index].values)
 
     def results(self, block: PlannedBlock) -> Iterator[tuple[list[str], InvocationId, Result]]:
-        """Those of a complete block in item order, each with its item's number at every level."""
+        """Those that a complete block has, in item order, each with its item's number at every level."""
         positions: list[tuple[list[str], Indices]] = [([], ())]
         for map_id in block.context:
             positions = [
                 ([*numbers, number], (*indices, index))
                 for numbers, indices in positions
-                for index, number in enumerate(_numbers(len(self._expansions[InvocationId(map_id, indices)])))
+                for index, number in enumerate(_numbers(len(self._expansions.get(InvocationId(map_id, indices), ()))))
             ]
         for numbers, indices in positions:
-            invocation = InvocationId(block.id, indices)
-            yield numbers, invocation, self._results[invocation]
+            if result := self._results.get(invocation := InvocationId(block.id, indices)):
+                yield numbers, invocation, result
+
+    def _gathered_sources(self, reduce: PlannedBlock) -> list[str]:
+        return [source for source in reduce.depends_on if len(self._blocks[source].context) > len(reduce.context)]
+
+    def _gathered(self, reduce: PlannedBlock, indices: Indices) -> list[int]:
+        """The items that every input has, so that the numbers in two inputs stay in step."""
+        sources = self._gathered_sources(reduce)
+        items = range(len(self._expansions[InvocationId(reduce.closes or "", indices)]))
+        return [at for at in items if all(InvocationId(source, (*indices, at)) in self._results for source in sources)]
 
     def _levels(self, block: PlannedBlock, indices: Indices) -> Iterator[tuple[PlannedBlock, list[MapItem], int]]:
         for depth, map_id in enumerate(block.context):
@@ -75,30 +139,38 @@ class Dataflow:
         return yaml_text(
             {
                 "block": {"id": block.name, "version": block.version},
-                "invocation_id": ".".join([block.uuid, *map(str, indices)]),
+                "invocation_id": _instance_id(block, indices),
                 "inputs": ports,
                 "map_context": [
-                    {"map_block": map_.name, "map_id": map_.uuid, **_entry(items[at], at), "count": len(items)}
-                    for map_, items, at in self._levels(block, indices)
+                    {
+                        "map_block": map_.name,
+                        "map_id": _instance_id(map_, indices[:depth]),
+                        **_entry(items[at], at),
+                        "count": len(items),
+                    }
+                    for depth, (map_, items, at) in enumerate(self._levels(block, indices))
                 ],
             }
         )
 
-    def _input(self, wire: PlannedInput, block: PlannedBlock, indices: Indices) -> tuple[str, list[StoredFile]]:
+    def _input(
+        self, wire: PlannedInput, block: PlannedBlock, indices: Indices, gathered: list[int]
+    ) -> tuple[str, list[StoredFile], list[Result]]:
+        """Its type, its files, and the results that they come from."""
         source = self._blocks[wire.block]
         kind = source.outputs[wire.output].type
         depth = len(source.context)
         if block.closes and depth > len(indices):
-            count = len(self._expansions[InvocationId(block.closes, indices)])
-            results = (self._results[InvocationId(source.id, (*indices, index))] for index in range(count))
-            return "collection", gather([MapItem("", r.outputs[wire.output], kind == "directory") for r in results])
+            results = [self._results[InvocationId(source.id, (*indices, index))] for index in gathered]
+            items = [MapItem("", result.outputs[wire.output], kind == "directory") for result in results]
+            return "collection", gather(items), results
         result = self._results[InvocationId(source.id, indices[:depth])]
         if wire.output not in result.items:
-            return kind, result.outputs[wire.output]
+            return kind, result.outputs[wire.output], [result]
         if source.id == block.closes:
-            return "collection", gather(result.items[wire.output])
+            return "collection", gather([result.items[wire.output][index] for index in gathered]), [result]
         item = result.items[wire.output][indices[depth]]
-        return "directory" if item.is_directory else "file", item.files
+        return "directory" if item.is_directory else "file", item.files, [result]
 
 
 def gather(items: list[MapItem]) -> list[StoredFile]:
@@ -129,9 +201,28 @@ def _shared_stem(files: list[StoredFile]) -> str | None:
     return stem if all(entry == stem or entry.startswith(f"{stem}.") for entry in entries) else None
 
 
-def _describe_reduction(closed: PlannedBlock, items: list[MapItem]) -> str:
-    entries = [{"ordinal": index + 1, **_entry(item, index)} for index, item in enumerate(items)]
-    return yaml_text({"closes": closed.name, "map_id": closed.uuid, "items": entries})
+def _describe_reduction(closed: PlannedBlock, indices: Indices, items: list[MapItem], gathered: list[int]) -> str:
+    entries = [{"ordinal": ordinal, **_entry(items[at], at)} for ordinal, at in enumerate(gathered, 1)]
+    reduction = {"closes": closed.name, "map_id": _instance_id(closed, indices), "items": entries}
+    return yaml_text(reduction | ({"partial": True} if len(gathered) < len(items) else {}))
+
+
+def _instance_id(block: PlannedBlock, indices: Indices) -> str:
+    return ".".join([block.uuid, *map(str, indices)])
+
+
+def _labels(items: list[MapItem]) -> list[str]:
+    """`a`, and `a #2` for the next item with that key."""
+    seen: Counter[str] = Counter()
+    labels = []
+    for item in items:
+        label = item.key
+        while seen[label]:
+            seen[item.key] += 1
+            label = f"{item.key} #{seen[item.key]}"
+        seen[label] = 1
+        labels.append(label)
+    return labels
 
 
 def _entry(item: MapItem, index: int) -> dict[str, object]:

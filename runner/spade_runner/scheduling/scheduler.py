@@ -23,7 +23,7 @@ class InvocationId(NamedTuple):
 
 
 class Scheduler:
-    """Call `take` for work, and `finish` when it is done.
+    """Call `take` for work, and then `finish`, or `abandon` if it gives no result.
 
     An invocation waits for others, named by block and indices. With one index too few, such a name stands for all the
     block's invocations in one fan-out, which is what a reduce waits for.
@@ -32,6 +32,7 @@ class Scheduler:
     def __init__(self, blocks: Sequence[PlannedBlock]) -> None:
         self.total: Counter[str] = Counter()
         self.done: Counter[str] = Counter()
+        self.abandoned: Counter[str] = Counter()
         self.complete: set[str] = set()
         self._blocks = {block.id: block for block in blocks}
         self._position = {block.id: position for position, block in enumerate(blocks)}
@@ -56,25 +57,33 @@ class Scheduler:
         """Makes it ready, or ready again."""
         heapq.heappush(self._ready, (invocation.indices, self._position[invocation.block], invocation))
 
-    def finish(self, invocation: InvocationId, items: int = 0) -> list[str]:
-        """Takes the length of a map's expansion, and returns the blocks that now have nothing left to do."""
+    def finish(self, invocation: InvocationId, items: Sequence[int] = ()) -> list[str]:
+        """Takes the indices of a map's items to run, and returns the blocks that now have nothing left to do."""
+        self.done[invocation.block] += 1
+        return self._end(invocation, items)
+
+    def abandon(self, invocation: InvocationId) -> list[str]:
+        """What waits for it becomes ready all the same, to be abandoned in turn or to do without."""
+        self.abandoned[invocation.block] += 1
+        return self._end(invocation, ())
+
+    def _end(self, invocation: InvocationId, items: Sequence[int]) -> list[str]:
         block = self._blocks[invocation.block]
         if block.kind == "map":
             self._expand(invocation, items)
-        self.done[block.id] += 1
         self._release(invocation)
         if invocation.indices:
             self._count_down(InvocationId(block.id, invocation.indices[:-1]), 1)
         return self._completed_from(block)
 
-    def _expand(self, invocation: InvocationId, items: int) -> None:
+    def _expand(self, invocation: InvocationId, items: Sequence[int]) -> None:
         members = self._members[invocation.block]
-        self._count(members, items)
+        self._count(members, len(items))
         for block in members:
             fan_out = InvocationId(block.id, invocation.indices)
-            self._left_in_fan_out[fan_out] = items
+            self._left_in_fan_out[fan_out] = len(items)
             self._count_down(fan_out, 0)
-            for index in range(items):
+            for index in items:
                 self._create(block, (*invocation.indices, index))
 
     def _count(self, blocks: list[PlannedBlock], times: int) -> None:
@@ -119,7 +128,7 @@ class Scheduler:
         candidates = [block]
         for candidate in candidates:
             total_is_final = not candidate.context or candidate.context[-1] in self.complete
-            if total_is_final and self.done[candidate.id] == self.total[candidate.id]:
+            if total_is_final and self.done[candidate.id] + self.abandoned[candidate.id] == self.total[candidate.id]:
                 self.complete.add(candidate.id)
                 completed.append(candidate.id)
                 candidates += self._members.get(candidate.id, [])

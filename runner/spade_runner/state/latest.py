@@ -1,8 +1,11 @@
 """Where the latest outputs of users' blocks and remote sources are, for an editor, which cannot compute them."""
 
+import functools
 import json
+import operator
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from spade_runner.jobs import EMPTY_FOLDER, MapItem, Result, StoredFile
@@ -39,7 +42,15 @@ def write_latest(store: str, key: str, results: LatestResults) -> None:
         for keys, result in results.items()
     ]
     os.makedirs(f"{store}/{layout.LATEST}", exist_ok=True)
-    files.write_atomically(f"{store}/{layout.LATEST}/{key}", json.dumps(rows))
+    umask = functools.reduce(operator.or_, (result.umask for result in results.values()), 0)
+    files.write_atomically(f"{store}/{layout.LATEST}/{key}", json.dumps(rows), umask)
+
+
+def remove_dead_notes(store: str) -> None:
+    for note in Path(store, layout.LATEST).glob("*"):
+        with suppress(OSError, ValueError, TypeError):
+            if not all(os.path.isdir(store + folder) for _, folder, *_ in json.loads(note.read_bytes())):
+                note.unlink()
 
 
 def read_latest(folder: Path, key: str) -> LatestResults:

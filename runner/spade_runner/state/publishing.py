@@ -10,44 +10,57 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock
-
 from spade_runner.jobs import EMPTY_FOLDER, StoredFile
+from spade_runner.state.layout import RESULTS_STATE
 from spade_runner.system import files
-
-_PRIVATE = ".spade-results"
 
 PublishedFiles = dict[str, list[tuple[str, int, int]]]
 """For each name, the digest, size and time of every version of ours that may be there."""
 
 
 def publish(destination: Path, results: list[StoredFile]) -> list[Path]:
-    """Returns where the user's files went, if any were in the way."""
-    private = destination.parent / _PRIVATE
-    private.mkdir(parents=True, exist_ok=True)
+    """Hold the results folder's lock. Returns where the user's files went, if any were in the way."""
+    private = destination.parent / RESULTS_STATE
     index_path = private / f"{destination.name}.json"
     wanted: PublishedFiles = {file.name: [(file.digest, file.size, file.mtime_ns)] for file in results}
-    with FileLock(private / "lock"):
-        earlier = _read_index(index_path)
-        # Written first, so that a run killed midway leaves no file that the next one takes for the user's.
-        either = {name: sorted({*earlier.get(name, []), *wanted.get(name, [])}) for name in earlier | wanted}
-        if either != earlier:
-            files.write_atomically(str(index_path), json.dumps(either))
-        for name in sorted(earlier.keys() - wanted.keys(), reverse=True):
-            _remove_published(destination, name, earlier[name])
-        kept = []
-        for file in results:
-            target = destination / file.name
-            found = _digest_at(target, either[file.name])
-            if found == file.digest:
-                continue
-            is_ours = found != EMPTY_FOLDER and any(found == digest for digest, _, _ in either[file.name])
-            if os.path.lexists(target) and not is_ours:
-                kept.append(_move_aside(destination, file.name))
-            _copy_into_place(file, target, private / "partial")
-        if either != wanted:
-            files.write_atomically(str(index_path), json.dumps(wanted))
+    earlier = _read_index(index_path)
+    # Written first, so that a run killed midway leaves no file that the next one takes for the user's.
+    either = {name: sorted({*earlier.get(name, []), *wanted.get(name, [])}) for name in earlier | wanted}
+    if either != earlier:
+        files.write_atomically(str(index_path), json.dumps(either))
+    for name in sorted(earlier.keys() - wanted.keys(), reverse=True):
+        _remove_published(destination, name, earlier[name])
+    kept = []
+    for file in results:
+        target = destination / file.name
+        found = _digest_at(target, either[file.name])
+        if found == file.digest:
+            if found != EMPTY_FOLDER and (mode := target.stat().st_mode) & (umask := _umask_of(file)):
+                target.chmod(mode & ~umask)
+            continue
+        is_ours = found != EMPTY_FOLDER and any(found == digest for digest, _, _ in either[file.name])
+        if os.path.lexists(target) and not is_ours:
+            kept.append(_move_aside(destination, file.name))
+        _copy_into_place(file, target, private / "partial")
+    if either != wanted:
+        files.write_atomically(str(index_path), json.dumps(wanted))
     return kept
+
+
+def withdraw(destination: Path) -> None:
+    """Removes what runs put there, and the folder if that leaves it empty."""
+    publish(destination, [])
+    (destination.parent / RESULTS_STATE / f"{destination.name}.json").unlink(missing_ok=True)
+    with suppress(OSError):
+        destination.rmdir()
+
+
+def published_names(out: Path) -> list[str]:
+    return sorted(index.stem for index in (out / RESULTS_STATE).glob("*.json"))
+
+
+def _umask_of(file: StoredFile) -> int:
+    return files.umask_for(os.stat(file.path).st_mode)
 
 
 def _read_index(path: Path) -> PublishedFiles:
@@ -97,9 +110,11 @@ def _copy_into_place(file: StoredFile, target: Path, partial: Path) -> None:
         return
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
+        partial.unlink(missing_ok=True)
+        partial.touch(0o666 & ~_umask_of(file))
         shutil.copyfile(file.path, partial)
         if os.access(file.path, os.X_OK):
-            partial.chmod(partial.stat().st_mode | 0o111)
+            partial.chmod(partial.stat().st_mode | 0o111 & ~_umask_of(file))
         os.utime(partial, ns=(file.mtime_ns, file.mtime_ns))
         partial.replace(target)
     except OSError as error:

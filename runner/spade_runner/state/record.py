@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from spade_runner.errors import RunError
 from spade_runner.jobs import EMPTY_FOLDER, MapItem, Result, StoredFile
@@ -11,7 +11,16 @@ from spade_runner.state.layout import RECORD
 from spade_runner.system import files
 
 
-def write_record(result: Result, inputs: dict[str, list[StoredFile]]) -> None:
+class Making(NamedTuple):
+    """How a result came about. The records of release 5dfabc9 do not say, and get the defaults."""
+
+    block: str = ""
+    seconds: float = 0.0
+    witness: str = ""
+    is_reusable: bool = True
+
+
+def write_record(result: Result, inputs: dict[str, list[StoredFile]], making: Making) -> None:
     """A map's item that is one of its inputs is recorded as such, since the next run may find that input elsewhere."""
     staged = {file.path: [name, index] for name in inputs for index, file in enumerate(inputs[name])}
 
@@ -25,15 +34,23 @@ def write_record(result: Result, inputs: dict[str, list[StoredFile]]) -> None:
 
     outputs = {name: encode(listing) for name, listing in result.outputs.items()}
     items = {name: [[i.key, encode(i.files), *i[2:]] for i in each] for name, each in result.items.items()}
-    files.write(f"{result.folder}/{RECORD}", json.dumps([outputs, items, result.warnings, result.has_logs]))
+    fields = [outputs, items, result.warnings, result.has_logs, result.umask, *making]
+    files.write(f"{result.folder}/{RECORD}", json.dumps(fields))
 
 
-def read_record(folder: str, inputs: dict[str, list[StoredFile]]) -> Result | None:
-    """None if the record, or any file that it lists, is not as it was left."""
+def read_making(folder: str) -> Making | None:
+    try:
+        return Making(*_load(folder)[5:])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def read_record(folder: str, inputs: dict[str, list[StoredFile]] | None) -> tuple[Result, Making] | None:
+    """None if the record, or any file that it lists, is not as it was left. Without inputs, it leaves out items."""
 
     def decode(rows: list[list[Any]]) -> list[StoredFile]:
         listing = [
-            inputs[row[1]][row[2]]._replace(name=row[0])
+            (inputs or {})[row[1]][row[2]]._replace(name=row[0])
             if len(row) == 3
             else StoredFile(row[0], folder + row[1], *row[2:])
             for row in rows
@@ -43,16 +60,21 @@ def read_record(folder: str, inputs: dict[str, list[StoredFile]]) -> Result | No
         return listing
 
     try:
-        with open(f"{folder}/{RECORD}", "rb") as stream:
-            outputs, items, warnings, has_logs = json.load(stream)
+        outputs, items, warnings, has_logs, *rest = _load(folder)
         outputs = {name: decode(rows) for name, rows in outputs.items()}
         items = {
-            name: [MapItem(key, decode(rows), *rest) for key, rows, *rest in _with_values(each, folder, name)]
+            name: [MapItem(key, decode(rows), *more) for key, rows, *more in _with_values(each, folder, name)]
             for name, each in items.items()
+            if inputs is not None
         }
+        return Result(folder, outputs, items, warnings, has_logs, *rest[:1]), Making(*rest[1:])
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RunError):
         return None
-    return Result(folder, outputs, items, warnings, has_logs)
+
+
+def _load(folder: str) -> Any:
+    with open(f"{folder}/{RECORD}", "rb", buffering=0) as stream:
+        return json.loads(stream.read())
 
 
 def _with_values(items: list[list[Any]], folder: str, output: str) -> list[list[Any]]:

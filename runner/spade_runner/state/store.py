@@ -1,51 +1,52 @@
-"""The life of `.spade/`: a folder for each run, the pruning of old ones, and `clean`."""
+"""The life of `.spade/`: a folder for each run, and `clean`."""
 
 import os
 import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
-
 from spade_runner.errors import RunError
 from spade_runner.state import layout
+from spade_runner.state.journal import Journal, RunIdentity
 from spade_runner.system import files
-
-_LOCK = ".lock"
-_PRUNED = ".swept"
+from spade_runner.system.locks import is_locked, locked
 
 
 class Store(NamedTuple):
     folder: str
     run_folder: str
+    identity: RunIdentity
+    journal: Journal
+
+
+def store_folder(pipeline_folder: Path) -> Path:
+    return (pipeline_folder / layout.ROOT).resolve() / f"v{layout.FORMAT}"
 
 
 @contextmanager
-def open_store(pipeline_folder: Path, pipeline: str) -> Iterator[Store]:
-    """Locks a new run folder against other runs and `clean`."""
+def open_store(pipeline_folder: Path, name: str, file: str | None) -> Iterator[Store]:
+    """Locks a new run folder against eviction and `clean`."""
     (pipeline_folder / layout.ROOT).mkdir(exist_ok=True)
-    root = (pipeline_folder / layout.ROOT).resolve()
-    folder = root / f"v{layout.FORMAT}"
-    runs = folder / layout.RUNS / (pipeline.replace("/", "_").strip(".") or "pipeline")
-    with FileLock(root / _LOCK):
-        for earlier in runs.glob("*/"):
-            if not (earlier / _PRUNED).exists() and not _is_running(earlier):
-                _prune(earlier)
-        if not (root / ".gitignore").exists():
-            files.write_atomically(str(root / ".gitignore"), "*\n")
-        for part in (layout.CACHE, layout.PREVIEWS):
-            (folder / part).mkdir(parents=True, exist_ok=True)
-        run_folder = runs / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
-        run_folder.mkdir(parents=True)
-        running = FileLock(run_folder / _LOCK)
-        running.acquire()
-    try:
-        yield Store(str(folder), str(run_folder))
-    finally:
-        running.release()
+    folder = store_folder(pipeline_folder)
+    runs = folder / layout.RUNS / (name.replace("/", "_").strip(".") or "pipeline")
+    with ExitStack() as stack:
+        with locked(folder.parent / layout.LOCK):
+            if not (folder.parent / ".gitignore").exists():
+                files.write_atomically(str(folder.parent / ".gitignore"), "*\n")
+            for part in (layout.KEYS, layout.OBJECTS):
+                (folder / part).mkdir(parents=True, exist_ok=True)
+            run_folder = runs / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
+            runs.mkdir(parents=True, exist_ok=True)
+            if not (runs / layout.LEGACY_RUNS).exists():
+                files.write_atomically(str(runs / layout.LEGACY_RUNS), "\n".join(os.listdir(runs)))
+            run_folder.mkdir()
+            stack.enter_context(locked(run_folder / layout.LOCK))
+            identity = RunIdentity.of(pipeline_folder, name, file)
+            journal = stack.enter_context(closing(Journal(str(folder), str(run_folder), identity)))
+        yield Store(str(folder), str(run_folder), identity, journal)
 
 
 def clean(pipeline_folder: Path) -> int:
@@ -56,39 +57,23 @@ def clean(pipeline_folder: Path) -> int:
     root = pipeline_folder / layout.ROOT
     if not root.is_dir():
         return 0
-    with FileLock(root / _LOCK):
+    with locked(root / layout.LOCK):
         stores = [folder for folder in root.iterdir() if re.fullmatch(r"v\d+", folder.name)]
-        if any(_is_running(run.parent) for store in stores for run in store.glob(f"{layout.RUNS}/*/*/{_LOCK}")):
+        if any(is_running(run) for store in stores for run in store.glob(f"{layout.RUNS}/*/*")):
             raise RunError(f"a pipeline is running in {pipeline_folder}: wait for it, or cancel it")
-        freed = sum(map(_disk_use, stores))
+        freed = sum(map(disk_use, stores))
         for store in stores:
             files.remove(str(store))
-        if set(os.listdir(root)) <= {_LOCK, ".gitignore"} and not root.is_symlink():
+        if all(name.startswith((layout.LOCK, ".gitignore")) for name in os.listdir(root)) and not root.is_symlink():
             files.remove(str(root))
     return freed
 
 
-def _is_running(run_folder: Path) -> bool:
-    try:
-        with FileLock(run_folder / _LOCK, blocking=False):
-            return False
-    except Timeout:
-        return True
+def is_running(run_folder: Path) -> bool:
+    """For a run that may be just starting, hold the lock of `.spade/` to ask."""
+    has_lock = any(os.path.exists(run_folder / name) for name in (layout.JOURNAL, layout.LOCK))
+    return has_lock and is_locked(run_folder / layout.LOCK)
 
 
-def _prune(run_folder: Path) -> None:
-    """Keeps only what the cache can use: not failed, stopped or always-run work."""
-    # A lost cluster worker may still be writing here. What cannot be removed is tried again by the next run.
-    with suppress(OSError):
-        for entry in os.scandir(run_folder):
-            if entry.is_symlink() or not os.path.exists(f"{entry.path}/{layout.RECORD}"):
-                files.remove(entry.path)
-        if os.listdir(run_folder):
-            (run_folder / _PRUNED).touch()
-        else:
-            run_folder.rmdir()
-
-
-def _disk_use(top: Path) -> int:
-    paths = (os.path.join(folder, name) for folder, folders, names in os.walk(top) for name in folders + names)
-    return sum(os.lstat(path).st_blocks * 512 for path in paths)
+def disk_use(top: Path) -> int:
+    return sum({status.st_ino: status.st_blocks * 512 for status in files.walk_statuses(str(top))}.values())

@@ -1,10 +1,13 @@
 """Small file operations that several parts share."""
 
+import functools
 import hashlib
 import json
 import os
 import shutil
 import stat
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 _CHUNK = 2**18
 
@@ -22,9 +25,9 @@ def file_digest(path: str) -> str:
     return digest.hexdigest()
 
 
-def write(path: str, text: str) -> None:
+def write(path: str, text: str, umask: int = 0) -> None:
     # `open` makes twice the system calls, and each invocation writes several small files.
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666 & ~umask)
     try:
         data = text.encode()
         while data:
@@ -33,10 +36,10 @@ def write(path: str, text: str) -> None:
         os.close(descriptor)
 
 
-def write_atomically(path: str, text: str) -> None:
+def write_atomically(path: str, text: str, umask: int = 0) -> None:
     partial = f"{path}.{os.urandom(4).hex()}"
     try:
-        write(partial, text)
+        write(partial, text, umask)
         os.replace(partial, path)
     except OSError:
         remove(partial)
@@ -44,25 +47,64 @@ def write_atomically(path: str, text: str) -> None:
 
 
 def remove(path: str) -> None:
-    """Removes whatever is there, even folders that a block left read-only. Follows no link."""
+    """Removes whatever is there, even folders that a block left read-only or nested very deep. Follows no link."""
     if os.path.islink(path) or os.path.isfile(path):
         os.unlink(path)
     elif os.path.isdir(path):
         try:
             shutil.rmtree(path)
-        except PermissionError:
-            _make_writable(path)
+        except (OSError, RecursionError):
+            _flatten(path)
             shutil.rmtree(path)
     elif os.path.lexists(path):
         os.unlink(path)
 
 
-def _make_writable(top: str) -> None:
+def _flatten(top: str) -> None:
+    """Makes every folder a writable child of `top`."""
     os.chmod(top, stat.S_IRWXU)
-    for folder, children, _ in os.walk(top):
-        for child in children:
-            if not os.path.islink(path := os.path.join(folder, child)):
-                os.chmod(path, stat.S_IRWXU)
+    pending = [top]
+    while pending:
+        for entry in list(os.scandir(pending.pop())):
+            if entry.is_dir(follow_symlinks=False):
+                os.chmod(entry, stat.S_IRWXU)
+                pending.append(f"{top}/{os.urandom(8).hex()}")
+                os.rename(entry, pending[-1])
+
+
+def walk_statuses(top: str) -> Iterator[os.stat_result]:
+    """Of a folder and of all in it that can be reached. Follows no link."""
+    pending = [top]
+    while pending:
+        with suppress(OSError):
+            yield (status := os.lstat(path := pending.pop()))
+            if stat.S_ISDIR(status.st_mode):
+                pending += [f"{path}/{name}" for name in os.listdir(path)]
+
+
+def stamp(status: os.stat_result) -> tuple[int, ...]:
+    """It never returns to an earlier value, since no program can set a ctime."""
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def link_finder() -> Callable[[str], tuple[int, ...]]:
+    @functools.cache
+    def links_on(path: str) -> tuple[int, ...]:
+        """When each link on the way to an existing file was made. One that is switched and switched back is new."""
+        if (parent := os.path.dirname(path)) == path:
+            return ()
+        try:
+            target, made = os.readlink(path), os.lstat(path).st_ctime_ns
+        except OSError:
+            return links_on(parent)
+        return (*links_on(parent), made, *links_on(os.path.join(parent, target)))
+
+    return links_on
+
+
+def umask_for(mode: int) -> int:
+    """What keeps a copy from those who cannot read a file of that mode."""
+    return (0 if mode & stat.S_IRGRP else stat.S_IRWXG) | (0 if mode & stat.S_IROTH else stat.S_IRWXO)
 
 
 def is_within(path: str, folder: str) -> bool:

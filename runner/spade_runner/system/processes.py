@@ -17,6 +17,7 @@ WORKER_ID_VARIABLE = "SPADE_WORKER"
 """Identifies a worker's descendants after their parents have exited."""
 
 _PR_SET_CHILD_SUBREAPER = 36
+_FIRST_PAUSE_SECONDS = 0.00005
 _GRACE_SECONDS = 1.0
 _TIMEOUT_SECONDS = 10.0
 
@@ -107,12 +108,13 @@ def _live_descendants(worker_id: str, worker_pid: int | None) -> "set[psutil.Pro
 
 def _has_children(wait_seconds: float = 0.0) -> bool:
     """Reaps those that have ended. A sandbox's own first process takes a moment to follow it."""
-    deadline = time.monotonic() + wait_seconds
+    deadline, pause = time.monotonic() + wait_seconds, _FIRST_PAUSE_SECONDS
     try:
         while True:
             if not os.waitpid(-1, os.WNOHANG)[0]:
                 if time.monotonic() >= deadline:
                     return True
-                time.sleep(0.0005)
+                time.sleep(pause)
+                pause *= 1.5
     except ChildProcessError:
         return False

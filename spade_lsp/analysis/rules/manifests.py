@@ -9,8 +9,8 @@ from spade_lsp.analysis.rewriting import change_to
 from spade_lsp.analysis.rules import syntax
 from spade_lsp.analysis.wording import code, listing, suggestion
 from spade_lsp.catalog.block_type import BlockType, Problem
-from spade_lsp.catalog.manifest import Manifest
-from spade_lsp.syntax.nodes import Pair, ScalarNode, fields_of, scalar_at, value_at
+from spade_lsp.catalog.manifest import Manifest, is_variable_name
+from spade_lsp.syntax.nodes import Node, Pair, ScalarNode, SequenceNode, fields_of, items_of, scalar_at, value_at
 
 INVALID_MANIFEST = Rule(
     "invalid-manifest",
@@ -24,6 +24,11 @@ UNKNOWN_SYNTAX = Rule(
     "warning",
     "A manifest's `syntax` is not one of those that an arg can have, is on an input that is no `string`, or "
     "has `fields` that cannot be read. It is ignored. Fix: the nearest syntax.",
+)
+INVALID_ENV = Rule(
+    "invalid-env",
+    "warning",
+    "A manifest's `env` is not a list, or has an entry that is not the name of a variable. That part is ignored.",
 )
 
 MISSING_PORT = {"map": "output of type `expansion`", "reduce": "input of type `collection`"}
@@ -44,9 +49,20 @@ def check(block_type: BlockType, missing_entry: str | None) -> Iterator[Diagnost
         yield INVALID_MANIFEST.at(fields["kind"].value, f"a {manifest.kind} needs an {MISSING_PORT[manifest.kind]}")
     if manifest:
         yield from _check_syntax(manifest, fields_of(value_at(fields, "inputs")))
+    yield from _check_env(value_at(fields, "env"))
     if missing_entry:
         place = scalar_at(fields, "entrypoint") or block_type.locate("id")
         yield INVALID_MANIFEST.at(place, f"the collection has no {code(missing_entry)} for this block to start")
+
+
+def _check_env(written: Node | None) -> Iterator[Diagnostic]:
+    if written and isinstance(written.resolved, SequenceNode):
+        for entry in items_of(written):
+            name = entry.resolved
+            if name.is_null or not (isinstance(name, ScalarNode) and is_variable_name(name.text)):
+                yield INVALID_ENV.at(entry, "this is ignored, since `env` takes only names, such as `MODEL_HOME`")
+    elif written and not written.is_null:
+        yield INVALID_ENV.at(written, "`env` is ignored; it must be a list of names, such as `[MODEL_HOME]`")
 
 
 def _check_syntax(manifest: Manifest, written: dict[str, Pair]) -> Iterator[Diagnostic]:

@@ -1,4 +1,4 @@
-"""Code actions: quick fixes, fix-all and refactorings."""
+"""Code actions: quick fixes, fix-all, refactorings, and running a failed item."""
 
 from collections.abc import Iterator
 
@@ -13,12 +13,14 @@ from spade_lsp.ide.refactoring import make_explicit, use_short_codes
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument
 from spade_lsp.server.features.diagnostics import convert
+from spade_lsp.server.messages import RUN
 from spade_lsp.syntax.differences import edits_between
 from spade_lsp.workspace.checking import Checker
 from spade_lsp.workspace.lockfiles import LockfileError, bind
 
 _BIND_CODES = "spade.bindCodes"
 _MOST_DIAGNOSTICS = 20
+_MOST_ITEMS = 10
 
 
 def register(server: Server) -> None:
@@ -39,6 +41,7 @@ def code_actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeA
     actions: list[types.CodeAction] = []
     if is_wanted(CodeActionKind.QuickFix):
         actions += _quick_fixes(ls, document, analysis, start, end)
+        actions += _item_runs(ls, document, analysis, start, end)
     if is_wanted(CodeActionKind.RefactorRewrite):
         actions += _refactorings(document, analysis, start, end)
     # An editor asks on each move of the cursor, which is too often to try every fix in the file.
@@ -93,6 +96,23 @@ def _quick_fixes(
                 action.diagnostics = [convert(server, document, diagnostic)]
                 action.is_preferred = (find is fixes_for and fix is fixes[0]) or None
                 yield action
+
+
+def _item_runs(
+    server: Server, document: OpenDocument, analysis: CheckedAnalysis, start: int, end: int
+) -> Iterator[types.CodeAction]:
+    run, source = document.last_run, document.source
+    if run is None or document.uri in server.running:
+        return
+    from spade_lsp.run_model.failures import item_name  # Slow to import.
+
+    for block in analysis.blocks_between(source.line_start(start), source.line_end(end)):
+        for keys in run.failed_items(block)[:_MOST_ITEMS]:
+            title = f"Run only item {item_name(keys)}, up to {block.label}"
+            arguments = [document.uri, {**run.arguments, "until": block.label, "items": list(keys)}]
+            yield types.CodeAction(
+                title, CodeActionKind.QuickFix, command=types.Command(title, RUN, arguments=arguments)
+            )
 
 
 def _refactorings(

@@ -68,15 +68,16 @@ def _hover(server: Server, document: OpenDocument, found: Hover | None) -> types
 
 
 def _tables(analysis: Analysis, document: OpenDocument, block: Block) -> Iterator[str]:
-    """What the last run gave, and the preview unless that says the same."""
-    outputs = document.last_run.outputs(analysis, block) if document.last_run else None
-    if not (previews := output_tables(analysis, block)) and not outputs:
+    """What the last run gave and why it ran, and the preview unless that says the same."""
+    run = document.last_run
+    progress, outputs = (run.progress(analysis, block), run.outputs(analysis, block)) if run else (None, None)
+    if not (previews := output_tables(analysis, block)) and not progress:
         return
-    from spade_lsp.run_model.hover import describe_outputs, describe_preview, repeats_run  # Slow to import.
+    from spade_lsp.run_model.hover import describe_preview, describe_run, repeats_run  # Slow to import.
 
     yield from (describe_preview(each) for each in previews if not (outputs and repeats_run(each, outputs)))
-    if outputs:
-        yield describe_outputs(outputs, bool(block.context))
+    if run and progress and (outputs or progress.reasons):
+        yield describe_run(run.state, progress, outputs, bool(block.context))
 
 
 def _inlay_hints(server: Server, document: OpenDocument, start: int, end: int) -> list[types.InlayHint]:
@@ -98,9 +99,9 @@ def _states(server: Server, document: OpenDocument, analysis: Analysis, block: B
     if facts := analysis.snapshot.blocks.get(block.label) if keeps_sizes else analysis.facts_of(block):
         yield size_label(facts)
     if document.last_run and (progress := document.last_run.progress(analysis, block)):
-        from spade_lsp.run_model.wording import block_state
+        from spade_lsp.run_model.editor_wording import block_state
 
-        yield block_state(progress)
+        yield block_state(document.last_run.state, progress)
 
 
 def _markdown(text: str) -> types.MarkupContent:

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
@@ -12,13 +15,15 @@ from spade_lsp.analysis.model import Analysis
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument
 
+if TYPE_CHECKING:
+    from spade_runner.events import Failure
+
 _SOURCE = "spade"
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
     "warning": types.DiagnosticSeverity.Warning,
     "hint": types.DiagnosticSeverity.Hint,
 }
-_TAIL_LINES = 8
 _START = types.Range(types.Position(0, 0), types.Position(0, 0))
 
 
@@ -48,24 +53,37 @@ def convert(server: Server, document: OpenDocument, diagnostic: Diagnostic) -> t
 
 
 def _failures(server: Server, document: OpenDocument, analysis: Analysis) -> Iterator[types.Diagnostic]:
-    for block, failure in document.last_run.failures(analysis) if document.last_run else ():
-        from spade_lsp.run_model.wording import failure_details, failure_headline
+    """One for each block, however many of its items failed."""
+    for block, pairs in groupby(document.last_run.failures(analysis) if document.last_run else (), itemgetter(0)):
+        from spade_lsp.run_model.failures import FAILURES_DESCRIBED, describe_failures, item_name
 
-        names = ["stderr.log", "stdout.log"] if failure.stdout_tail else ["stderr.log"]
-        logs = [failure.logs / name for name in names] if failure.logs else []
+        group = [failure for _, failure in pairs]
+        related = [
+            types.DiagnosticRelatedInformation(
+                types.Location(server.uri_of(path), _START),
+                f"item {item_name(failure.keys)}: {title}" if failure.keys and len(group) > 1 else title,
+            )
+            for failure in group[:FAILURES_DESCRIBED]
+            for path, title in _files_of(failure)
+        ]
         yield types.Diagnostic(
             range=document.positions.range(block.head),
-            # The cause comes first, since editors show one line until asked for more.
-            message="\n".join([failure_headline(failure), *failure_details(failure, _TAIL_LINES)]),
+            message=describe_failures(group),
             severity=types.DiagnosticSeverity.Error,
             code="run-failed",
             code_description=_documentation("run-failed"),
             source=_SOURCE,
-            related_information=[
-                types.DiagnosticRelatedInformation(types.Location(server.uri_of(log), _START), f"the whole {log.stem}")
-                for log in logs
-            ],
+            related_information=related,
         )
+
+
+def _files_of(failure: "Failure") -> Iterator[tuple[Path, str]]:
+    if failure.logs:
+        yield failure.logs / "stderr.log", "the whole stderr"
+    if failure.logs and failure.stdout_tail:
+        yield failure.logs / "stdout.log", "the whole stdout"
+    if failure.repeat:
+        yield failure.repeat, "the script that repeats it"
 
 
 @cache

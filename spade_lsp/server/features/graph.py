@@ -90,9 +90,11 @@ def _problems(analysis: CheckedAnalysis) -> dict[Block, list[messages.GraphProbl
 
 
 def _run(document: OpenDocument, analysis: Analysis, block: Block) -> messages.GraphRunState | None:
-    progress = document.last_run and document.last_run.progress(analysis, block)
-    if not progress:
+    run = document.last_run
+    if not run or not (progress := run.progress(analysis, block)):
         return None
-    from spade_lsp.run_model.wording import block_state
+    from spade_lsp.run_model.editor_wording import block_state
 
-    return messages.GraphRunState(progress.state, block_state(progress))
+    outputs = run.outputs(analysis, block)
+    is_partial = progress.partial or bool(outputs and outputs.partial)
+    return messages.GraphRunState(progress.state, block_state(run.state, progress), is_partial)

@@ -5,20 +5,18 @@ import asyncio
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from spade_blocks.args.placeholders import as_text
-from spade_lsp.analysis.params import Overrides
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument, path_of
 from spade_lsp.server.features.graph import SHOW_GRAPH
-from spade_lsp.server.messages import RunCommandResult
+from spade_lsp.server.messages import RUN, RunCommandResult
 from spade_lsp.workspace.disk import NotText, read_source, stamp, why_unreadable
 
-_RUN, _CANCEL = "spade.run", "spade.cancel"
+_CANCEL = "spade.cancel"
 
 
 def register(server: Server) -> None:
     server.feature(types.TEXT_DOCUMENT_CODE_LENS)(code_lenses)
-    server.command(_RUN)(run)
+    server.command(RUN)(run)
     server.command(_CANCEL)(cancel)
 
 
@@ -43,27 +41,28 @@ def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens
         ]
     if not ls.is_trusted:
         return [show_graph]
-    until = [lens(block.entry.start, "Run up to here", _RUN, {"until": block.label}) for block in blocks]
-    return [lens(top, "Run", _RUN), show_graph, *until]
+    until = [lens(block.entry.start, "Run up to here", RUN, {"until": block.label}) for block in blocks]
+    return [lens(top, "Run", RUN), show_graph, *until]
 
 
 async def run(ls: Server, params: types.ExecuteCommandParams) -> RunCommandResult:
     # Imported here because checking needs none of it, and the server starts sooner without.
+    from spade_lsp.server.runs.request import read_request
     from spade_lsp.server.runs.session import RunSession
     from spade_lsp.workspace.planning import CannotRun
 
-    given, until, overrides = _run_arguments(params)
-    uri = ls.canonical_uri(given)
+    request = read_request(params.arguments)
+    uri = ls.canonical_uri(request.uri)
     try:
         document = ls.documents.get(uri) or _from_disk(ls, uri)
         if document.kind != "pipeline":
             raise CannotRun("it is not a Spade pipeline")
-        session = RunSession(ls, document, until, overrides)
+        session = RunSession(ls, document, request)
     except (CannotRun, OSError, NotText) as error:
         ls.show_message(
             types.MessageType.Error, f"Not started: {error if isinstance(error, CannotRun) else why_unreadable(error)}."
         )
-        return RunCommandResult("refused", None, None)
+        return RunCommandResult("refused", None, None, False)
     try:
         # Cancelling the request must not abandon the runner, which has yet to stop its blocks and say so.
         return await asyncio.shield(ls.in_background(session.complete(params.work_done_token)))
@@ -81,17 +80,6 @@ async def cancel(ls: Server, params: types.ExecuteCommandParams) -> None:
             raise JsonRpcInvalidParams(f"{_CANCEL} takes a document's URI, or nothing.")
     for each in cancels:
         each.set()
-
-
-def _run_arguments(params: types.ExecuteCommandParams) -> tuple[str, str | None, Overrides]:
-    match params.arguments:
-        case [str(uri)] | [str(uri), None | []]:
-            return uri, None, {}
-        case [str(uri), dict(options)]:
-            until, given = options.get("until"), options.get("params") or {}
-            if isinstance(until, str | None) and isinstance(given, dict):
-                return uri, until, {name: as_text(value) for name, value in given.items()}
-    raise JsonRpcInvalidParams(f'{_RUN} takes a document\'s URI, and optionally {{"until": id, "params": {{…}}}}.')
 
 
 def _from_disk(server: Server, uri: str) -> OpenDocument:

@@ -8,7 +8,7 @@ from uuid import uuid4
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from spade_lsp.run_model import wording
+from spade_lsp.run_model import editor_wording, wording
 from spade_lsp.run_model.state import RunState
 from spade_lsp.server.core import Server
 
@@ -31,14 +31,16 @@ class WorkDoneReporter:
                 token = created
         if token is not None:
             self._token = token
-            title = f"Running {wording.printable(self._run.plan.name)}"
+            plan = self._run.plan
+            title = f"{'Dry run of' if plan.options.dry_run else 'Running'} {wording.printable(plan.name)}"
             progress.begin(token, types.WorkDoneProgressBegin(title=title, cancellable=True, percentage=0))
             progress.tokens[token].add_done_callback(lambda _: on_cancel())
 
     def report(self) -> None:
         if self._token is not None:
             self._percentage = max(self._percentage, int(self._run.share_done * 100))
-            running = (f"{each.block} {wording.block_state(each)}" for each in self._run.running[:_BLOCKS_NAMED])
+            named = self._run.running[:_BLOCKS_NAMED]
+            running = (f"{each.block} {editor_wording.block_state(self._run, each)}" for each in named)
             report = types.WorkDoneProgressReport(message=", ".join(running) or None, percentage=self._percentage)
             self._server.work_done_progress.report(self._token, report)
 

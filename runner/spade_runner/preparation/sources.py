@@ -1,0 +1,185 @@
+"""The files and URLs that a block's args name, each with a version."""
+
+import functools
+import glob
+import os
+import re
+import stat
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import unquote, unquote_to_bytes, urlsplit
+
+from spade_blocks.args.placeholders import texts_in
+from spade_blocks.conventions.sidecars import sidecar_ending
+from spade_runner import bundled
+from spade_runner.state.dependencies import Fingerprint
+from spade_runner.state.layout import PROVENANCE, RESULTS_STATE, ROOT
+from spade_runner.system import files
+
+_MOST_FILES = 200_000
+_MOST_NAMED = 5_000
+_TICK_SECONDS = 0.06
+_REMOTE = re.compile(r"(?i)(https?|s3|gs|gcs|az|azblob)://")
+_WILDCARD = re.compile(r"[*?\[{]")
+
+
+class SourceFile(NamedTuple):
+    name: str
+    """An absolute path, which for a folder ends in a slash, or a URL without its credentials."""
+    version: str
+    size: int | None
+    """None for a folder, for what is absent, and where a server does not say."""
+    stamp: tuple[int, ...] = ()
+    """Of a local file."""
+
+
+class Sources(NamedTuple):
+    files: list[SourceFile]
+    why_uncached: str | None = None
+    absent_paths: tuple[str, ...] = ()
+    umask: int = 0
+
+    @property
+    def fingerprint(self) -> Fingerprint:
+        versions: dict[str, str] = {}
+        for file in self.files:  # Two URLs that differ only in their queries have one name.
+            versions[file.name] = versions.get(file.name, "") + file.version
+        if len(versions) > _MOST_NAMED:
+            versions = {"a source": files.digest_of(versions)}
+        return Fingerprint.of({name: f"{version} {self.umask}" for name, version in versions.items()})
+
+
+def named_paths(args: dict[str, Any]) -> list[str]:
+    """The absolute paths among the values. A lone `/` is a separator."""
+    texts = map(_as_path, texts_in(args))
+    return sorted({text for text in texts if text.startswith("/") and text.strip("/.") and _can_be_path(text)})
+
+
+def named_urls(args: dict[str, Any]) -> list[str]:
+    return sorted({text for text in texts_in(args) if _REMOTE.match(text)})
+
+
+def bundled_sources(name: str, args: dict[str, Any], base: Path) -> Sources:
+    found = bundled.source_versions(name, args, base)
+    if found and any(version is None and uri.startswith("file:") for uri, version, _ in found):
+        time.sleep(_TICK_SECONDS)
+        found = bundled.source_versions(name, args, base)
+    if found is None:
+        return Sources([], "it writes outside its working folder")
+    links_on, umask_of = files.link_finder(), _umask_finder(base)
+    listing, umask, why_uncached = [], 0, None
+    for uri, version, size in found:
+        path = os.fsdecode(unquote_to_bytes(uri.removeprefix("file://"))) if uri.startswith("file:") else None
+        if version is None:
+            why_uncached = _why_unversioned(path or uri)
+        if path is None:
+            listing += [SourceFile(uri, version or "", size)] if uri else []
+        elif os.path.exists(path):
+            umask |= umask_of(path, status := os.stat(path))
+            listing.append(SourceFile(path, f"{version} {links_on(path)}", size, files.stamp(status)))
+    return Sources(listing, why_uncached, umask=umask)
+
+
+def named_sources(paths: list[str], urls: list[str], base: Path) -> Sources:
+    """Files go by their times and not their content, so a block that writes to one always runs."""
+    links_on, umask_of = files.link_finder(), _umask_finder(base)
+    listing, umask, newest = [], 0, 0
+    for top in with_sidecars([each for path in paths for each in _matches(path)]):
+        if (tree := walk_source(top)) is None:
+            return Sources([], f"`{top}` holds more than {_MOST_FILES:,} files, which are too many to watch")
+        for path, status in tree:
+            if status is None:
+                listing.append(SourceFile(path, "", None))
+                continue
+            version, newest = f"{files.stamp(status)} {links_on(path)}", max(newest, status.st_ctime_ns)
+            if stat.S_ISREG(status.st_mode):
+                listing.append(SourceFile(path, version, status.st_size, files.stamp(status)))
+                umask |= umask_of(path, status)
+            else:
+                listing.append(SourceFile(os.path.join(path, ""), version, None))
+    why_uncached = None
+    for uri, url_version, size in map(bundled.url_version, urls):
+        why_uncached = why_uncached if url_version else _why_unversioned(uri)
+        listing.append(SourceFile(uri, url_version or "", size))
+    # Times advance in ticks. Once this one is over, no edit can leave them as they are.
+    time.sleep(min(max(newest / 1e9 + _TICK_SECONDS / 4 - time.time(), 0), _TICK_SECONDS))
+    return Sources(listing, why_uncached, tuple(path for path in paths if not os.path.lexists(path)), umask)
+
+
+def with_sidecars(paths: list[str]) -> list[str]:
+    """Whatever opens `roads.shp` reads `roads.dbf` too."""
+    found = []
+    for path in paths:
+        main = Path(path)
+        siblings = main.parent.glob(f"{glob.escape(main.stem)}.*") if os.path.isfile(path) else []
+        found += [path, *sorted(str(file) for file in siblings if sidecar_ending(file, main))]
+    return found
+
+
+def walk_source(top: str) -> list[tuple[str, os.stat_result | None]] | None:
+    """All in a folder, or in the one where a pattern starts. None if that is too much."""
+    found: list[tuple[str, os.stat_result | None]] = []
+    seen = set()
+    pending = [os.path.dirname(_WILDCARD.split(top)[0]) if _is_pattern(top) else top]
+    while pending:
+        path = pending.pop()
+        try:
+            status = os.stat(path)
+            if stat.S_ISDIR(status.st_mode) and (status.st_dev, status.st_ino) not in seen:
+                seen.add((status.st_dev, status.st_ino))
+                names = set(os.listdir(path))
+                ours = {ROOT, RESULTS_STATE, PROVENANCE} if RESULTS_STATE in names else {ROOT}
+                pending += sorted(f"{path}/{name}" for name in names - ours)
+                if RESULTS_STATE in names:
+                    continue  # Each run writes its record here, and so changes the folder's time.
+            found.append((path, status))
+        except OSError:
+            found.append((path, None))
+        if len(found) + len(pending) > _MOST_FILES:
+            return None
+    return found
+
+
+def _matches(path: str) -> list[str]:
+    """A pattern that matches nothing may be in another syntax, so it stays, and its whole folder is watched."""
+    if not _is_pattern(path):
+        return [path]
+    return sorted(glob.glob(re.sub(r"\{[^/]*\}", "*", path), recursive=True)) or [path]
+
+
+def _umask_finder(base: Path) -> Callable[[str, os.stat_result], int]:
+    @functools.cache
+    def of_folder(folder: str) -> int:
+        """The folders around the pipeline guard its copies as well."""
+        if files.is_within(str(base), os.path.realpath(folder)) or not os.path.isdir(folder):
+            return 0
+        entering_as_reading = os.stat(folder).st_mode << 2
+        return files.umask_for(entering_as_reading) | of_folder(os.path.dirname(folder))
+
+    return lambda path, status: files.umask_for(status.st_mode) | of_folder(os.path.dirname(os.path.normpath(path)))
+
+
+def _why_unversioned(source: str) -> str:
+    if not source:
+        return "its source is empty, or cannot be reached"
+    if source.startswith("/"):
+        return f"`{source}` changed a moment ago, or is dated in the future"
+    return f"the server does not say whether `{source}` has changed"
+
+
+def _is_pattern(path: str) -> bool:
+    """Such as `/data/*.tif` or `/data/[ab].tif`, but not a regular expression between slashes."""
+    start = _WILDCARD.split(path)[0]
+    return start != path and start.count("/") > 1 and not os.path.exists(path)
+
+
+def _as_path(text: str) -> str:
+    if text.startswith("file:///"):
+        return unquote(urlsplit(text).path)
+    return os.path.expanduser(text) if text.startswith("~/") else text
+
+
+def _can_be_path(text: str) -> bool:
+    return not re.search("[\0\n\ud800-\udfff]", text) and len(text) < 4096

@@ -1,0 +1,56 @@
+"""Chooses the blocks and the items that one run covers."""
+
+from collections.abc import Sequence
+
+from spade_blocks.wording import counted, nearest
+from spade_lsp.analysis.model import Analysis, Block
+from spade_lsp.analysis.wording import code, suggestion
+
+
+class BadSelection(Exception):
+    """An option names a block or an item that the pipeline cannot give."""
+
+    def __init__(self, option: str, message: str) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+def find_block(analysis: Analysis, label: str, option: str) -> Block:
+    if block := analysis.find(label) or analysis.find(f"@{label}"):
+        return block
+    labels = [block.label for block in analysis.blocks]
+    raise BadSelection(option, f"no block has the id {code(label)}{suggestion(nearest(label, labels))}")
+
+
+def select(analysis: Analysis, until: str | None, items: Sequence[str]) -> tuple[list[Block], dict[Block, str]]:
+    """The blocks in order, and the key for each map that runs only one item. `items` has one for each level."""
+    last = find_block(analysis, until, "--until") if until else None
+    blocks = _needed_for(last, analysis) if last else list(analysis.order)
+    if not items:
+        return blocks, {}
+    maps = (
+        list(last.context or ()) if last else [each for each in blocks if each.manifest and each.manifest.kind == "map"]
+    )
+    keys = {each: items[len(each.context or ())] for each in maps if len(each.context or ()) < len(items)}
+    # A reduce needs all the items, so it is left out, with all that follows it.
+    left_out: set[Block] = set()
+    for block in blocks:
+        if block.closes in keys or any(reference.source in left_out for reference in block.references):
+            left_out.add(block)
+    keys = {each: key for each, key in keys.items() if each not in left_out}
+    levels = max((len(each.context or ()) + 1 for each in keys), default=0)
+    if last in left_out:
+        raise BadSelection("--item", f"{until} needs a reduce of all the items, so it cannot run for one")
+    if levels < len(items):
+        subject = f"{until} lies in" if until else "the pipeline has"
+        maps_there = f"{counted(levels, 'level')} of maps, and takes one key for each" if levels else "no map"
+        raise BadSelection("--item", f"{subject} {maps_there}")
+    return [block for block in blocks if block not in left_out], keys
+
+
+def _needed_for(last: Block, analysis: Analysis) -> list[Block]:
+    needed = {last}
+    for block in reversed(analysis.order):
+        if block in needed:
+            needed.update(reference.source for reference in block.references if reference.source)
+    return [block for block in analysis.order if block in needed]
