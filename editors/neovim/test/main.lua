@@ -12,7 +12,9 @@ vim.opt.shortmess:append("c")
 vim.notify = function(message)
   table.insert(editor.notifications, message)
 end
-require("spade").setup({ settings = { ignore = { "not-portable" } } })
+require("spade").setup({
+  settings = { ignore = { "not-portable" }, run = { env = {}, timeout = { "1h", "@stall=0.2" } } },
+})
 
 ---Each test gets a repository, and so a server, of its own. Its name would trip a careless Ex command.
 local function enter_workspace()

@@ -151,6 +151,64 @@ test("a failure lands on its block and in the quickfix list, until the next run"
   editor.equal(vim.fn.getqflist(), {})
 end)
 
+test("a run keeps going, a dry run leaves its failures alone, and an action runs one of them", function()
+  local buffer = editor.open("tiles.spade.yaml")
+  editor.equal(vim.fn.getcompletion("SpadeRun --k", "cmdline"), { "--keep-going" })
+  vim.cmd("SpadeRun --keep-going")
+  editor.await_notification("tiles.spade.yaml failed at @check (2 failures).")
+  editor.contains(editor.diagnostic("run-failed").message, "@check failed for 2 items: torn east and torn $(zap)")
+  local items = vim.fn.getqflist()
+  editor.contains(items[3].text, "repeat it: '.spade/")
+  editor.contains(items[5].text, "(item torn $(zap)) failed")
+  editor.equal(vim.fn.getcompletion("SpadeRun --item=t", "cmdline"), { [[--item=torn\ east]], [[--item=torn\ $(zap)]] })
+
+  vim.cmd("SpadeRun --dry-run")
+  editor.await_notification("tiles.spade.yaml dry run done in")
+  editor.contains(editor.text(vim.fn.winbufnr(vim.fn.bufwinid("spade://log"))), "@check: will run (2 of 4")
+  editor.equal({ vim.api.nvim_get_current_buf(), vim.fn.getqflist(), #vim.diagnostic.get(0) }, { buffer, items, 1 })
+
+  editor.go_to("@check")
+  editor.act("Run only item torn east")
+  editor.await_notification("failed at @check (only item torn east).")
+  vim.cmd([[SpadeRunUntil @check --item torn\ $(zap) --env=MENDED=1]])
+  editor.await_notification("(only item torn $(zap)). Results are in")
+  editor.equal(editor.hint_line("only item torn $(zap)"), editor.go_to("@check"))
+end)
+
+test("many failures get a line each, and a partial result is marked", function()
+  editor.open("tiles.spade.yaml")
+  editor.go_to("values")
+  vim.api.nvim_set_current_line([=[    args: { values: '["torn 1", "torn 2", "torn 3", "torn 4", "torn 5", "a"]' }]=])
+  vim.cmd("SpadeRun --allow-partial")
+  editor.await_notification("(5 failures, partial results)")
+  editor.equal(editor.hint_line("partial"), editor.go_to("@all"))
+  local items = vim.fn.getqflist()
+  editor.equal(#items, 3 * 4 + 2)
+  editor.equal(items[#items].text, "@check.4 (item torn 5) failed: exited with status 3: this tile is torn")
+  vim.cmd.clast()
+  editor.equal(editor.text(), "this tile is torn")
+end)
+
+test("a time limit comes from the settings, and a bad option is named", function()
+  editor.open("slow.spade.yaml")
+  for words, problem in pairs({
+    ["--kep-going"] = "there is no option --kep-going",
+    ["--retries=x"] = "takes a whole number, not x",
+    ["--item"] = "--item needs a value",
+    ["--dry-run=no"] = "--dry-run takes no value",
+    ["--timeout=soon"] = "soon is not a time limit",
+  }) do
+    vim.cmd("SpadeRun " .. words)
+    editor.await_notification(problem)
+  end
+  editor.equal(vim.fn.getcompletion("SpadeRunUntil --timeout=", "cmdline"), { "--timeout=@wait=" })
+  editor.go_to("@wait")
+  editor.type("lcwstall<Esc>")
+  vim.cmd("SpadeRun --retries 1")
+  editor.contains(editor.diagnostic("run-failed").message, "time limit")
+  editor.await_text("retry 1 of 1", vim.fn.bufnr("spade://log"))
+end)
+
 test("a slow run shows its state, offers Cancel, and is cancelled", function()
   editor.open("slow.spade.yaml")
   editor.type("Go# edited<Esc>")
@@ -219,7 +277,7 @@ end)
 test("the health check reports the server, or that it is missing", function()
   local function report()
     vim.cmd("silent checkhealth spade")
-    editor.await_text("bubblewrap")
+    editor.await_text("setup() was called")
     local text = editor.text()
     vim.cmd.bwipeout()
     return text
@@ -230,6 +288,15 @@ test("the health check reports the server, or that it is missing", function()
   local without_server = report()
   vim.env.PATH = path
   editor.contains(without_server, "`spade-lsp` was not found")
+
+  local has = vim.fn.has
+  editor.equal(without_server:find("bubblewrap") ~= nil, has("linux") == 1)
+  vim.fn.has = function(feature)
+    return feature == "linux" and 0 or has(feature)
+  end
+  local elsewhere = report()
+  vim.fn.has = has
+  editor.equal(elsewhere:find("bubblewrap"), nil)
 end)
 
 test("every command has help", function()

@@ -2,6 +2,7 @@
 
 import { commands, type ExtensionContext, Uri, window, workspace } from "vscode";
 import { GraphPanel } from "./graph/panel";
+import { pickItem } from "./items";
 import { notify } from "./notify";
 import { ParameterPicker } from "./parameters";
 import { fileName, Pipelines } from "./pipelines";
@@ -30,6 +31,7 @@ export function activate(context: ExtensionContext): void {
     if (!uri) throw new Error("Open a Spade pipeline first.");
     return action(uri);
   };
+  const runWith = (options: object) => onPipeline((uri) => commands.executeCommand("spade.run", uri, options));
   const onLastRun = (action: (run: RunStatus) => unknown) =>
     onPipeline((uri) => {
       const run = pipelines.lastRun(uri);
@@ -41,6 +43,10 @@ export function activate(context: ExtensionContext): void {
     "spade.runPipeline": onPipeline((uri) => commands.executeCommand("spade.run", uri)),
     "spade.runWithParameters": onPipeline((uri) => runWithParameters(uri, server, parameters)),
     "spade.runToCursor": () => runToCursor(server),
+    "spade.runKeepGoing": runWith({ keepGoing: true }),
+    "spade.runAllowPartial": runWith({ allowPartial: true }),
+    "spade.runItem": onPipeline((uri) => runItem(uri, server, pipelines.lastRun(uri))),
+    "spade.dryRun": runWith({ dryRun: true }),
     "spade.cancelRun": (target) =>
       commands.executeCommand("spade.cancel", ...(target instanceof Uri ? [target.toString()] : [])),
     "spade.openGraph": onPipeline((uri) => graph.show(uri)),
@@ -75,6 +81,13 @@ async function runWithParameters(uri: string, server: Server, picker: ParameterP
   if (!declared?.length) throw new Error(`${fileName(uri)} has no parameters. Give their defaults under "params:".`);
   const params = await picker.pick(uri, declared);
   if (params) await commands.executeCommand("spade.run", uri, { params });
+}
+
+async function runItem(uri: string, server: Server, lastRun: RunStatus | undefined): Promise<void> {
+  const maps = (await server.graph(uri))?.blocks.filter(({ kind }) => kind === "map") ?? [];
+  if (maps.length === 0) throw new Error(`${fileName(uri)} has no map, and so no items.`);
+  const items = await pickItem(Math.max(...maps.map(({ context }) => context.length)) + 1, lastRun?.failures ?? []);
+  if (items) await commands.executeCommand("spade.run", uri, { items });
 }
 
 async function runToCursor(server: Server): Promise<void> {

@@ -9,6 +9,8 @@ export class Pipelines implements Disposable {
   /** URIs, the one that was last active at the end. */
   private readonly open = new Set<string>();
   private readonly runs = new Map<string, RunStatus>();
+  /** URIs with a dry run under way. It can be cancelled, but never becomes the last run. */
+  private readonly dryRuns = new Set<string>();
   private readonly changed = new EventEmitter<void>();
   private readonly subscriptions: Disposable;
   readonly onChanged = this.changed.event;
@@ -21,9 +23,10 @@ export class Pipelines implements Disposable {
         else this.open.delete(uri);
         this.update();
       }),
-      server.onRunStatus((status) => this.record(status)),
+      server.onRunStatus((status) => (status.dryRun ? this.recordDryRun(status) : this.record(status))),
       server.onStopped(() => {
         this.open.clear();
+        this.dryRuns.clear();
         for (const uri of this.running) this.runs.delete(uri);
         this.update();
       }),
@@ -38,7 +41,8 @@ export class Pipelines implements Disposable {
   }
 
   get running(): string[] {
-    return [...this.runs].filter(([, run]) => run.state === "running").map(([uri]) => uri);
+    const runs = [...this.runs].filter(([, run]) => run.state === "running").map(([uri]) => uri);
+    return [...runs, ...this.dryRuns];
   }
 
   lastRun(uri: string): RunStatus | undefined {
@@ -54,6 +58,12 @@ export class Pipelines implements Disposable {
     this.runs.set(status.uri, status);
     if (hasNewState) this.update();
     else this.changed.fire();
+  }
+
+  private recordDryRun({ uri, state }: RunStatus): void {
+    if (state === "running") this.dryRuns.add(uri);
+    else this.dryRuns.delete(uri);
+    this.update();
   }
 
   private update(): void {

@@ -17,7 +17,14 @@ export interface RunResult {
   preview: string | null;
 }
 
-/** With the fields that we read. */
+export interface RunFailure {
+  headline: string;
+  cause: string;
+  logs: string | null;
+  keys?: string[];
+}
+
+/** With the fields that we read. The optional ones are absent if the server is older than the extension. */
 export interface RunStatus {
   uri: string;
   state: "running" | "succeeded" | "failed" | "cancelled";
@@ -26,7 +33,9 @@ export interface RunStatus {
   log: string;
   logs: string | null;
   results: RunResult[];
-  failures: { cause: string; logs: string | null }[];
+  failures: RunFailure[];
+  partial?: boolean;
+  dryRun?: boolean;
 }
 
 export type BlockState = "waiting" | "running" | "done" | "cached" | "failed" | "stopped";
@@ -39,7 +48,7 @@ export interface Block {
   context: string[];
   range: Range;
   problems: { severity: "error" | "warning"; message: string }[];
-  run: { state: BlockState; text: string } | null;
+  run: { state: BlockState; text: string; partial?: boolean } | null;
 }
 
 export interface Edge {

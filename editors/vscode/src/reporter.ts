@@ -5,11 +5,13 @@ import { notify } from "./notify";
 import { fileName, type Pipelines } from "./pipelines";
 import type { RunStatus } from "./protocol";
 import type { Server } from "./server";
+import { literal } from "./text";
 
 const ICONS = {
   idle: "type-hierarchy-sub",
   running: "play",
   succeeded: "check",
+  partial: "pie-chart",
   failed: "error",
   cancelled: "circle-slash",
 };
@@ -36,14 +38,18 @@ export class Reporter implements Disposable {
     this.subscriptions.dispose();
   }
 
-  private report({ uri, state, headline, log, failures: [failure] }: RunStatus): void {
+  private report({ uri, state, headline, log, results, dryRun, failures: [failure] }: RunStatus): void {
     const command = (id: string) => () => commands.executeCommand(id, Uri.parse(uri));
     if (log) this.output.appendLine(log);
-    if (state === "succeeded") {
+    if (dryRun) {
+      if (state !== "running") this.output.show(true);
+      if (state === "failed") notify("error", `${headline}: ${failure?.cause ?? "see the output"}`);
+    } else if (state === "succeeded") {
       notify("info", `${headline}.`, { "Open Results": command("spade.openResults") });
     } else if (state === "failed") {
       notify("error", `${headline}: ${failure?.cause ?? "see the output"}`, {
         ...(failure?.logs ? { "Open Logs": command("spade.openLogs") } : {}),
+        ...(results.length > 0 ? { "Open Results": command("spade.openResults") } : {}),
         "Show Output": () => this.output.show(),
       });
     }
@@ -57,7 +63,8 @@ export class Reporter implements Disposable {
     }
     const run = this.pipelines.lastRun(uri);
     const state = run?.state ?? "idle";
-    this.status.text = `$(${ICONS[state]}) Spade${run ? `: ${run.summary}` : ""}`;
+    const icon = ICONS[state === "succeeded" && run?.partial ? "partial" : state];
+    this.status.text = `$(${icon}) Spade${run ? `: ${literal(run.summary)}` : ""}`;
     this.status.tooltip = `Show the ${run ? "run output" : "graph"} of ${fileName(uri)}`;
     this.status.command = run ? "spade.showOutput" : "spade.openGraph";
     this.status.backgroundColor = state === "failed" ? new ThemeColor("statusBarItem.errorBackground") : undefined;

@@ -31,7 +31,10 @@ export async function openResults(run: RunStatus): Promise<void> {
 }
 
 export async function openLogs(run: RunStatus): Promise<void> {
-  const folder = run.failures[0]?.logs ?? run.logs;
+  const failed = run.failures.flatMap(({ headline, logs }) => (logs ? [{ label: literal(headline), logs }] : []));
+  const choice = failed.length > 1 ? await window.showQuickPick(failed, { placeHolder: "Which failure?" }) : failed[0];
+  if (failed.length > 0 && !choice) return;
+  const folder = choice?.logs ?? run.logs;
   if (folder) await openFileIn(folder, "Which log?", "The blocks of the last run printed nothing.");
   else notify("info", "The last run ended before any block started.");
 }

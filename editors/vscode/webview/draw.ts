@@ -95,6 +95,7 @@ function drawBlocks({ blocks }: Graph, layout: Layout, onJump: (key: string) => 
 function status({ problems, run }: Block): { state: string; text: string } {
   const errors = problems.filter(({ severity }) => severity === "error").length;
   if (errors > 0 && run?.state !== "failed") return { state: "error", text: count(errors, "error") };
+  if (run?.partial && run.state !== "failed") return { state: "warning", text: run.text };
   if (run) return run;
   if (problems.length > 0) return { state: "warning", text: count(problems.length, "warning") };
   return { state: "idle", text: "" };

@@ -1,3 +1,4 @@
+local arguments = require("spade.arguments")
 local graph = require("spade.graph")
 local log = require("spade.log")
 local run = require("spade.run")
@@ -5,11 +6,17 @@ local server = require("spade.server")
 
 local M = {}
 
----Wraps an action on the current pipeline, which in a graph's window is the one that it shows.
----@param action fun(buffer: integer, arguments: string[])
+---In a graph's window, it is the one that the graph shows.
+---@return integer
+local function current_pipeline()
+  return graph.source() or vim.api.nvim_get_current_buf()
+end
+
+---Wraps an action on the current pipeline.
+---@param action fun(buffer: integer, words: string[])
 local function on_pipeline(action)
   return function(command)
-    local buffer = graph.source() or vim.api.nvim_get_current_buf()
+    local buffer = current_pipeline()
     if not server.client(buffer) then
       server.notify("the server is not attached to this buffer. See :checkhealth spade", vim.log.levels.ERROR)
     elseif vim.b[buffer].spade_kind ~= "pipeline" then
@@ -34,32 +41,32 @@ local function id_at_cursor(buffer)
 end
 
 ---@param buffer integer
----@param arguments string[] Each as `name=value`
-local function run_whole(buffer, arguments)
-  local params = vim.empty_dict()
-  for _, argument in ipairs(arguments) do
-    local name, value = argument:match("^([^=]+)=(.*)$")
-    if not name then
-      return server.notify("give a parameter as name=value, not " .. argument, vim.log.levels.ERROR)
-    end
-    params[name] = value
+---@param words string[]
+local function run_whole(buffer, words)
+  local options, problem = arguments.parse(words)
+  if not options then
+    return server.notify(problem, vim.log.levels.ERROR)
   end
-  run.start(buffer, { params = params })
+  run.start(buffer, options)
 end
 
 ---@param buffer integer
----@param arguments string[] A block's id, or nothing for the block at the cursor
-local function run_until(buffer, arguments)
-  local target = arguments[1] or id_at_cursor(buffer)
-  if target then
-    run.start(buffer, { ["until"] = target })
+---@param words string[] Without an id, it is the block at the cursor
+local function run_until(buffer, words)
+  local options, problem = arguments.parse(words, true)
+  if not options then
+    return server.notify(problem, vim.log.levels.ERROR)
+  end
+  options["until"] = options["until"] or id_at_cursor(buffer)
+  if options["until"] then
+    run.start(buffer, options)
   else
     server.notify("put the cursor in a block, or name one.", vim.log.levels.ERROR)
   end
 end
 
 local function current_graph()
-  return server.graph_now(graph.source() or vim.api.nvim_get_current_buf())
+  return server.graph_now(current_pipeline())
 end
 
 ---@param typed string
@@ -75,15 +82,32 @@ end
 ---@return string[]
 local function complete_id(typed)
   local ids = vim.iter(current_graph().blocks):map(function(block)
-    return block.id:find(typed, 1, true) and block.id or nil
+    return not vim.startswith(typed, "-") and block.id:find(typed, 1, true) and block.id or nil
   end)
   return ids:totable()
 end
 
+---@param complete_word fun(typed: string): string[]
+local function with_options(complete_word)
+  return function(typed, line, cursor)
+    local before = line:sub(1, cursor - #typed)
+    local options = arguments.complete_option(typed, before, current_graph(), run.failures(current_pipeline()))
+    return vim.list_extend(complete_word(typed), options)
+  end
+end
+
 function M.define()
   local define = vim.api.nvim_create_user_command
-  define("SpadeRun", on_pipeline(run_whole), { desc = "Run this pipeline", nargs = "*", complete = complete_param })
-  define("SpadeRunUntil", on_pipeline(run_until), { desc = "Run up to a block", nargs = "?", complete = complete_id })
+  define(
+    "SpadeRun",
+    on_pipeline(run_whole),
+    { desc = "Run this pipeline", nargs = "*", complete = with_options(complete_param) }
+  )
+  define(
+    "SpadeRunUntil",
+    on_pipeline(run_until),
+    { desc = "Run up to a block", nargs = "*", complete = with_options(complete_id) }
+  )
   define("SpadeCancel", run.cancel, { desc = "Cancel this pipeline's run, or else all runs" })
   define("SpadeLog", log.open, { desc = "Show the log of runs" })
   define("SpadeGraph", on_pipeline(graph.open), { desc = "Show this pipeline's graph" })

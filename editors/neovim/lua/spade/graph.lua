@@ -26,7 +26,11 @@ local view
 local function annotations(block)
   local chunks = {}
   if block.run then
-    table.insert(chunks, { " " .. block.run.text, STATE_HIGHLIGHTS[block.run.state] })
+    local is_partial = block.run.partial and block.run.state ~= "failed"
+    table.insert(
+      chunks,
+      { " " .. block.run.text, is_partial and "DiagnosticWarn" or STATE_HIGHLIGHTS[block.run.state] }
+    )
   end
   for _, problem in ipairs(block.problems) do
     table.insert(chunks, { " " .. problem.message:match("[^\n]*"), SEVERITY_HIGHLIGHTS[problem.severity] })

@@ -40,7 +40,9 @@ function M.check()
     vim.health.info(("Running for %s"):format(client.root_dir or "files outside a repository"))
   end
 
-  if vim.fn.executable("bwrap") == 1 then
+  if vim.fn.has("linux") == 0 then
+    return
+  elseif vim.fn.executable("bwrap") == 1 then
     vim.health.ok("bubblewrap is installed, to confine blocks")
   else
     vim.health.info("bubblewrap is not installed, so blocks run unconfined")

@@ -26,4 +26,11 @@ function M.open()
   vim.api.nvim_win_set_cursor(0, { vim.api.nvim_buf_line_count(buffer), 0 })
 end
 
+---Opens the log without taking the cursor from the user, who may be typing.
+function M.show()
+  local window = vim.api.nvim_get_current_win()
+  M.open()
+  vim.api.nvim_set_current_win(window)
+end
+
 return M

@@ -1,7 +1,10 @@
----A run's failures as a quickfix list: the block, the end of its log, and the log files.
+---A run's failures as a quickfix list: the block, the end of its log, the log files and the repeat script.
 local server = require("spade.server")
 
 local M = {}
+
+---The others get a line each.
+local FAILURES_IN_FULL = 3
 
 ---The id of each document's list.
 ---@type table<string, integer>
@@ -12,22 +15,46 @@ local lists = {}
 ---@field range? lsp.Range
 ---@field stderr string[]
 ---@field logs? string
+---@field repeat? string
+---@field keys? string[]
 
 ---@param uri string
 ---@param failure spade.Failure
----@return vim.quickfix.entry[]
-local function entries(uri, failure)
+---@return vim.quickfix.entry
+local function block_entry(uri, failure)
   local line, byte = 1, 0
   local buffer = server.buffer(uri)
   if buffer and failure.range then
     line, byte = server.position(buffer, failure.range)
   end
+  return { filename = vim.uri_to_fname(uri), lnum = line, col = byte + 1, type = "E", text = failure.headline }
+end
 
-  local items = {
-    { filename = vim.uri_to_fname(uri), lnum = line, col = byte + 1, type = "E", text = failure.headline },
-  }
+---It leads to the failure's own log if there is one, since many failures share a block.
+---@param uri string
+---@param failure spade.Failure
+---@return vim.quickfix.entry
+local function brief_entry(uri, failure)
+  local last_line = failure.stderr[#failure.stderr]
+  if not (failure.logs and last_line) then
+    return block_entry(uri, failure)
+  end
+  local path, text = vim.fs.joinpath(failure.logs, "stderr.log"), failure.headline .. ": " .. last_line
+  return { filename = path, module = "stderr.log", lnum = 1, type = "E", text = text }
+end
+
+---@param uri string
+---@param failure spade.Failure
+---@return vim.quickfix.entry[]
+local function entries(uri, failure)
+  local items = { block_entry(uri, failure) }
   for _, text in ipairs(failure.stderr) do
     table.insert(items, { text = text })
+  end
+  local script = failure["repeat"]
+  if script then
+    local text = "repeat it: " .. vim.fn.shellescape(vim.fn.fnamemodify(script, ":."))
+    table.insert(items, { filename = script, module = vim.fs.basename(script), lnum = 1, text = text })
   end
   for _, name in ipairs(failure.logs and { "stderr.log", "stdout.log" } or {}) do
     local path = vim.fs.joinpath(failure.logs, name)
@@ -46,8 +73,8 @@ function M.show(uri, failures)
     return
   end
   local items = {}
-  for _, failure in ipairs(failures) do
-    vim.list_extend(items, entries(uri, failure))
+  for index, failure in ipairs(failures) do
+    vim.list_extend(items, index <= FAILURES_IN_FULL and entries(uri, failure) or { brief_entry(uri, failure) })
   end
   vim.fn.setqflist({}, " ", { title = "Spade: " .. vim.fs.basename(vim.uri_to_fname(uri)), items = items })
   lists[uri] = vim.fn.getqflist({ id = 0 }).id

@@ -14,18 +14,29 @@ local M = {}
 ---@field log string
 ---@field out? string
 ---@field failures spade.Failure[]
+---@field dryRun? boolean
 
 ---The id of the client that runs each document, by URI.
 ---@type table<string, integer>
 local running = {}
 
+---Those of each document's last run, by URI.
+---@type table<string, spade.Failure[]>
+local failures = {}
+
 ---@param buffer integer
----@param options { until?: string, params?: table<string, string> }
+---@param options spade.RunOptions
 function M.start(buffer, options)
   local client = server.client(buffer)
   if client then
     server.execute(client, "spade.run", { vim.uri_from_bufnr(buffer), options }, buffer)
   end
+end
+
+---@param buffer integer
+---@return spade.Failure[]
+function M.failures(buffer)
+  return failures[vim.uri_from_bufnr(buffer)] or {}
 end
 
 function M.cancel()
@@ -54,10 +65,17 @@ function M.on_status(params, client_id)
   running[uri] = is_running and client_id or nil
 
   log.append(status.log)
-  if has_started then
+  if status.dryRun then
+    if not is_running then
+      log.show()
+    end
+  elseif has_started then
     quickfix.clear(uri)
   elseif not is_running then
+    failures[uri] = status.failures
     quickfix.show(uri, status.failures)
+  end
+  if not is_running then
     announce(status)
   end
 

@@ -6,7 +6,7 @@ local M = {}
 ---@field range lsp.Range
 ---@field outlineLine integer
 ---@field problems { severity: "error"|"warning", message: string }[]
----@field run? { state: string, text: string }
+---@field run? { state: string, text: string, partial?: boolean }
 
 ---@class spade.Graph
 ---@field outline string

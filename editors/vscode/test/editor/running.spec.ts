@@ -44,6 +44,71 @@ test("a failure lands on its block, and its words stay text", async ({ workbench
   await expect(workbench.editor).toContainText(/the\stile\sis\storn/);
 });
 
+test("a run keeps going, a dry run leaves its failures alone, and an action runs one of them", async ({
+  workbench,
+}) => {
+  const { page } = workbench;
+  await workbench.openPipeline("tiles.spade.yaml");
+  await workbench.command("Spade: Run and Keep Going");
+  await expect(workbench.toast("failed at @check (2 failures)")).toBeVisible();
+  await workbench.goTo(7, 13);
+  const hover = await workbench.hover("failed for 2 items: torn east and torn $(zap)");
+  await expect(hover).toContainText("repeat.sh");
+
+  await workbench.command("Spade: Dry Run");
+  await expect(page.locator(".output-view")).toContainText(/@check:\swill\srun/);
+  await expect(workbench.status).toContainText("failed (2 failures)");
+  await expect(workbench.line(/"@check".*failed\s2\sof\s4/)).toBeVisible();
+  await expect(workbench.lens("Cancel")).toHaveCount(0);
+  await workbench.command("View: Toggle Panel Visibility");
+
+  await workbench.goTo(7, 13);
+  await workbench.summon(["Control+Period"], workbench.action("Run only item torn $(zap)"));
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await expect(workbench.status).toContainText(/failed \(only item torn \$.?\(zap\)\)/);
+});
+
+test("a partial result, and a run of one item, say what they are", async ({ workbench }) => {
+  const { page } = workbench;
+  await workbench.openPipeline("tiles.spade.yaml");
+  await workbench.command("Spade: Run and Allow Partial Results");
+  await expect(workbench.status).toContainText("failed (2 failures, partial results)");
+  await expect(workbench.line(/"@all".*partial/)).toBeVisible();
+  await workbench.command("Spade: Open Logs");
+  await workbench.choose("item torn east");
+  await expect(workbench.editor).toContainText(/this\stile\sis\storn/);
+
+  await workbench.command("Spade: Run One Item");
+  await expect(page.locator(".quick-input-list")).toContainText("torn east");
+  await workbench.choose("Another item");
+  await expect(page.locator(".quick-input-message")).toContainText("key");
+  await page.keyboard.type("south\n");
+  await expect(workbench.status).toContainText(/done in .* \(only item south\)/);
+  await expect(workbench.line(/"@check".*only\sitem\ssouth/)).toBeVisible();
+});
+
+test("an item of nested maps is asked for level by level", async ({ workbench }) => {
+  const { page } = workbench;
+  await workbench.openPipeline("nested.spade.yaml");
+  await workbench.command("Spade: Run One Item");
+  await expect(page.locator(".quick-input-message")).toContainText("key");
+  await page.keyboard.type("Alder\n");
+  await expect(page.locator(".quick-input-message")).toContainText("inside Alder");
+  await page.keyboard.type("pine\n");
+  await expect(workbench.status).toContainText(/done in .* \(only item Alder > pine\)/);
+  await workbench.command("Spade: Open Results");
+  await expect(workbench.line(/partial,\s1\srow/)).toBeVisible();
+});
+
+test("a run takes its variables from the settings, past one that is invalid", async ({ launch }) => {
+  const settings = { "spade.run.env": ["MENDED=1"], "spade.run.cacheSize": "lots" };
+  const workbench = await launch("tiles.spade.yaml", { settings });
+  await expect(workbench.toast("spade.run.cacheSize is ignored")).toBeVisible();
+  await workbench.titleButton("Run Pipeline").click();
+  await expect(workbench.status).toContainText("done in");
+});
+
 test("an edit clears the state that it outdates, and no other", async ({ workbench }) => {
   await workbench.openPipeline("failing.spade.yaml");
   await workbench.titleButton("Run Pipeline").click();
