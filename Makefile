@@ -35,6 +35,8 @@ bench: .venv/installed-dev
 	npm --prefix benchmarks/peers ci
 	$(BIN)/uv venv --quiet --allow-existing --python .venv benchmarks/peers/.venv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python benchmarks/peers/.venv -r benchmarks/peers/requirements.txt
+	$(BIN)/uv venv --quiet --allow-existing --python .venv benchmarks/peers/snakemake/.venv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python benchmarks/peers/snakemake/.venv -r benchmarks/peers/snakemake/requirements.txt
 	$(BIN)/python -m benchmarks.editor
 	$(BIN)/python -m benchmarks.runner
 	$(BIN)/python -m benchmarks.cluster

@@ -1,4 +1,4 @@
-"""`spade-lsp run` beside `xargs -P` and beside a plain Polars script. Figures are medians of alternating rounds."""
+"""`spade-lsp run` beside `xargs -P`, Snakemake and a plain Polars script. Figures are medians of alternating rounds."""
 
 import argparse
 import os
@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+from benchmarks.snakemake_peer import SNAKEMAKE, run_snakemake
 from benchmarks.workloads import FanOut, Measured, kinds_of_block, measure, print_table, run_pipeline, write_chain
 from spade_runner.invocation import sandbox
 
@@ -38,6 +39,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", choices=PARTS)
     arguments = parser.parse_args()
+    if arguments.only in (None, "snakemake") and not SNAKEMAKE.exists():
+        parser.error("install Snakemake as `make bench` does, or choose another part with --only")
     for name in [arguments.only] if arguments.only else PARTS:
         with tempfile.TemporaryDirectory() as scratch:
             run_pipeline(FanOut(Path(scratch, "warm-up"), 2, compiled=False).folder)
@@ -53,6 +56,19 @@ def beside_xargs(scratch: Path, rounds: int) -> None:
         against_bare = [cell for run in (free, confined) for cell in (_time(run), _ratio(run, bare))]
         rows.append([label, _time(bare), *against_bare[:2], *(against_bare[2:] if sandbox.works() else ["n/a"] * 2)])
     header = [f"{ITEMS:,} invocations of a", f"`xargs -P {JOBS}`", "`--no-sandbox`", "Ratio", "Sandbox", "Ratio"]
+    print_table(header, rows)
+
+
+def beside_snakemake(scratch: Path, rounds: int) -> None:
+    run_snakemake(FanOut(scratch / "peer-warm-up", 2, compiled=False), JOBS, is_tuned=False)
+    fan_out = FanOut(scratch / "fan-out", ITEMS, compiled=False)
+    ours = partial(run_pipeline, fan_out.folder, f"--jobs={JOBS}")
+    peers = (partial(run_snakemake, fan_out, JOBS, is_tuned) for is_tuned in (False, True))
+    greedy, tuned, free, confined = _medians(rounds, *peers, partial(ours, "--no-sandbox"), ours)
+    rows = [["Snakemake, greedy", _time(greedy), "", ""], ["Snakemake, tuned", _time(tuned), "", ""]]
+    for label, run in [("`--no-sandbox`", free), *([("Sandbox", confined)] if sandbox.works() else [])]:
+        rows.append([label, _time(run), _ratio(greedy, run), _ratio(tuned, run)])
+    header = [f"{ITEMS:,} shell scripts and a gather, {JOBS} at once", "Time", "Times faster than greedy", "Than tuned"]
     print_table(header, rows)
 
 
@@ -98,7 +114,13 @@ def filter_memory(scratch: Path, rounds: int) -> None:
     print_table([f"Rows kept of a {source.stat().st_size / 10**9:.1f} GB CSV file", "Time", "Largest process"], rows)
 
 
-PARTS = {"xargs": beside_xargs, "scaling": scaling, "polars": beside_polars, "memory": filter_memory}
+PARTS = {
+    "xargs": beside_xargs,
+    "snakemake": beside_snakemake,
+    "scaling": scaling,
+    "polars": beside_polars,
+    "memory": filter_memory,
+}
 
 
 def _xargs(fan_out: FanOut) -> Measured:
