@@ -13,10 +13,11 @@ from spade_runner import events
 from spade_runner.plan import Plan
 from spade_runner.run import EXIT_STATUS, run_plan
 from spade_runner.system.signals import cancelled_by_signals
+from spade_runner.system.streams import fill_closed_streams
 
 
 def main() -> int:
-    _fill_closed_streams()
+    fill_closed_streams()
     if sys.stdout is None:
         _report_lost_output("it is closed")
         return 1
@@ -47,13 +48,6 @@ def main() -> int:
     if write_errors:
         _report_lost_output(write_errors[0].strerror or str(write_errors[0]))
     return EXIT_STATUS[finished.status] or int(bool(write_errors))
-
-
-def _fill_closed_streams() -> None:
-    """The next file to be opened would get the number of a closed stream, and with it a library's stray output."""
-    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
-        os.set_inheritable(descriptor, True)
-    os.close(descriptor)
 
 
 def _report_lost_output(cause: str) -> None:

@@ -10,6 +10,8 @@ import sys
 from collections.abc import Callable
 from typing import TextIO
 
+from spade_runner.system.streams import fill_closed_streams
+
 # All but the newline and the tab.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 # GitHub Actions obeys the first at the start of a line. It, Azure Pipelines and TeamCity obey the second anywhere.
@@ -83,10 +85,7 @@ class GuardedStream(io.TextIOBase):
 
 def guard_streams() -> tuple[GuardedStream, GuardedStream]:
     """Replaces `sys.stdout` and `sys.stderr` for the rest of the process."""
-    # The next file to be opened would get the number of a closed stream, and with it a library's stray output.
-    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
-        os.set_inheritable(descriptor, True)
-    os.close(descriptor)
+    fill_closed_streams()
     # Newer Pythons colour help and tracebacks, and those escapes would be spelled out.
     os.environ["PYTHON_COLORS"] = "0"
     stdout, stderr = _guard(sys.stdout, 1), _guard(sys.stderr, 2)

@@ -43,14 +43,16 @@ def test_a_credential_needs_the_network_and_is_neither_sent_nor_keyed(project, m
     project.run()
     assert (seen(project, "offline").get(name), seen(project, "online").get(name)) == (None, "dummy")
     block = project.blocks["@online"]
-    assert "dummy" not in repr([passed_variables(block, Options()), keyed_variables(block, Options())])
+    passed = passed_variables(block, Options())
+    assert "dummy" not in repr([passed, keyed_variables(block, passed)])
 
 
 def test_settings_travel_and_those_of_the_machine_do_not_but_both_are_keyed(project, monkeypatch):
     set_all(monkeypatch, TZ="UTC", GDAL_CACHEMAX="1", GDAL_NUM_THREADS="2", R_LIBS="/r", TMPDIR="/t", ASKED="a")
     project.add("show", SHOW, fields={"env": ["ASKED", "HOME"]})
     block, options = project.blocks["@show"], Options(env={"SET": "s"})
-    passed, keyed = passed_variables(block, options), keyed_variables(block, options)
+    passed = passed_variables(block, options)
+    keyed = keyed_variables(block, passed)
     assert passed.explicit == {"ASKED": "a", "SET": "s"}
     assert passed.inherited.keys() & {"TZ", "GDAL_CACHEMAX", "GDAL_NUM_THREADS", "R_LIBS"} == {"TZ", "GDAL_CACHEMAX"}
     assert keyed.keys() >= {"TZ", "GDAL_CACHEMAX", "GDAL_NUM_THREADS", "R_LIBS", "ASKED", "SET"}

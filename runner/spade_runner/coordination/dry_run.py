@@ -86,18 +86,15 @@ class DryRun:
     def _forecast(self, block: PlannedBlock) -> events.Forecast:
         total, cached = self._scheduler.total[block.id], self._scheduler.done[block.id]
         forecast = partial(events.Forecast, block=block.id, total=total, cached=cached)
-        if self._is_cached(block):
+        if not self._scheduler.has_gaps(block):
             return forecast(state="cached", reasons=[])
         reasons = self._reasons[block.id].first
         if not (reasons or cached or block.id in self._args.item_users):
             reasons = self._lookup.reasons_without_inputs(self._prepare(block))
         if reasons:
             return forecast(state="runs", reasons=list(map(encodable, reasons)))
-        unknown = (each for each in block.depends_on if not self._is_cached(self._blocks[each]))
+        unknown = (each for each in block.depends_on if self._scheduler.has_gaps(self._blocks[each]))
         return forecast(state="may-run", reasons=[f"if {each} gives another result" for each in unknown])
-
-    def _is_cached(self, block: PlannedBlock) -> bool:
-        return not any(self._scheduler.abandoned[each] for each in (*block.context, block.id))
 
     def _notify(self, message: str, block: str) -> None:
         self._emit(events.Notice(message=encodable(message), block=block))

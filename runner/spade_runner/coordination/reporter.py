@@ -88,9 +88,7 @@ class Reporter:
         state: events.BlockState
         if self._failed[block.id]:
             state = "failed"
-        elif any(self._scheduler.abandoned[each] for each in (*block.context, block.id)) or not (
-            is_whole or self._scheduler.total[block.id]
-        ):
+        elif self._scheduler.has_gaps(block) or not (is_whole or self._scheduler.total[block.id]):
             state = "stopped"
         else:
             state = "cached" if 0 < self._cached[block.id] == self._scheduler.total[block.id] else "done"

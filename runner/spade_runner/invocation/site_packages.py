@@ -29,9 +29,8 @@ def editable_projects(site: str) -> list[str]:
     projects = []
     for name in distributions(site):
         with suppress(ValueError, LookupError, TypeError):
-            if (text := _read(f"{site}/{name}/direct_url.json")) and (record := json.loads(text))["dir_info"][
-                "editable"
-            ]:
+            record = json.loads(_read(f"{site}/{name}/direct_url.json") or "{}")
+            if record["dir_info"]["editable"]:
                 projects.append(unquote(urlsplit(str(record["url"])).path))
     return list(filter(os.path.isdir, projects))
 

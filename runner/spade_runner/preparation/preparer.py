@@ -99,7 +99,7 @@ class Preparer:
             is_cacheable=why_uncached is None,
             witness=ready.witness if ready else "",
         )
-        keyed = keyed_variables(block, options) if ready else _variables_of_bundled_blocks()
+        keyed = keyed_variables(block, variables) if ready else _variables_of_bundled_blocks()
         dependencies: Dependencies = {
             "block": self._identity(block, template),
             "arg": _hashed(args),

@@ -29,9 +29,8 @@ def passed_variables(block: PlannedBlock, options: Options) -> PassedVariables:
     return PassedVariables(inherited, explicit)
 
 
-def keyed_variables(block: PlannedBlock, options: Options) -> dict[str, str]:
+def keyed_variables(block: PlannedBlock, passed: PassedVariables) -> dict[str, str]:
     """As they are where the run starts. What activation sets counts among the collection's packages."""
-    passed = passed_variables(block, options)
     variables = {name: os.environ[name] for name in os.environ if is_of_machine(name)} | passed.inherited
     if not block.network:
         variables.pop("PROJ_NETWORK", None)

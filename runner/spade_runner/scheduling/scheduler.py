@@ -67,6 +67,10 @@ class Scheduler:
         self.abandoned[invocation.block] += 1
         return self._end(invocation, ())
 
+    def has_gaps(self, block: PlannedBlock) -> bool:
+        """Whether an invocation of it, or of a map around it, was abandoned."""
+        return any(self.abandoned[each] for each in (*block.context, block.id))
+
     def _end(self, invocation: InvocationId, items: Sequence[int]) -> list[str]:
         block = self._blocks[invocation.block]
         if block.kind == "map":
