@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -45,6 +45,17 @@ def spade_files(root: Path, most_folders: int | None = None) -> Iterator[tuple[P
                 path = Path(entry.path)
                 if stamp(path) and (kind := kind_of(path, read_start(path))) != "other":
                     yield path, kind
+
+
+def collections_at(paths: Collection[Path]) -> Iterator[Path]:
+    """Those that these files and folders are the manifests of, or hold."""
+    for path in paths:
+        yield from (
+            folder.parent for folder in (path, path.parent) if folder.name == "blocks" and manifests_in(folder.parent)
+        )
+        if path.parent not in paths and os.path.isdir(path):
+            (search := Search(path)).advance()
+            yield from search.found
 
 
 def manifests_in(collection: Path) -> list[Path]:

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from spade_blocks.conventions.file_kinds import looks_like_manifest
@@ -13,13 +13,14 @@ from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.discovery import (
     BUNDLED,
     Search,
+    collections_at,
     collections_in,
     installed_collections,
     installed_folder,
     manifests_in,
 )
 from spade_lsp.workspace.disk import NotText, Stamp, read_source, stamp, why_unreadable
-from spade_lsp.workspace.walking import enclosing_repository
+from spade_lsp.workspace.walking import enclosing_repository, may_reach
 from spade_runner.preparation.commands import is_unbuilt
 
 _SLICE = 4000
@@ -67,12 +68,29 @@ class Library:
         """Notices changes to known collections; with `search_again`, new collections too."""
         self._listings.clear()
         self._current.clear()
-        if search_again:
+        # A collection that is gone may have moved.
+        if search_again or not all(map(manifests_in, self._found())):
             self._searches = {root: Search(root) for root in self._searches}
             self.search_more(to_the_end=True)
 
+    def notice(self, paths: Iterable[Path]) -> bool:
+        """Takes in files and folders that came, changed or went. Returns whether any has to do with a collection."""
+        changed = set(paths)
+        found = self._found()
+        reached = {path for path in changed if may_reach(self._searches, path)}
+        is_new = any(each not in found and may_reach(self._searches, each) for each in collections_at(reached))
+        known = found | {collection for collection, _ in self._listings}
+        holders = {folder for collection in known for folder in (collection, *collection.parents)}
+        insides = known | {collection / "blocks" for collection in known}
+        is_known = any(path in holders or path.parent in insides for path in changed)
+        given = [*self._named, installed_folder()]
+        is_given = any(path.is_relative_to(each) or each.is_relative_to(path) for path in changed for each in given)
+        if is_relevant := is_new or is_known or is_given:
+            self.refresh(search_again=is_new)
+        return is_relevant
+
     def knows(self, collection: Path) -> bool:
-        return any(collection in search.found for search in self._searches.values())
+        return collection in self._found()
 
     def holds_manifests(self, folder: Path) -> bool:
         listing = self._listing(folder.parent, "workspace") if folder.name == "blocks" else []
@@ -85,6 +103,9 @@ class Library:
         else:
             self._buffers.pop(path, None)
         self.refresh()
+
+    def _found(self) -> set[Path]:
+        return {collection for search in self._searches.values() for collection in search.found}
 
     def _collections(self, folder: Path | None) -> list[tuple[Path, Provenance]]:
         nearby = {found for root in self._roots_of(folder) for found in self._search(root).found}
@@ -148,6 +169,8 @@ class Library:
 
 def _tier(collection: Path, provenance: Provenance) -> int:
     """A clone that is not built cannot run, so it must not hide an installed collection."""
+    if not os.path.isdir(collection):
+        return 3  # Only a tab is left of it, since it was moved or is not saved yet.
     if provenance == "bundled":
         return 2
     return 1 if provenance != "installed" and is_unbuilt(collection) else 0

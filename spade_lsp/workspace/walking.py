@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -68,8 +68,19 @@ def enclosing_repository(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
 
 
+def may_reach(roots: Container[Path], folder: Path) -> bool:
+    """Whether a walk from one of the roots could come to `folder`, going by names alone."""
+    while folder not in roots and folder.name and _is_own_name(folder.name):
+        folder = folder.parent
+    return folder in roots
+
+
 def _is_own_folder(entry: os.DirEntry[str]) -> bool:
-    return entry.is_dir(follow_symlinks=False) and entry.name[0] != "." and entry.name not in _DEPENDENCY_FOLDERS
+    return entry.is_dir(follow_symlinks=False) and _is_own_name(entry.name)
+
+
+def _is_own_name(name: str) -> bool:
+    return name[0] != "." and name not in _DEPENDENCY_FOLDERS
 
 
 def _read_ignores(folder: str) -> tuple[_Ignore, ...]:

@@ -8,7 +8,7 @@ from pygls.exceptions import JsonRpcException
 
 from spade_lsp.server.capabilities import client_features_of
 from spade_lsp.server.core import Server
-from spade_lsp.server.features.synchronisation import WATCHED
+from spade_lsp.server.features.synchronisation import WATCHERS
 from spade_lsp.workspace.settings import read_settings
 
 _SECTION = "spade"
@@ -45,7 +45,7 @@ def register(server: Server) -> None:
     @server.feature(types.INITIALIZED)
     async def initialized(_: types.InitializedParams) -> None:
         if server.client_features.file_watching:
-            watchers = {"watchers": [{"globPattern": pattern} for pattern in WATCHED]}
+            watchers = types.DidChangeWatchedFilesRegistrationOptions(WATCHERS)
             registration = types.Registration("manifests", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, watchers)
             server.client_register_capability(types.RegistrationParams([registration]))
         await ask_for_settings()

@@ -2,10 +2,16 @@
 
 from lsprotocol import types
 
+from spade_blocks.conventions.file_kinds import is_lockfile
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument, path_of
 
-WATCHED = ("**/blocks/*.{yaml,yml}", "**/blocks", "**/*.lock.yaml")
+WATCHERS = (
+    types.FileSystemWatcher("**/blocks/*.{yaml,yml}"),
+    types.FileSystemWatcher("**/*.lock.yaml"),
+    # Of a folder that is moved, VS Code reports only the folder itself, which may have any name.
+    types.FileSystemWatcher("**/*", types.WatchKind.Create | types.WatchKind.Delete),
+)
 
 
 def register(server: Server) -> None:
@@ -58,8 +64,6 @@ def closed(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
 
 def files_changed(ls: Server, params: types.DidChangeWatchedFilesParams) -> None:
     paths = [path for change in params.changes if (path := path_of(change.uri))]
-    collections = {folder.parent for path in paths for folder in (path, path.parent) if folder.name == "blocks"}
-    is_folder_event = any(not path.suffix for path in paths)
-    ls.library.refresh(search_again=is_folder_event or not all(map(ls.library.knows, collections)))
-    ls.recheck_all()
-    ls.refresh_decorations()
+    if ls.library.notice(paths) or any(map(is_lockfile, paths)):
+        ls.recheck_all()
+        ls.refresh_decorations()
