@@ -7,10 +7,11 @@ from pathlib import Path
 
 from benchmarks.editor.data import data
 from benchmarks.editor.editing import burst, edits, memory, requests
+from benchmarks.editor.manifests import manifests
 from benchmarks.editor.servers import PEERS, SQLMESH, Setup
 from benchmarks.editor.starting import start
 
-SECTIONS = {section.__name__: section for section in (edits, burst, requests, start, memory, data)}
+SECTIONS = {section.__name__: section for section in (edits, burst, requests, start, memory, data, manifests)}
 
 
 def main() -> None:

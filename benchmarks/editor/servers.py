@@ -70,6 +70,7 @@ class Session:
     def __init__(self, server: Server, document: File, folder: Path) -> None:
         self.version = 0
         self._server = server
+        self._folder = folder
         self._path = folder / document.name
         self._uri = self._path.as_uri()
         self._lines = list(document.lines)
@@ -78,14 +79,17 @@ class Session:
         start = {"processId": os.getpid(), "capabilities": _CAPABILITIES, "initializationOptions": {}, **workspace}
         self.capabilities: Message = self.connection.request("initialize", start)["capabilities"]
         self.connection.notify("initialized", {})
-        item = {"uri": self._uri, "languageId": document.language, "version": 0, "text": document.text}
-        self.connection.notify("textDocument/didOpen", {"textDocument": item})
+        self.open(document)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.connection.close()
+
+    def open(self, file: File) -> None:
+        item = {"uri": (self._folder / file.name).as_uri(), "languageId": file.language, "version": 0}
+        self.connection.notify("textDocument/didOpen", {"textDocument": {**item, "text": file.text}})
 
     def change(self, lines: dict[int, str]) -> None:
         self.version += 1

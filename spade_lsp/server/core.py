@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Coroutine, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from lsprotocol import types
 from pygls.exceptions import FeatureNotificationError, JsonRpcInternalError
@@ -56,6 +57,9 @@ class Server(LanguageServer):
         self._named_blocks = named_blocks
         self._publish = publish
         self._unpublished: dict[str, None] = {}
+        self._published: WeakKeyDictionary[OpenDocument, CheckedAnalysis] = WeakKeyDictionary()
+        """What the editor shows. A document's own analysis may be dropped or redone without being published."""
+        self._checked_revision = 0
         self._is_scheduled = False
         self._has_shown_bug = False
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -109,6 +113,8 @@ class Server(LanguageServer):
         folders = map(os.path.expanduser, settings.blocks)
         named = dict.fromkeys(absolute(root / folder) for folder in folders for root in self.roots or [Path()])
         self.library = Library([*self._named_blocks, *named], self.roots, blocking_search=False)
+        self._published.clear()
+        self._checked_revision = self.library.revision
         for document in self.documents.values():
             self.classify(document)
             self.text_changed(document)
@@ -116,7 +122,9 @@ class Server(LanguageServer):
     def classify(self, document: OpenDocument) -> None:
         kind = self._kind_of(document)
         if kind != document.kind:
-            document.kind = kind
+            was_manifest, document.kind = document.kind == "manifest", kind
+            if was_manifest and document.path:
+                self.library.set_buffer(document.path, None)
             self._unpublished[document.uri] = None
             self.announce_kind(document)
 
@@ -128,7 +136,7 @@ class Server(LanguageServer):
         self.recheck(document)
         if document.kind == "manifest" and document.path:
             self.library.set_buffer(document.path, document.source)
-            self.recheck_all()
+            self.recheck_outdated()
 
     def recheck(self, document: OpenDocument) -> None:
         document.analysis = None
@@ -141,10 +149,29 @@ class Server(LanguageServer):
         for document in self.documents.values():
             self.recheck(document)
 
+    def recheck_outdated(self) -> bool:
+        """After manifests have changed, rechecks the documents that depend on them. Returns whether there are any."""
+        has_outdated = False
+        for document in self.documents.values():
+            published = self._published.get(document)
+            if published is None or document.uri in self._unpublished:
+                document.analysis = None  # It is about to be checked anyway, if it is ours.
+            elif document.checker.is_outdated(published, self.library):
+                self.recheck(document)
+                has_outdated = True
+            elif document.analysis:
+                document.checker.update_catalog(document.analysis, self.library)
+        self._checked_revision = self.library.revision
+        return has_outdated
+
     def publish_now(self, document: OpenDocument) -> None:
         self._unpublished.pop(document.uri, None)
         if self.documents.get(document.uri) is document:
             self._publish(self, document)
+            if document.kind != "other":
+                self._published[document] = self.analysis_of(document)
+            else:
+                self._published.pop(document, None)
 
     def refresh_decorations(self, lenses: bool = False) -> None:
         if self.client_features.hint_refresh:
@@ -197,7 +224,7 @@ class Server(LanguageServer):
     def _kind_of(self, document: OpenDocument) -> FileKind:
         path, text = document.path, document.source.text
         kind = kind_of(document.name, text)
-        if path and kind == "other" and not is_lockfile(path) and self.library.holds_manifests(path.parent):
+        if path and kind == "other" and not is_lockfile(path) and self.library.expects_manifest(path, text):
             kind = "manifest"
         forced = self.settings.forced_kind(path, self.roots) if path else None
         if forced == "pipeline" and (kind == "manifest" or is_lockfile(document.name)):
@@ -220,7 +247,7 @@ class Server(LanguageServer):
             except Exception:
                 self.report_bug()
         self.data.ask_soon(self.library.is_searching)
-        if self._search is None and (self.library.is_searching or self._outdated()):
+        if self._search is None and (self.library.is_searching or self.library.revision != self._checked_revision):
             self._search = self.in_background(self._finish_search())
 
     async def _finish_search(self) -> None:
@@ -228,11 +255,5 @@ class Server(LanguageServer):
             await asyncio.sleep(_PAUSE_SECONDS)
             self.library.search_more()
         self._search = None
-        if outdated := self._outdated():
-            for document in outdated:
-                self.recheck(document)
+        if self.recheck_outdated():
             self.refresh_decorations()
-
-    def _outdated(self) -> list[OpenDocument]:
-        documents = self.documents.values()
-        return [each for each in documents if each.analysis and each.checker.is_outdated(each.analysis, self.library)]

@@ -7,7 +7,9 @@ from spade_blocks.conventions.file_kinds import FileKind
 from spade_lsp.analysis.analyzer import Analyzer, analyze_manifest
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.lockfile import Lockfile
+from spade_lsp.analysis.model import Block
 from spade_lsp.analysis.params import Overrides
+from spade_lsp.analysis.reading import word_at
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.snapshot.facts import Snapshot
 from spade_lsp.syntax.source import Source
@@ -23,6 +25,7 @@ class Checker:
         self._lockfile_path = lockfile_path(path) if path else None
         self._analyzer = Analyzer(overrides)
         self._lockfile: tuple[Stamp | None, Lockfile] = None, Lockfile()
+        self._namesakes: list[BlockType] = []
 
     def analyze(
         self,
@@ -36,6 +39,7 @@ class Checker:
             from spade_lsp.workspace.entrypoints import missing_entry
 
             block_type = BlockType(source, "workspace")
+            self._namesakes = library.namesakes(block_type)
             return analyze_manifest(block_type, missing_entry(block_type), ignore)
         analysis = self._analyzer.analyze(
             source, library.catalog_for(self._folder), self._current_lockfile(), ignore, snapshot
@@ -47,10 +51,31 @@ class Checker:
         return analysis
 
     def is_outdated(self, analysis: CheckedAnalysis, library: Library) -> bool:
-        """Whether a pipeline's manifests are no longer those that it was analysed with."""
-        return analysis.declares is None and analysis.catalog is not library.catalog_for(self._folder)
+        """Whether the manifests have changed in a way that can change its diagnostics."""
+        if analysis.declares:
+            return library.namesakes(analysis.declares) != self._namesakes
+        before, now = analysis.catalog, library.catalog_for(self._folder)
+        if now is before:
+            return False
+        if any(block.name and now.find(block.name.text, _pinned(block)) is not block.type for block in analysis.blocks):
+            return True
+        # The advice on an unknown type names the nearest ones, and where they were looked for.
+        return analysis.has_unknown_types and (list(now.visible), now.searched) != (
+            list(before.visible),
+            before.searched,
+        )
+
+    def update_catalog(self, analysis: CheckedAnalysis, library: Library) -> None:
+        """For an analysis that is not outdated, so that completion and fixes offer the types as they now are."""
+        if not analysis.declares:
+            analysis.catalog = library.catalog_for(self._folder)
 
     def _current_lockfile(self) -> Lockfile:
         if self.path and self._lockfile_path and (now := stamp(self._lockfile_path)) != self._lockfile[0]:
             self._lockfile = now, load_lockfile(self.path)
         return self._lockfile[1]
+
+
+def _pinned(block: Block) -> str | None:
+    version = word_at(block.fields, "version")
+    return version.text if version else None

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from spade_blocks.conventions.file_kinds import looks_like_manifest
 from spade_lsp.catalog.block_type import BlockType, Provenance
@@ -28,6 +29,14 @@ _SLICE = 4000
 _log = logging.getLogger(__name__)
 
 
+class _Scope(NamedTuple):
+    """Folders with the same scope share one catalog."""
+
+    collections: tuple[tuple[Path, Provenance], ...]
+    """In order of precedence."""
+    places: tuple[str, ...]
+
+
 class Library:
     """Unless `blocking_search`, a catalog holds what a first short search found, and `search_more` finds the rest."""
 
@@ -40,18 +49,25 @@ class Library:
         self._buffers: dict[Path, Source] = {}
         self._types: dict[tuple[Path, Provenance], tuple[Stamp | Source, BlockType]] = {}
         self._listings: dict[tuple[Path, Provenance], list[BlockType]] = {}
-        self._catalogs: dict[Path | None, Catalog] = {}
-        self._current: set[Path | None] = set()
+        self._scopes: dict[Path | None, _Scope] = {}
+        self._catalogs: dict[_Scope, Catalog] = {}
+        self._current: dict[_Scope, Catalog] = {}
+        self.revision = 0
+        """Grows whenever a catalog may have changed."""
 
     def catalog_for(self, folder: Path | None) -> Catalog:
         """The same object for as long as nothing in it changes, which lets an analyzer keep its work."""
-        if folder not in self._current:
-            self._current.add(folder)
-            types = [each for collection in self._collections(folder) for each in self._listing(*collection)]
-            if folder not in self._catalogs or self._catalogs[folder].types != types:
-                self._catalogs[folder] = Catalog(types, self._places(folder))
-                _log.debug("%d manifests for %s, from %s", len(types), folder, self._catalogs[folder].searched)
-        return self._catalogs[folder]
+        if folder not in self._scopes:
+            self._scopes[folder] = _Scope(self._collections(folder), self._places(folder))
+        scope = self._scopes[folder]
+        if (catalog := self._current.get(scope)) is None:
+            types = [each for collection in scope.collections for each in self._listing(*collection)]
+            catalog = self._catalogs.get(scope)
+            if catalog is None or catalog.types != types:
+                catalog = self._catalogs[scope] = Catalog(types, scope.places)
+                _log.debug("%d manifests for %s, from %s", len(types), folder, catalog.searched)
+            self._current[scope] = catalog
+        return catalog
 
     @property
     def is_searching(self) -> bool:
@@ -62,12 +78,12 @@ class Library:
             known = len(search.found)
             search.advance(None if to_the_end else _SLICE)
             if len(search.found) > known:
-                self._current.clear()
+                self._forget_scopes()
 
     def refresh(self, search_again: bool = False) -> None:
         """Notices changes to known collections; with `search_again`, new collections too."""
         self._listings.clear()
-        self._current.clear()
+        self._forget_scopes()
         # A collection that is gone may have moved.
         if search_again or not all(map(manifests_in, self._found())):
             self._searches = {root: Search(root) for root in self._searches}
@@ -92,22 +108,44 @@ class Library:
     def knows(self, collection: Path) -> bool:
         return collection in self._found()
 
-    def holds_manifests(self, folder: Path) -> bool:
-        listing = self._listing(folder.parent, "workspace") if folder.name == "blocks" else []
-        return any(looks_like_manifest(each.source.text) for each in listing)
+    def namesakes(self, block_type: BlockType) -> list[BlockType]:
+        """The other manifests of its collection that have its id."""
+        path = Path(block_type.source.path or "")
+        return [
+            each for each in self._neighbours(path) if each.source.path != str(path) and each.is_named(block_type.name)
+        ]
+
+    def expects_manifest(self, path: Path, text: str) -> bool:
+        """For a file that does not look like one: it lies among manifests."""
+        texts = [each.source.text for each in self._neighbours(path)]
+        return any(map(looks_like_manifest, texts))
 
     def set_buffer(self, path: Path, source: Source | None) -> None:
         """An open manifest counts as it stands in the editor, saved or not."""
+        is_edit = source is not None and path in self._buffers
         if source:
             self._buffers[path] = source
         else:
             self._buffers.pop(path, None)
-        self.refresh()
+        if is_edit:
+            # A keystroke leaves all the other collections, and their order, as they are.
+            self._listings = {key: types for key, types in self._listings.items() if key[0] != path.parent.parent}
+            self._forget_catalogs()
+        else:
+            self.refresh()
+
+    def _forget_scopes(self) -> None:
+        self._scopes.clear()
+        self._forget_catalogs()
+
+    def _forget_catalogs(self) -> None:
+        self._current.clear()
+        self.revision += 1
 
     def _found(self) -> set[Path]:
         return {collection for search in self._searches.values() for collection in search.found}
 
-    def _collections(self, folder: Path | None) -> list[tuple[Path, Provenance]]:
+    def _collections(self, folder: Path | None) -> tuple[tuple[Path, Provenance], ...]:
         nearby = {found for root in self._roots_of(folder) for found in self._search(root).found}
         nearby |= {
             path.parent.parent for path in self._buffers if any(map(path.is_relative_to, self._roots_of(folder)))
@@ -122,7 +160,7 @@ class Library:
         sources["workspace"] = [each for each in sources["workspace"] if each not in sources["installed"]]
         sources["workspace"] = [each for each in sources["workspace"] if each not in sources["bundled"]]
         ranked = [(collection, provenance) for provenance, found in sources.items() for collection in found]
-        return sorted(ranked, key=lambda each: _tier(*each))
+        return tuple(sorted(ranked, key=lambda each: _tier(*each)))
 
     def _roots_of(self, folder: Path | None) -> list[Path]:
         own = [folder, enclosing_repository(folder)] if folder else []
@@ -140,6 +178,10 @@ class Library:
             types = (self._block_type(path, provenance) for path in dict.fromkeys(manifests_in(collection) + unsaved))
             self._listings[collection, provenance] = [each for each in types if each]
         return self._listings[collection, provenance]
+
+    def _neighbours(self, path: Path) -> list[BlockType]:
+        """The manifests in that file's folder, with its own."""
+        return self._listing(path.parent.parent, "workspace") if path.parent.name == "blocks" else []
 
     def _block_type(self, path: Path, provenance: Provenance) -> BlockType | None:
         version = self._buffers.get(path) or stamp(path)
@@ -161,10 +203,10 @@ class Library:
         bundled = (each for collection in self._bundled for each in self._listing(collection, "bundled"))
         return next((each.manifest for each in bundled if each.is_named(name)), None)
 
-    def _places(self, folder: Path | None) -> list[str]:
+    def _places(self, folder: Path | None) -> tuple[str, ...]:
         roots = self._roots_of(folder)
         outermost = [root for root in roots if not any(other in root.parents for other in roots)]
-        return [*map(_shorten, [*self._named, *outermost, installed_folder()]), "the bundled blocks"]
+        return (*map(_shorten, [*self._named, *outermost, installed_folder()]), "the bundled blocks")
 
 
 def _tier(collection: Path, provenance: Provenance) -> int:

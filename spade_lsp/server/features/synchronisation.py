@@ -35,8 +35,8 @@ def opened(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
 
 def changed(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
     if document := ls.documents.get(params.text_document.uri):
-        document.apply(params.content_changes, params.text_document.version)
         # A file that is ours stays so while it is open, whatever it looks like halfway through an edit.
+        document.apply(params.content_changes, params.text_document.version)
         if document.kind == "other":
             ls.classify(document)
         ls.text_changed(document)
@@ -49,7 +49,10 @@ def saved(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
     if document := ls.spade_document(params.text_document.uri):
         ls.library.refresh(search_again=ls.analysis_of(document).has_unknown_types)
         ls.data.retry_skipped()
-        ls.recheck_all()
+        if document.kind == "manifest":
+            _follow_manifests(ls)
+        else:
+            ls.recheck_all()
 
 
 def closed(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
@@ -59,11 +62,22 @@ def closed(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
     if document and document.kind == "manifest" and document.path:
         ls.library.set_buffer(document.path, None)
         ls.library.refresh(search_again=not ls.library.knows(document.path.parent.parent))
-        ls.recheck_all()
+        _follow_manifests(ls)
 
 
 def files_changed(ls: Server, params: types.DidChangeWatchedFilesParams) -> None:
     paths = [path for change in params.changes if (path := path_of(change.uri))]
-    if ls.library.notice(paths) or any(map(is_lockfile, paths)):
+    if ls.library.notice(paths):
+        _follow_manifests(ls)
+    if any(map(is_lockfile, paths)):
         ls.recheck_all()
+        ls.refresh_decorations()
+
+
+def _follow_manifests(ls: Server) -> None:
+    """After the disk was read again. An open manifest is always rechecked, since its code may have come or gone."""
+    for document in ls.documents.values():
+        if document.kind == "manifest":
+            ls.recheck(document)
+    if ls.recheck_outdated():
         ls.refresh_decorations()
