@@ -1,4 +1,4 @@
-"""Finds what a block gave when it last ran, for `show`."""
+"""Finds what a block gave when it last ran, for `show` and the editor's viewer."""
 
 import os
 from contextlib import closing
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from spade_runner import events
 from spade_runner.coordination.previews import describe_output
 from spade_runner.executors.pool import Pool
-from spade_runner.jobs import EMPTY_FOLDER
+from spade_runner.jobs import EMPTY_FOLDER, Result
 from spade_runner.state import layout
 from spade_runner.state.history import PastBlock, PastInvocation, read_history
 from spade_runner.state.journal import RunIdentity
@@ -29,11 +29,19 @@ def past_blocks(pipeline: Path) -> dict[str, PastBlock]:
     return read_history(str(store_folder(pipeline.parent)), identity.pipeline).blocks
 
 
-def last_result(pipeline: Path, past: PastInvocation) -> LastResult | None:
+def stored_result(pipeline: Path, past: PastInvocation) -> Result | None:
     """None if its files are no longer as they were left."""
-    if not (past.folder and (record := read_record(f"{store_folder(pipeline.parent)}{past.folder}", None))):
+    record = read_record(f"{store_folder(pipeline.parent)}{past.folder}", None) if past.folder else None
+    return record[0] if record else None
+
+
+def made_at(result: Result) -> float:
+    return os.stat(f"{result.folder}/{layout.RECORD}").st_mtime
+
+
+def last_result(pipeline: Path, past: PastInvocation) -> LastResult | None:
+    if not (result := stored_result(pipeline, past)):
         return None
-    result, _ = record
     with closing(Pool()) as pool:
         artifacts = [
             describe_output(result, name, Path(result.folder, "outputs", name), pool) for name in result.outputs
@@ -41,4 +49,4 @@ def last_result(pipeline: Path, past: PastInvocation) -> LastResult | None:
     names = {
         name: [file.name for file in files if file.digest != EMPTY_FOLDER] for name, files in result.outputs.items()
     }
-    return LastResult(os.stat(f"{result.folder}/{layout.RECORD}").st_mtime, artifacts, names)
+    return LastResult(made_at(result), artifacts, names)

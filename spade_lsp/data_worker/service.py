@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from spade_lsp.data_worker.budgets import Budgets
 from spade_lsp.snapshot.facts import ColumnProfile
+from spade_lsp.snapshot.listing import Listing, PreviewQuery
 from spade_lsp.snapshot.request import ColumnQuery, DataReply, DataRequest
 
 if TYPE_CHECKING:
@@ -30,9 +31,7 @@ def slow_imports(pipeline: str | None) -> list[str]:
 def begin(request: DataRequest, skipped: dict[int, str]) -> DataReply:
     """Abandons the evaluation before. `skipped` says why each of those tasks is not to be tried again."""
     global _evaluation
-    # Polars prints its panics and warnings, and our stderr is the user's terminal.
-    with open(os.devnull, "wb") as nothing:
-        os.dup2(nothing.fileno(), 2)
+    silence_stderr()
     _evaluation = _evaluator().evaluate(request, skipped)
     return next(_evaluation)
 
@@ -47,6 +46,19 @@ def profile(query: ColumnQuery) -> ColumnProfile | None:
 
     result = _evaluator().result(query.version)
     return profile_column(result, query, _evaluator().budgets) if result else None
+
+
+def export(query: PreviewQuery) -> Listing | None:
+    from spade_lsp.data_worker.exporting import export_preview
+
+    result = _evaluator().result(query.version)
+    return export_preview(result, query) if result else None
+
+
+def silence_stderr() -> None:
+    """Polars prints its panics and warnings, and our stderr is the user's terminal."""
+    with open(os.devnull, "wb") as nothing:
+        os.dup2(nothing.fileno(), 2)
 
 
 @cache

@@ -12,11 +12,12 @@ from spade_lsp.server.features import (
     diagnostics,
     graph,
     navigation,
+    results,
     running,
     synchronisation,
 )
 
-_FEATURES = (configuration, synchronisation, completion, assistance, navigation, actions, graph, running)
+_FEATURES = (configuration, synchronisation, completion, assistance, navigation, actions, graph, running, results)
 
 
 def create_server(named_blocks: Sequence[Path] = (), debug: bool = False) -> Server:

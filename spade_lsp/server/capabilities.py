@@ -20,6 +20,7 @@ class ClientFeatures:
     run_events: bool = False
     run_status: bool = False
     document_kind: bool = False
+    result_links: bool = False
 
 
 def client_features_of(client: types.ClientCapabilities, encoding: str) -> ClientFeatures:
@@ -41,4 +42,5 @@ def client_features_of(client: types.ClientCapabilities, encoding: str) -> Clien
         run_events=bool(ours.get("runEvents")),
         run_status=bool(ours.get("runStatus")),
         document_kind=bool(ours.get("documentKind")),
+        result_links=bool(ours.get("resultLinks")),
     )

@@ -5,8 +5,9 @@ import logging
 import os
 import time
 from collections.abc import Callable, Coroutine, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from lsprotocol import types
@@ -32,6 +33,9 @@ from spade_lsp.workspace.library import Library
 from spade_lsp.workspace.settings import Settings
 from spade_runner import __version__
 from spade_runner.debug_log import versions
+
+if TYPE_CHECKING:
+    from spade_lsp.server.viewer import ViewerService  # Slow to import, and checking needs none of it.
 
 _T = TypeVar("_T")
 _PAUSE_SECONDS = 0.005
@@ -68,6 +72,17 @@ class Server(LanguageServer):
     @property
     def is_debugging(self) -> bool:
         return self._has_debug_flag or self.settings.debug
+
+    @cached_property
+    def viewer(self) -> "ViewerService":
+        from spade_lsp.server.viewer import ViewerService
+
+        return ViewerService()
+
+    def close(self) -> None:
+        self.data.close()
+        if "viewer" in vars(self):
+            self.viewer.close()
 
     def analysis_of(self, document: OpenDocument) -> CheckedAnalysis:
         if document.analysis is None:

@@ -6,15 +6,20 @@ import time
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from spade_lsp.data_worker import service
 from spade_lsp.server.documents import OpenDocument
 from spade_lsp.snapshot.facts import BlockFacts, ColumnProfile, Snapshot
+from spade_lsp.snapshot.listing import Listing, PreviewQuery
 from spade_lsp.snapshot.request import ColumnQuery, DataReply, DataRequest
 from spade_lsp.snapshot.stamps import any_changed
 
 if TYPE_CHECKING:
     from spade_lsp.workspace.data_reader import DataReader  # Slow to import, and the first diagnostics need none of it.
+
+_Query = TypeVar("_Query")
+_Answer = TypeVar("_Answer")
 
 _BURST_SECONDS = 0.002
 _SEARCH_SECONDS = 0.2
@@ -82,19 +87,10 @@ class DataService:
                     await self._progressed.wait()
 
     async def profile(self, document: OpenDocument, query: ColumnQuery, seconds: float) -> ColumnProfile | None:
-        async def ask() -> ColumnProfile | None:
-            async with self._turn:
-                return await asyncio.to_thread(self._reader.profile, query)
+        return await self._look_up(document, service.profile, query, seconds)
 
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                # A thread cannot be cancelled, so the call keeps its turn until it has ended.
-                if found := await asyncio.shield(ask()):
-                    return found
-                self.request(document)  # The worker has been restarted, or has dropped the table.
-                await self.wait_until(document, lambda: False, seconds)
-                return await asyncio.shield(ask())
-        return None
+    async def export(self, document: OpenDocument, query: PreviewQuery, seconds: float) -> Listing | None:
+        return await self._look_up(document, service.export, query, seconds)
 
     def retry_skipped(self) -> None:
         if self._poll:
@@ -116,6 +112,23 @@ class DataService:
         reader.is_wanted = lambda fingerprint: self._wanted is None or fingerprint in {None, *self._wanted}
         self._poll = self._host.in_background(self._watch_files())
         return reader
+
+    async def _look_up(
+        self, document: OpenDocument, function: Callable[[_Query], _Answer | None], query: _Query, seconds: float
+    ) -> _Answer | None:
+        async def ask() -> _Answer | None:
+            async with self._turn:
+                return await asyncio.to_thread(self._reader.look_up, function, query)
+
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                # A thread cannot be cancelled, so the call keeps its turn until it has ended.
+                if found := await asyncio.shield(ask()):
+                    return found
+                self.request(document)  # The worker has been restarted, or has dropped the table.
+                await self.wait_until(document, lambda: False, seconds)
+                return await asyncio.shield(ask())
+        return None
 
     def _start(self) -> None:
         self._timer = None

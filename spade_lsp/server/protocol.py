@@ -7,9 +7,10 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol, lsp_method
 
-from spade_lsp.server import messages
+from spade_lsp.server import messages, viewer_messages
 
 _MALFORMED_REQUEST = "$/spade/malformedRequest"
+_REQUESTS: dict[str, type[Any]] = {messages.GRAPH: messages.GraphRequest, **viewer_messages.REQUESTS}
 
 _log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ class SpadeProtocol(LanguageServerProtocol):
         raise JsonRpcInvalidParams(data=method)
 
     def get_message_type(self, method: str) -> type[Any] | None:
-        return messages.GraphRequest if method == messages.GRAPH else super().get_message_type(method)
+        return _REQUESTS.get(method) or super().get_message_type(method)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         """A malformed request is routed to a handler that refuses it, where pygls would leave the client waiting."""

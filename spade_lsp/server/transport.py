@@ -37,7 +37,7 @@ async def _serve(server: Server, incoming: int) -> None:
     # is checked once.
     reader = asyncio.StreamReader()
     _feed(reader, incoming, asyncio.get_running_loop())
-    with closing(server.data), suppress(asyncio.IncompleteReadError):
+    with closing(server), suppress(asyncio.IncompleteReadError):
         await run_async(threading.Event(), reader, server.protocol, error_handler=server.report_server_error)
 
 

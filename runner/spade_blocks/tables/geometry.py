@@ -7,6 +7,7 @@ import polars as pl
 
 ENCODINGS = ("wkb", "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon")
 LONGITUDE_LATITUDE = "OGC:CRS84"
+UNKNOWN_CRS = "unknown CRS"
 
 
 class Geometry(pl.BaseExtension):
@@ -42,10 +43,13 @@ class Geometry(pl.BaseExtension):
                 return name
         return None
 
+    @property
+    def crs_name(self) -> str:
+        return (self._crs_code or ("custom CRS" if self.properties.get("crs") else UNKNOWN_CRS))[:40]
+
     def __repr__(self) -> str:
-        crs = self._crs_code or ("custom CRS" if self.properties.get("crs") else "unknown CRS")
         details = [self.properties.get("edges"), self.properties.get("epoch"), self.encoding != "wkb" and self.encoding]
-        return f"Geometry({', '.join(map(str, filter(None, [crs[:40], *details])))})"
+        return f"Geometry({', '.join(map(str, filter(None, [self.crs_name, *details])))})"
 
 
 def json_object(text: str | None) -> dict[str, Any]:

@@ -1,7 +1,9 @@
 """Hover and inlay hints."""
 
+import json
 from collections.abc import Iterator
 from functools import partial
+from urllib.parse import quote
 
 from lsprotocol import types
 
@@ -63,7 +65,10 @@ async def _column_hover(
 def _hover(server: Server, document: OpenDocument, found: Hover | None) -> types.Hover | None:
     if found is None:
         return None
-    tables = _tables(server.analysis_of(document), document, found.block) if found.block else ()
+    tables = list(_tables(server.analysis_of(document), document, found.block)) if found.block else []
+    if tables and found.block and server.client_features.result_links:
+        arguments = quote(json.dumps([document.uri, found.block.label]), safe="")
+        tables[0] = f"[Show all rows](command:spade.showResult?{arguments})\n\n{tables[0]}"
     return types.Hover(_markdown("\n\n---\n\n".join([*tables, found.markdown])), document.positions.range(found.span))
 
 
