@@ -10,8 +10,9 @@ from benchmarks.editor.editing import burst, edits, memory, requests
 from benchmarks.editor.manifests import manifests
 from benchmarks.editor.servers import PEERS, SQLMESH, Setup
 from benchmarks.editor.starting import start
+from benchmarks.editor.viewer import viewer
 
-SECTIONS = {section.__name__: section for section in (edits, burst, requests, start, memory, data, manifests)}
+SECTIONS = {section.__name__: section for section in (edits, burst, requests, start, memory, data, manifests, viewer)}
 
 
 def main() -> None:

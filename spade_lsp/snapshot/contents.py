@@ -37,6 +37,8 @@ class ColumnHeading:
     type: str
     is_numeric: bool
     is_sortable: bool
+    width: int
+    """The characters of its longest cell among the first rows."""
 
 
 @frozen

@@ -9,6 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from rich.filesize import decimal
+
 from spade_blocks.args.paths import LocalPath, parse_path
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import BlockError
@@ -50,7 +52,8 @@ def list_stored(pipeline: Path, block: str, choice: FileChoice) -> StoredListing
     listing = Listing(items, item, list(files), label, files.get(label or ""), list(filter(None, remarks)), failed)
     overrides = "".join(f", with {name}={value}" for name, value in past.overrides.items())
     made = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(made_at(result)))
-    return StoredListing(listing, f"Made {made}{overrides}")
+    size = f" · {decimal(os.path.getsize(listing.path))}" if listing.path else ""
+    return StoredListing(listing, f"Made {made}{overrides}{size}")
 
 
 def _files(base: Path, result: Result) -> Iterator[tuple[str, str]]:

@@ -30,8 +30,9 @@ def parquet(tmp_path):
 
 def test_a_table_has_its_size_columns_and_rows(view, trees):
     content = view("content", trees)
-    assert content["facts"] == ["4 rows", "3 columns", "84 bytes"]
-    assert content["table"]["columns"][1] == {"name": "height", "type": "Int64", "isNumeric": True, "isSortable": True}
+    assert content["facts"] == ["4 rows", "3 columns"]
+    height = {"name": "height", "type": "Int64", "isNumeric": True, "isSortable": True, "width": 3}
+    assert content["table"]["columns"][1] == height
     assert view("rows", trees, start=1, count=2) == {
         "total": 4,
         "numbers": [2, 3],

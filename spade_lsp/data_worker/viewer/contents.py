@@ -31,8 +31,7 @@ def read_content(path: Path) -> Content:
     size = path.stat().st_size
     with path.open("rb") as stream:
         head = stream.read(_MOST_TEXT_BYTES)
-    content = _picture(path, head, size) or _table_or_text(path, head, size)
-    return evolve(content, facts=[*content.facts, decimal(size)])
+    return _picture(path, head, size) or _table_or_text(path, head, size)
 
 
 def data_url(media_type: str, data: bytes) -> str:

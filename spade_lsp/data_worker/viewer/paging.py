@@ -20,6 +20,7 @@ from spade_lsp.data_worker.viewer.cells import cell_texts, is_plain, shows
 from spade_lsp.snapshot.contents import ColumnHeading, Rows, RowsQuery, TableShape
 
 _OPEN_TABLES = 4
+_ROWS_MEASURED = 100
 _WINDOW_CELLS = 200_000
 _MOST_ROWS = 5000
 """Of one page."""
@@ -66,11 +67,7 @@ class PagedTable:
 
     @property
     def shape(self) -> TableShape:
-        columns = [
-            ColumnHeading(name, _type_name(dtype), dtype.is_numeric(), is_plain(dtype))
-            for name, dtype in self.schema.items()
-        ]
-        return TableShape(self.height, columns)
+        return TableShape(self.height, list(map(_heading, self.frame.head(_ROWS_MEASURED).collect())))
 
     def page(self, query: RowsQuery) -> Rows:
         if query.sort is not None and not is_plain(self._type_of(query.sort)):
@@ -143,5 +140,7 @@ def _height(frame: pl.LazyFrame) -> int:
     return int(frame.select(pl.len()).collect().item())
 
 
-def _type_name(dtype: pl.DataType) -> str:
-    return str(dtype if isinstance(dtype, pl.BaseExtension) else dtype.base_type())
+def _heading(column: pl.Series) -> ColumnHeading:
+    dtype, width = column.dtype, max(cell_texts(column).str.len_chars().drop_nulls(), default=0)
+    type_name = str(dtype if isinstance(dtype, pl.BaseExtension) else dtype.base_type())
+    return ColumnHeading(column.name, type_name, dtype.is_numeric(), is_plain(dtype), width)
