@@ -67,6 +67,11 @@ export async function install({ wheel, folder }: Environment, installation: Inst
     await step("Creating a Python environment", installation.python, "-m", "venv", folder);
     const python = path.join(programFolder(folder), "python");
     await step("Installing the server and its libraries", python, "-m", "pip", "install", "--no-input", wheel);
+    // They have no wheels for some systems, and the viewer says when they are missing.
+    const pictures = ["-m", "pip", "install", "--no-input", "--only-binary", ":all:", `${wheel}[pictures]`];
+    await step("Installing the libraries that draw maps", python, ...pictures).catch(() =>
+      installation.signal.throwIfAborted(),
+    );
   } catch (error) {
     await clear();
     throw error;

@@ -8,11 +8,13 @@ import { ParameterPicker } from "./parameters";
 import { fileName, Pipelines } from "./pipelines";
 import type { RunStatus } from "./protocol";
 import { Reporter } from "./reporter";
-import { openLogs, openResults, PREVIEW_SCHEME, previews } from "./results";
+import { openLogs } from "./results";
 import { OPEN_RULE, openRule } from "./rules";
 import { Server } from "./server";
 import { Setup } from "./setup";
 import { reason } from "./text";
+import { chooseBlock, chooseFinalBlock } from "./viewer/choosing";
+import { ResultViewer } from "./viewer/viewer";
 
 let activeServer: Server | undefined;
 
@@ -22,6 +24,7 @@ export function activate(context: ExtensionContext): void {
   const pipelines = new Pipelines(server);
   const reporter = new Reporter(server, pipelines);
   const graph = new GraphPanel(context.extensionUri, server, pipelines);
+  const viewer = new ResultViewer(context.extensionUri, server, pipelines);
   const parameters = new ParameterPicker();
   activeServer = server;
 
@@ -32,6 +35,7 @@ export function activate(context: ExtensionContext): void {
     return action(uri);
   };
   const runWith = (options: object) => onPipeline((uri) => commands.executeCommand("spade.run", uri, options));
+  const show = (uri: string, block: string | undefined) => block && viewer.show({ uri, block });
   const onLastRun = (action: (run: RunStatus) => unknown) =>
     onPipeline((uri) => {
       const run = pipelines.lastRun(uri);
@@ -39,7 +43,7 @@ export function activate(context: ExtensionContext): void {
     });
 
   // The language client registers the server's own commands: spade.run, spade.cancel and spade.showGraph.
-  const handlers: Record<string, (target?: unknown) => unknown> = {
+  const handlers: Record<string, (...args: unknown[]) => unknown> = {
     "spade.runPipeline": onPipeline((uri) => commands.executeCommand("spade.run", uri)),
     "spade.runWithParameters": onPipeline((uri) => runWithParameters(uri, server, parameters)),
     "spade.runToCursor": () => runToCursor(server),
@@ -50,7 +54,14 @@ export function activate(context: ExtensionContext): void {
     "spade.cancelRun": (target) =>
       commands.executeCommand("spade.cancel", ...(target instanceof Uri ? [target.toString()] : [])),
     "spade.openGraph": onPipeline((uri) => graph.show(uri)),
-    "spade.openResults": onLastRun(openResults),
+    "spade.openResults": onPipeline(async (uri) =>
+      show(uri, await chooseFinalBlock(uri, server, pipelines.lastRun(uri))),
+    ),
+    // A link in a hover or the graph names the block.
+    "spade.showResult": (target, block) =>
+      typeof target === "string" && typeof block === "string"
+        ? show(target, block)
+        : onPipeline(async (uri) => show(uri, await chooseBlock(uri, server)))(target),
     "spade.openLogs": onLastRun(openLogs),
     "spade.showOutput": () => reporter.output.show(),
     "spade.restartServer": () => setup.restart(),
@@ -64,8 +75,8 @@ export function activate(context: ExtensionContext): void {
     pipelines,
     reporter,
     graph,
+    viewer,
     ...Object.entries(handlers).map(([id, handler]) => commands.registerCommand(id, reportingErrors(handler))),
-    workspace.registerTextDocumentContentProvider(PREVIEW_SCHEME, previews),
     workspace.onDidGrantWorkspaceTrust(() => setup.restart()),
     workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("spade.server") && setup.restart()),
   );
@@ -100,10 +111,10 @@ async function runToCursor(server: Server): Promise<void> {
 }
 
 /** VS Code would show a thrown message itself, links and all. */
-function reportingErrors(handler: (target?: unknown) => unknown) {
-  return async (target?: unknown) => {
+function reportingErrors(handler: (...args: unknown[]) => unknown) {
+  return async (...args: unknown[]) => {
     try {
-      await handler(target);
+      await handler(...args);
     } catch (error) {
       notify("error", reason(error));
     }

@@ -2,33 +2,10 @@
 
 import { readdir, stat } from "node:fs/promises";
 import path from "node:path";
-import {
-  commands,
-  type QuickPickItem,
-  type TextDocumentContentProvider,
-  Uri,
-  ViewColumn,
-  window,
-  workspace,
-} from "vscode";
+import { commands, type QuickPickItem, Uri, ViewColumn, window } from "vscode";
 import { notify } from "./notify";
-import type { RunResult, RunStatus } from "./protocol";
+import type { RunStatus } from "./protocol";
 import { literal } from "./text";
-
-export const PREVIEW_SCHEME = "spade-table";
-
-/** A preview's URI carries its text, so it needs no state and never shows an older run's rows. */
-export const previews: TextDocumentContentProvider = { provideTextDocumentContent: (uri) => uri.query };
-
-export async function openResults(run: RunStatus): Promise<void> {
-  const choices = run.results.map((result) => ({
-    label: literal(`${result.block} › ${result.output}`),
-    description: result.size,
-    result,
-  }));
-  const choice = await choose(choices, "Which result?", "The last run left no results.");
-  if (choice) await openResult(choice.result);
-}
 
 export async function openLogs(run: RunStatus): Promise<void> {
   const failed = run.failures.flatMap(({ headline, logs }) => (logs ? [{ label: literal(headline), logs }] : []));
@@ -37,18 +14,6 @@ export async function openLogs(run: RunStatus): Promise<void> {
   const folder = choice?.logs ?? run.logs;
   if (folder) await openFileIn(folder, "Which log?", "The blocks of the last run printed nothing.");
   else notify("info", "The last run ended before any block started.");
-}
-
-async function openResult({ path: location, size, preview }: RunResult): Promise<void> {
-  if ((await stat(location)).isDirectory()) {
-    await openFileIn(location, "Which file?", "This result is empty.");
-  } else if (preview !== null && /\.(parquet|pq)$/i.test(location)) {
-    // The editor cannot show Parquet, but the server has described it.
-    const query = `${size}\n\n${preview}\n\n${workspace.asRelativePath(location)}\n`;
-    await open(Uri.from({ scheme: PREVIEW_SCHEME, path: `${path.basename(location)} (preview)`, query }));
-  } else {
-    await open(Uri.file(location));
-  }
 }
 
 /** Offers the files under `folder` that have any content. */

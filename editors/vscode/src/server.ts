@@ -1,7 +1,7 @@
 /** The connection to the language server. Its events outlive restarts. */
 
 import { homedir } from "node:os";
-import { commands, Disposable, EventEmitter, Uri, window, workspace } from "vscode";
+import { type CancellationToken, commands, Disposable, EventEmitter, Uri, window, workspace } from "vscode";
 import {
   LanguageClient,
   type LanguageClientOptions,
@@ -29,6 +29,7 @@ export class Server implements Disposable {
   readonly onRunStatus = this.runStatus.event;
   /** Fires with a document's URI when its diagnostics arrive. */
   readonly onChecked = this.checked.event;
+  readonly onResultsChanged = new EventEmitter<{ uri: string }>().event; // TEMP
   readonly onStopped = this.stopped.event;
 
   async start(program: string): Promise<void> {
@@ -61,6 +62,11 @@ export class Server implements Disposable {
     return this.client?.isRunning() ? this.client.sendRequest<Graph | null>("spade/graph", { uri }) : null;
   }
 
+  async request<Answer>(method: string, params: object, token?: CancellationToken): Promise<Answer> {
+    if (!this.client?.isRunning()) throw new Error("The Spade server is not running.");
+    return token ? this.client.sendRequest(method, params, token) : this.client.sendRequest(method, params);
+  }
+
   dispose(): void {
     Disposable.from(this.documentKind, this.runStatus, this.checked, this.stopped, this.log).dispose();
   }
@@ -76,6 +82,7 @@ export class Server implements Disposable {
         trusted: workspace.isTrusted,
       }),
       synchronize: { configurationSection: "spade" },
+      markdown: { isTrusted: { enabledCommands: ["spade.showResult"] } },
       middleware: this.middleware(),
     };
   }
@@ -102,7 +109,10 @@ export class Server implements Disposable {
 
 const spadeExtensions: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { ...capabilities.experimental, spade: { runStatus: true, documentKind: true } };
+    capabilities.experimental = {
+      ...capabilities.experimental,
+      spade: { runStatus: true, documentKind: true, resultLinks: true },
+    };
   },
   getState: () => ({ kind: "static" }),
   initialize() {},
