@@ -16,6 +16,7 @@ from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.disk import Stamp, stamp
 from spade_lsp.workspace.library import Library
 from spade_lsp.workspace.lockfiles import load_lockfile, lockfile_path
+from spade_lsp.workspace.manifest_files import ManifestFiles
 
 
 class Checker:
@@ -36,11 +37,7 @@ class Checker:
         snapshot: Snapshot | None = None,
     ) -> CheckedAnalysis:
         if kind == "manifest":
-            from spade_lsp.workspace.entrypoints import missing_entry
-
-            block_type = BlockType(source, "workspace")
-            self._namesakes = library.namesakes(block_type)
-            return analyze_manifest(block_type, missing_entry(block_type), ignore)
+            return self._analyze_manifest(source, library.files, ignore)
         analysis = self._analyzer.analyze(
             source, library.catalog_for(self._folder), self._current_lockfile(), ignore, snapshot
         )
@@ -53,7 +50,7 @@ class Checker:
     def is_outdated(self, analysis: CheckedAnalysis, library: Library) -> bool:
         """Whether the manifests have changed in a way that can change its diagnostics."""
         if analysis.declares:
-            return library.namesakes(analysis.declares) != self._namesakes
+            return library.files.namesakes(analysis.declares) != self._namesakes
         before, now = analysis.catalog, library.catalog_for(self._folder)
         if now is before:
             return False
@@ -69,6 +66,16 @@ class Checker:
         """For an analysis that is not outdated, so that completion and fixes offer the types as they now are."""
         if not analysis.declares:
             analysis.catalog = library.catalog_for(self._folder)
+
+    def _analyze_manifest(self, source: Source, files: ManifestFiles, ignore: Collection[str]) -> CheckedAnalysis:
+        from spade_lsp.workspace.entrypoints import missing_entry
+
+        block_type = BlockType(source, "workspace")
+        self._namesakes = files.namesakes(block_type)
+        if self.path and files.is_undecided(self.path):
+            # It gets completion, but no errors.
+            return CheckedAnalysis(block_type.document, declares=block_type)
+        return analyze_manifest(block_type, missing_entry(block_type), ignore)
 
     def _current_lockfile(self) -> Lockfile:
         if self.path and self._lockfile_path and (now := stamp(self._lockfile_path)) != self._lockfile[0]:

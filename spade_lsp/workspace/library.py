@@ -6,13 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from spade_blocks.conventions.file_kinds import looks_like_manifest
-from spade_lsp.catalog.block_type import BlockType, Provenance
+from spade_lsp.catalog.block_type import Provenance
 from spade_lsp.catalog.catalog import Catalog
-from spade_lsp.catalog.manifest import Manifest
 from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.discovery import (
-    BUNDLED,
     Search,
     collections_at,
     collections_in,
@@ -20,7 +17,7 @@ from spade_lsp.workspace.discovery import (
     installed_folder,
     manifests_in,
 )
-from spade_lsp.workspace.disk import NotText, Stamp, read_source, stamp, why_unreadable
+from spade_lsp.workspace.manifest_files import ManifestFiles
 from spade_lsp.workspace.walking import enclosing_repository, may_reach
 from spade_runner.preparation.commands import is_unbuilt
 
@@ -44,11 +41,8 @@ class Library:
         self._named = list(named)
         self._roots = list(roots)
         self._blocking_search = blocking_search
-        self._bundled = collections_in(BUNDLED)
+        self.files = ManifestFiles()
         self._searches: dict[Path, Search] = {}
-        self._buffers: dict[Path, Source] = {}
-        self._types: dict[tuple[Path, Provenance], tuple[Stamp | Source, BlockType]] = {}
-        self._listings: dict[tuple[Path, Provenance], list[BlockType]] = {}
         self._scopes: dict[Path | None, _Scope] = {}
         self._catalogs: dict[_Scope, Catalog] = {}
         self._current: dict[_Scope, Catalog] = {}
@@ -61,7 +55,7 @@ class Library:
             self._scopes[folder] = _Scope(self._collections(folder), self._places(folder))
         scope = self._scopes[folder]
         if (catalog := self._current.get(scope)) is None:
-            types = [each for collection in scope.collections for each in self._listing(*collection)]
+            types = [each for collection in scope.collections for each in self.files.listing(*collection)]
             catalog = self._catalogs.get(scope)
             if catalog is None or catalog.types != types:
                 catalog = self._catalogs[scope] = Catalog(types, scope.places)
@@ -82,7 +76,7 @@ class Library:
 
     def refresh(self, search_again: bool = False) -> None:
         """Notices changes to known collections; with `search_again`, new collections too."""
-        self._listings.clear()
+        self.files.refresh()
         self._forget_scopes()
         # A collection that is gone may have moved.
         if search_again or not all(map(manifests_in, self._found())):
@@ -95,7 +89,7 @@ class Library:
         found = self._found()
         reached = {path for path in changed if may_reach(self._searches, path)}
         is_new = any(each not in found and may_reach(self._searches, each) for each in collections_at(reached))
-        known = found | {collection for collection, _ in self._listings}
+        known = found | self.files.listed_collections
         holders = {folder for collection in known for folder in (collection, *collection.parents)}
         insides = known | {collection / "blocks" for collection in known}
         is_known = any(path in holders or path.parent in insides for path in changed)
@@ -108,28 +102,16 @@ class Library:
     def knows(self, collection: Path) -> bool:
         return collection in self._found()
 
-    def namesakes(self, block_type: BlockType) -> list[BlockType]:
-        """The other manifests of its collection that have its id."""
-        path = Path(block_type.source.path or "")
-        return [
-            each for each in self._neighbours(path) if each.source.path != str(path) and each.is_named(block_type.name)
-        ]
-
     def expects_manifest(self, path: Path, text: str) -> bool:
-        """For a file that does not look like one: it lies among manifests."""
-        texts = [each.source.text for each in self._neighbours(path)]
-        return any(map(looks_like_manifest, texts))
+        """For a file that does not look like one: it lies among manifests, or may be the first of a new collection."""
+        return self.files.has_manifest_beside(path) or self.files.may_begin_collection(path, text)
 
     def set_buffer(self, path: Path, source: Source | None) -> None:
         """An open manifest counts as it stands in the editor, saved or not."""
-        is_edit = source is not None and path in self._buffers
-        if source:
-            self._buffers[path] = source
-        else:
-            self._buffers.pop(path, None)
+        is_edit = source is not None and path in self.files.buffers
+        self.files.set_buffer(path, source)
         if is_edit:
-            # A keystroke leaves all the other collections, and their order, as they are.
-            self._listings = {key: types for key, types in self._listings.items() if key[0] != path.parent.parent}
+            # A keystroke leaves the collections, and their order, as they are.
             self._forget_catalogs()
         else:
             self.refresh()
@@ -148,13 +130,13 @@ class Library:
     def _collections(self, folder: Path | None) -> tuple[tuple[Path, Provenance], ...]:
         nearby = {found for root in self._roots_of(folder) for found in self._search(root).found}
         nearby |= {
-            path.parent.parent for path in self._buffers if any(map(path.is_relative_to, self._roots_of(folder)))
+            path.parent.parent for path in self.files.buffers if any(map(path.is_relative_to, self._roots_of(folder)))
         }
         sources: dict[Provenance, list[Path]] = {
             "named": [collection for named in self._named for collection in collections_in(named)],
             "workspace": sorted(nearby, key=lambda collection: (_distance(folder, collection), collection)),
             "installed": installed_collections(),
-            "bundled": self._bundled,
+            "bundled": self.files.bundled,
         }
         # What is installed or bundled keeps its own rank, even when it lies inside the workspace.
         sources["workspace"] = [each for each in sources["workspace"] if each not in sources["installed"]]
@@ -171,37 +153,6 @@ class Library:
             self._searches[root] = Search(root)
             self._searches[root].advance(None if self._blocking_search else _SLICE)
         return self._searches[root]
-
-    def _listing(self, collection: Path, provenance: Provenance) -> list[BlockType]:
-        if (collection, provenance) not in self._listings:
-            unsaved = [path for path in self._buffers if path.parent == collection / "blocks"]
-            types = (self._block_type(path, provenance) for path in dict.fromkeys(manifests_in(collection) + unsaved))
-            self._listings[collection, provenance] = [each for each in types if each]
-        return self._listings[collection, provenance]
-
-    def _neighbours(self, path: Path) -> list[BlockType]:
-        """The manifests in that file's folder, with its own."""
-        return self._listing(path.parent.parent, "workspace") if path.parent.name == "blocks" else []
-
-    def _block_type(self, path: Path, provenance: Provenance) -> BlockType | None:
-        version = self._buffers.get(path) or stamp(path)
-        if version is None:
-            return None
-        known = self._types.get((path, provenance))
-        if known is None or known[0] != version:
-            known = self._types[path, provenance] = version, self._load(path, provenance)
-        return known[1]
-
-    def _load(self, path: Path, provenance: Provenance) -> BlockType:
-        try:
-            source = self._buffers.get(path) or read_source(path)
-        except (OSError, NotText) as error:
-            return BlockType(Source("", str(path)), provenance, why_unreadable(error))
-        return BlockType(source, provenance, find_bundled=self._bundled_manifest)
-
-    def _bundled_manifest(self, name: str) -> Manifest | None:
-        bundled = (each for collection in self._bundled for each in self._listing(collection, "bundled"))
-        return next((each.manifest for each in bundled if each.is_named(name)), None)
 
     def _places(self, folder: Path | None) -> tuple[str, ...]:
         roots = self._roots_of(folder)

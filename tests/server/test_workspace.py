@@ -140,3 +140,25 @@ def test_a_manifest_that_is_just_begun_gets_help(client, tmp_path, text, has_nei
         write_manifest(tmp_path / "x", "x.a")
     uri = client.open((tmp_path / "x" / "blocks" / "b.yaml").as_uri(), text)
     assert "version" in [item["label"] for item in client.ask("completion", uri, (1, 0))["items"]]
+
+
+def test_the_first_file_of_a_new_collection_is_offered_the_skeleton(client, tmp_path):
+    uri = client.open((tmp_path / "words" / "blocks" / "longest.yaml").as_uri(), "")
+    for typed in ("", "i"):
+        client.change(uri, typed)
+        texts = [item["textEdit"]["newText"] for item in client.ask("completion", uri, (0, len(typed)))["items"]]
+        assert any("words.longest" in text and "outputs:" in text for text in texts)
+        assert client.codes(uri) == []
+    client.change(uri, "id: words.longest\n")
+    assert set(client.codes(uri)) == {"invalid-manifest"}
+
+
+def test_an_empty_file_that_turns_out_to_be_another_tools_is_left_alone(client, tmp_path):
+    uri = client.open((tmp_path / "blocks" / "hero.yaml").as_uri(), "")
+    for typed in ("name", "name:", FOREIGN["blocks/hero.yaml"]):
+        client.change(uri, typed)
+    assert (client.diagnostics(uri), client.ask("completion", uri, (2, 0))) == ([], None)
+    (tmp_path / "blocks").mkdir()
+    (tmp_path / "blocks" / "hero.yaml").write_text(FOREIGN["blocks/hero.yaml"])
+    changed(client, tmp_path / "blocks" / "hero.yaml", 1)
+    assert client.diagnostics(client.open((tmp_path / "blocks" / "footer.yaml").as_uri(), "")) is None

@@ -49,6 +49,13 @@ def looks_like_manifest(text: str) -> bool:
     return (has_ports and len(keys) > 2) or (_DOTTED_ID.search(text) is not None and (len(keys) > 1 or is_just_begun))
 
 
+def may_become_manifest(text: str) -> bool:
+    """Whether it holds no more than comments, and the start of a manifest's first line."""
+    lines = [line for line in text[:SNIFFED_LENGTH].lstrip("\ufeff").splitlines() if line.strip()[:1] not in ("", "#")]
+    lines = [line for line in lines if line.rstrip() != "---"]
+    return len(lines) < 2 and all(":" not in line or line.startswith("id:") for line in lines)
+
+
 def _looks_like_pipeline(text: str) -> bool:
     if "blocks" not in text or not _BLOCKS.search(text):
         return False

@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from spade_blocks.conventions.file_kinds import is_lockfile
+from spade_blocks.conventions.file_kinds import is_lockfile, may_become_manifest
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument, path_of
 
@@ -36,8 +36,10 @@ def opened(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
 def changed(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
     if document := ls.documents.get(params.text_document.uri):
         # A file that is ours stays so while it is open, whatever it looks like halfway through an edit.
+        # One that was taken for a manifest while it was empty may still turn out to be another tool's.
+        is_undecided = document.kind == "manifest" and may_become_manifest(document.source.text)
         document.apply(params.content_changes, params.text_document.version)
-        if document.kind == "other":
+        if document.kind == "other" or is_undecided:
             ls.classify(document)
         ls.text_changed(document)
         if document.kind == "manifest":
