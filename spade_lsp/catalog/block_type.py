@@ -44,8 +44,10 @@ class BlockType:
         self._find_bundled = find_bundled
         self.source = source
         self.provenance = provenance
+        self.namesakes: list[BlockType] = []
+        """The manifests that should not have its id, and do. They are looked for only when it is itself checked."""
         self._unreadable = unreadable
-        self._file = PurePath(source.path or "")
+        self.file = PurePath(source.path or "")
 
     @cached_property
     def document(self) -> Document:
@@ -68,7 +70,7 @@ class BlockType:
     @property
     def release(self) -> str | None:
         """The version of the installed collection that holds it."""
-        return self._file.parent.parent.name if self.provenance == "installed" else None
+        return self.file.parent.parent.name if self.provenance == "installed" else None
 
     def is_named(self, name: str) -> bool:
         # Searching the text first spares parsing the many manifests that a pipeline does not use.
@@ -84,8 +86,8 @@ class BlockType:
 
     @cached_property
     def _conventional_name(self) -> str:
-        collection = self._file.parent.parent
-        return f"{(collection.parent if self.release else collection).name}.{self._file.stem}"
+        collection = self.file.parent.parent
+        return f"{(collection.parent if self.release else collection).name}.{self.file.stem}"
 
     @cached_property
     def _validated(self) -> tuple[Manifest | None, list[Problem]]:

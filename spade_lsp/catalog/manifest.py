@@ -21,6 +21,7 @@ BlockKind = Literal["standard", "map", "reduce"]
 ScalarType = Literal["string", "number", "boolean"]
 InputType = Literal["file", "directory", "collection", "json", "any", ScalarType]
 OutputType = Literal["file", "directory", "collection", "json", "expansion"]
+FieldType = Literal["string", "number"]
 
 _ALSO_FEEDS = {"expansion": ("file", "directory", "collection"), "file": ("collection",)}
 _FAMILIES = {
@@ -69,7 +70,7 @@ _lenient = WrapValidator(_if_valid_for_text)
 
 
 class RecordField(_Model):
-    type: Literal["string", "number"] = "string"
+    type: FieldType = "string"
     syntax: Literal["column", "columns", "new-column", "sql"] | None = None
     optional: bool = False
     choices: tuple[str, ...] = ()

@@ -26,7 +26,6 @@ class Checker:
         self._lockfile_path = lockfile_path(path) if path else None
         self._analyzer = Analyzer(overrides)
         self._lockfile: tuple[Stamp | None, Lockfile] = None, Lockfile()
-        self._namesakes: list[BlockType] = []
 
     def analyze(
         self,
@@ -50,7 +49,7 @@ class Checker:
     def is_outdated(self, analysis: CheckedAnalysis, library: Library) -> bool:
         """Whether the manifests have changed in a way that can change its diagnostics."""
         if analysis.declares:
-            return library.files.namesakes(analysis.declares) != self._namesakes
+            return library.files.namesakes(analysis.declares) != analysis.declares.namesakes
         before, now = analysis.catalog, library.catalog_for(self._folder)
         if now is before:
             return False
@@ -71,7 +70,7 @@ class Checker:
         from spade_lsp.workspace.entrypoints import missing_entry
 
         block_type = BlockType(source, "workspace")
-        self._namesakes = files.namesakes(block_type)
+        block_type.namesakes = files.namesakes(block_type)
         if self.path and files.is_undecided(self.path):
             # It gets completion, but no errors.
             return CheckedAnalysis(block_type.document, declares=block_type)

@@ -57,16 +57,25 @@ class ManifestFiles:
             source is not None and self.may_begin_collection(path, source.text) and not self.has_manifest_beside(path)
         )
 
+    def namesakes(self, block_type: BlockType) -> list[BlockType]:
+        """Those with its id in its own collection, or in the one beside it that the id names.
+
+        Further off, a project may well keep its own copy of a collection, and the nearest one counts.
+        """
+        path, name = Path(block_type.file), block_type.name
+        candidates = self._neighbours(path)
+        collection, prefix = path.parent.parent, name.partition(".")[0]
+        if candidates and re.fullmatch(r"[\w-]+", prefix) and prefix.lower() != collection.name.lower():
+            named = collection.parent / prefix
+            # Of a folder that was renamed, only a tab may be left.
+            if os.path.isdir(named) and os.path.isdir(collection):
+                candidates = candidates + self.listing(named, "workspace")
+        same_id = [each for each in candidates if each.is_named(name)]
+        return [each for each in same_id if os.path.realpath(each.file) != os.path.realpath(path)]
+
     def _neighbours(self, path: Path) -> list[BlockType]:
         """The manifests in that file's folder, with its own."""
         return self.listing(path.parent.parent, "workspace") if path.parent.name == "blocks" else []
-
-    def namesakes(self, block_type: BlockType) -> list[BlockType]:
-        """The other manifests of its collection that have its id."""
-        path = Path(block_type.source.path or "")
-        return [
-            each for each in self._neighbours(path) if each.source.path != str(path) and each.is_named(block_type.name)
-        ]
 
     def _block_type(self, path: Path, provenance: Provenance) -> BlockType | None:
         version = self.buffers.get(path) or stamp(path)

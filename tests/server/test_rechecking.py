@@ -69,3 +69,20 @@ def test_a_pipeline_with_its_own_copy_of_the_collection_is_not_rechecked(client,
     project = Project(client, tmp_path)
     client.change(project.open_manifest(), project.text + "network: true\n")
     assert project.rechecked() == set()
+
+
+def test_open_manifests_follow_an_id_that_they_come_to_share(client, tmp_path):
+    paths = [write_manifest(tmp_path / "x", f"x.{name}") for name in "abc"]
+    first, second, third = (client.open(path.as_uri(), path.read_text()) for path in paths)
+    before = len(client.sent("textDocument/publishDiagnostics"))
+    client.change(second, paths[0].read_text())
+    assert client.codes(first) == client.codes(second) == ["duplicate-manifest"]
+    assert client.diagnostics(first)[0]["relatedInformation"][0]["location"]["uri"] == second
+    client.change(second, paths[1].read_text())
+    assert client.codes(first) == client.codes(second) == []
+    assert third not in {each["uri"] for each in client.sent("textDocument/publishDiagnostics")[before:]}
+    paths[1].with_name("d.yaml").write_text(paths[2].read_text())
+    client.notify(
+        "workspace/didChangeWatchedFiles", changes=[{"uri": paths[1].with_name("d.yaml").as_uri(), "type": 1}]
+    )
+    assert client.codes(third) == ["duplicate-manifest"]
