@@ -29,7 +29,10 @@ def _measure(users: int, folder: Path) -> list[float]:
         file.write(folder)
     with Session(OURS, _EDITED, folder) as session:
         for file in pipelines:
+            # Without waiting for each answer, both ends could block on a full pipe.
+            session.connection.expect(0)
             session.open(file)
+            session.connection.diagnostics()
         session.await_idle()
         return [_keystroke(session, line) for line in _EDITED_LINES.values()]
 
