@@ -47,6 +47,8 @@ def example_of(code):
     """Only the rules about data are shown with it. Relative paths and placeholders do not get their hint."""
     is_about_data = RULES[code] in RULE_OF_FINDING.values()
     path, library = FIXTURES / "rules" / f"{code}.yaml", Library([FIXTURES / "collections"])
+    # An example that needs several manifests is a collection, whose last one is shown.
+    path = max(path.with_suffix("").glob("blocks/*.yaml"), default=path)
     file = LoadedFile(str(path), library, ["not-portable"] * (code != "not-portable"))
     if is_about_data:
         with closing(DataReader()) as reader:
