@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import spade_blocks
 from spade_runner.errors import InternalError, describe, traceback_of
+from spade_runner.jobs import BlockWarning
 
 if TYPE_CHECKING:
     from spade_blocks.fingerprints import SourceVersion
@@ -37,13 +38,14 @@ def library_versions() -> dict[str, str]:
     return {name: version for name, _, version in (stem.partition("-") for stem in found)}
 
 
-def run(name: str, folder: str, base: str) -> tuple[int, list[str], str | None]:
+def run(name: str, folder: str, base: str) -> tuple[int, list[BlockWarning], str | None]:
     """The exit status, the warnings and the error."""
     from spade_blocks.running import run_block
 
     with _hiding_credentials():
         status, warnings, error = run_block(name, Path(folder), Path(base))
-    return status, [warning.message for warning in warnings], error.message if error else None
+    warned = [BlockWarning(each.message, each.code, each.column) for each in warnings]
+    return status, warned, error.message if error else None
 
 
 def source_versions(name: str, args: Mapping[str, object], base: Path) -> "list[SourceVersion] | None":

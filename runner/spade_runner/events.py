@@ -24,6 +24,13 @@ class Notice(_Model):
     event: Literal["notice"] = "notice"
     message: str
     block: str | None = None
+    warning: bool = False
+    """Whether the block's result may not be what was meant."""
+    code: str | None = None
+    """For a bundled block's warning, its kind."""
+    column: str | None = None
+    keys: list[str] = []
+    """Of the first item that gave it."""
 
 
 class Invocation(_Model):
@@ -55,6 +62,12 @@ class Progress(_Model):
     """The first few of its invocations'."""
     partial: bool = False
     """Whether it was given only some of the items that it gathers, or follows a block that was."""
+    failed_items: list[list[str]] = []
+    """The keys of the first few."""
+    run_items: list[list[str]] = []
+    """The keys of the first few that succeeded, and were not cached."""
+    warnings: int = 0
+    """How many different ones its invocations gave, also those from the cache."""
 
 
 class Forecast(_Model):

@@ -28,12 +28,19 @@ class MapItem(NamedTuple):
     values: Mapping[str, object] = {}
 
 
+class BlockWarning(NamedTuple):
+    message: str
+    code: str | None = None
+    """That of a bundled block's finding."""
+    column: str | None = None
+
+
 class Result(NamedTuple):
     folder: str
     outputs: dict[str, list[StoredFile]]
     items: dict[str, list[MapItem]]
     """For each expansion of a map. They are equally long."""
-    warnings: list[str]
+    warnings: list[BlockWarning]
     has_logs: bool
     """Whether the block printed anything."""
     umask: int = 0

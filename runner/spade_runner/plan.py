@@ -115,3 +115,11 @@ class Plan(_Model):
     @property
     def selects_items(self) -> bool:
         return any(block.only_item is not None for block in self.blocks)
+
+    def only_item(self, block: str | None = None) -> list[str]:
+        """The keys that the run, or that block of it, is limited to, outermost first."""
+        if not (limited := [each for each in self.blocks if each.only_item is not None]):
+            return []
+        maps = next((each.context for each in self.blocks if each.id == block), None)
+        keys = {len(each.context): each.only_item or "" for each in limited if maps is None or each.id in maps}
+        return [keys[depth] for depth in sorted(keys)]

@@ -41,13 +41,13 @@ class Coordinator:
         self._plan, self._store, self._emit, self._cancel, self._failures = plan, store, emit, cancel, failures
         self._scheduler = Scheduler(plan.blocks)
         self._dataflow = Dataflow(plan.blocks)
-        self._reporter = Reporter(emit, self._scheduler)
+        self._reporter = Reporter(self._report, self._scheduler)
         self._loop = EventLoop()
         self._pool = pool
         self._background = BackgroundTasks(self._loop, failures)
         args = ArgResolver(plan)
         self._preparer = Preparer(plan, args, self._pool, self._notify)
-        self._publisher = ResultPublisher(plan, store, self._dataflow, self._pool, self._background, emit)
+        self._publisher = ResultPublisher(plan, store, self._dataflow, self._pool, self._background, self._report)
         self._recorder = RunRecorder(plan, store, self._scheduler, self._dataflow, self._preparer)
         self._dispatcher = Dispatcher(
             plan,
@@ -83,11 +83,11 @@ class Coordinator:
             if not self._cancel.is_set():
                 self._publisher.run_ended(has_succeeded=self._is_complete() and not self._failures.events)
                 self._wait_for_publisher()
+        self._reporter.halted(blocks, {failure.block for failure in self._failures.events})
         with self._failures.catching(None):
             if self._dispatcher.confirm_code():
                 self._recorder.save_for_editor()
-            self._recorder.save()
-        self._reporter.halted(blocks, {failure.block for failure in self._failures.events})
+            self._recorder.save(self._failures.events)
         return self._is_complete() and self._publisher.has_ended
 
     def _execute(self) -> None:
@@ -168,6 +168,10 @@ class Coordinator:
     def _wait(self) -> None:
         self._loop.run_once(PROGRESS_SECONDS)
         self._reporter.flush()
+
+    def _report(self, event: events.Event) -> None:
+        self._recorder.outcomes.note(event)
+        self._emit(event)
 
     def _notify(self, message: str, block: str | None = None) -> None:
         """Safe to call from any thread."""

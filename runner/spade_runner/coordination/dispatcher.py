@@ -101,7 +101,7 @@ class Dispatcher:
 
     def failed(self, invocation: InvocationId) -> None:
         self._recorder.failed(invocation, self._attempts.pop(invocation, None))
-        self._reporter.failed(invocation.block)
+        self._reporter.failed(invocation.block, self._dataflow.keys(invocation))
         if self._options.goes_on:
             self._abandon(invocation)
 
@@ -170,8 +170,10 @@ class Dispatcher:
         items = self._dataflow.record(invocation, result)
         self.selection.note(self._blocks[invocation.block], result)
         self._recorder.finished(invocation, attempt, result)
+        for warning in attempt.prepared.warnings:
+            self._reporter.warning(warning, invocation.block)
         for warning in result.warnings:
-            self._reporter.notice(warning, invocation.block, f"{invocation.name}: " if invocation.indices else "")
+            self._reporter.warning(warning, invocation.block, attempt.given.keys)
         self._complete(self._scheduler.finish(invocation, items))
 
     def _abandon(self, invocation: InvocationId) -> None:

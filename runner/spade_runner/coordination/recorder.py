@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 
-from spade_blocks.args.placeholders import as_text
+from spade_runner import events
 from spade_runner.coordination.lookup import Attempt, short_key
-from spade_runner.coordination.masking import masked_params
+from spade_runner.coordination.masking import masked_overrides
+from spade_runner.coordination.outcomes import OutcomeRecorder
 from spade_runner.jobs import Result
 from spade_runner.plan import Plan, PlannedBlock
 from spade_runner.preparation.preparer import Preparer
@@ -19,9 +20,8 @@ class RunRecorder:
     def __init__(self, plan: Plan, store: Store, scheduler: Scheduler, dataflow: Dataflow, preparer: Preparer) -> None:
         self._plan, self._store = plan, store
         self._scheduler, self._dataflow, self._preparer = scheduler, dataflow, preparer
-        self._overrides = {
-            name: as_text(value) for name, value in masked_params(plan).items() if name in plan.overridden
-        }
+        self._overrides = masked_overrides(plan)
+        self.outcomes = OutcomeRecorder(plan, store, dataflow)
         self._history = History(store.identity.file)
         self._with_all_items: set[str] = set()
 
@@ -30,10 +30,12 @@ class RunRecorder:
         folder = result.folder.removeprefix(self._store.folder)
         past = PastInvocation(folder, *self._causes(attempt), is_partial=self._dataflow.is_partial(invocation))
         self._block(invocation.block).invocations[attempt.labels] = past
+        self.outcomes.finished(invocation, attempt, result)
 
     def failed(self, invocation: InvocationId, attempt: Attempt | None) -> None:
         past = PastInvocation(None, *self._causes(attempt) if attempt else ("", {}, ""), has_failed=True)
         self._block(invocation.block).invocations[self._dataflow.labels(invocation)] = past
+        self.outcomes.failed(invocation, attempt)
 
     def block_completed(self, block: PlannedBlock) -> None:
         if self._dataflow.is_whole(block):
@@ -51,9 +53,10 @@ class RunRecorder:
                     with suppress(OSError):  # Only an editor misses it.
                         write_latest(self._store.folder, key, results)
 
-    def save(self) -> None:
+    def save(self, failures: list[events.Failure]) -> None:
         pipeline = self._store.identity.pipeline
         update_history(self._store.folder, pipeline, self._history, self._with_all_items, self._plan.all_ids)
+        self.outcomes.save(failures, self._with_all_items)
 
     def _causes(self, attempt: Attempt) -> tuple[str, dict[str, str], str]:
         self._history.dependencies[attempt.prepared.digest] = attempt.prepared.dependencies

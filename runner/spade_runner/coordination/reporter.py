@@ -2,11 +2,12 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Literal
 
 from spade_runner import events
 from spade_runner.errors import encodable
+from spade_runner.jobs import BlockWarning
 from spade_runner.plan import PlannedBlock
 from spade_runner.scheduling.scheduler import InvocationId, Scheduler
 
@@ -16,6 +17,7 @@ PROGRESS_SECONDS = 0.1
 _LONG_PREPARATION_SECONDS = 0.5
 _NOTICES_PER_BLOCK = 10
 _REASONS_PER_BLOCK = 5
+_ITEMS_NAMED = 5
 
 
 class Reasons:
@@ -39,6 +41,9 @@ class Reporter:
         self._cached: Counter[str] = Counter()
         self._failed: Counter[str] = Counter()
         self._reasons: dict[str, Reasons] = defaultdict(Reasons)
+        self._failed_items: dict[str, list[list[str]]] = defaultdict(list)
+        self._run_items: dict[str, list[list[str]]] = defaultdict(list)
+        self._warnings: dict[str, set[str]] = defaultdict(set)
         self._outdated: dict[str, None] = {}
         self._flushed = 0.0
         self._notices: dict[str | None, set[str]] = defaultdict(set)
@@ -62,6 +67,8 @@ class Reporter:
         self._emit(events.Invocation(block=block, name=name, keys=keys, state=state, seconds=seconds, reasons=reasons))
         self._reasons[block].add(reasons)
         self._cached[block] += state == "cached"
+        if state == "done":
+            _name_item(keys, self._run_items[block])
         is_first = block not in self._began
         self._began.setdefault(block, time.monotonic())
         if is_first and state == "running":
@@ -80,8 +87,9 @@ class Reporter:
             for block in list(self._outdated):
                 self._progress(block, "running")
 
-    def failed(self, block: str) -> None:
+    def failed(self, block: str, keys: list[str]) -> None:
         self._failed[block] += 1
+        _name_item(keys, self._failed_items[block])
         self._outdated[block] = None
 
     def completed(self, block: PlannedBlock, is_partial: bool, is_whole: bool) -> None:
@@ -99,14 +107,30 @@ class Reporter:
             if block not in self._scheduler.complete or (block in failed and not self._failed[block]):
                 self._progress(block, "failed" if block in failed else "stopped")
 
-    def notice(self, message: str, block: str | None = None, prefix: str = "") -> None:
-        """Reports each message once, and only a few for one block, however many items it has."""
-        reported = self._notices[block]
+    def notice(self, message: str, block: str | None = None) -> None:
+        self._report_once(message, events.Notice(message=encodable(message), block=block))
+
+    def warning(self, warning: BlockWarning, block: str, keys: Sequence[str] = ()) -> None:
+        if warning.message not in self._warnings[block]:
+            self._warnings[block].add(warning.message)
+            notice = events.Notice(
+                message=encodable((f"in item {' > '.join(keys)}, " if keys else "") + warning.message),
+                block=block,
+                warning=True,
+                code=warning.code,
+                column=warning.column and encodable(warning.column),
+                keys=list(map(encodable, keys)),
+            )
+            self._report_once(warning.message, notice)
+
+    def _report_once(self, message: str, notice: events.Notice) -> None:
+        """And only a few for one block, however many items it has."""
+        reported = self._notices[notice.block]
         if message in reported or len(reported) > _NOTICES_PER_BLOCK:
             return
         reported.add(message)
-        text = prefix + message if len(reported) <= _NOTICES_PER_BLOCK else "further warnings are in the logs"
-        self._emit(events.Notice(message=encodable(text), block=block))
+        further = events.Notice(message="further warnings are in the logs", block=notice.block)
+        self._emit(notice if len(reported) <= _NOTICES_PER_BLOCK else further)
 
     def _progress(self, block: str, state: events.BlockState, is_partial: bool = False) -> None:
         self._outdated.pop(block, None)
@@ -122,5 +146,13 @@ class Reporter:
                 seconds=now - self._began.get(block, now),
                 reasons=self._reasons[block].first,
                 partial=is_partial,
+                failed_items=self._failed_items[block],
+                run_items=self._run_items[block],
+                warnings=len(self._warnings[block]),
             )
         )
+
+
+def _name_item(keys: list[str], named: list[list[str]]) -> None:
+    if keys and len(named) < _ITEMS_NAMED:
+        named.append(list(map(encodable, keys)))

@@ -20,10 +20,7 @@ _MOST_BYTES = 4 * 2**30
 class SourceDigests:
     def __init__(self, store: Store) -> None:
         self._path = Path(store.folder, layout.SOURCE_DIGESTS, store.identity.pipeline)
-        try:
-            self._known: dict[str, str] = dict(json.loads(self._path.read_bytes()))
-        except (OSError, ValueError, TypeError):
-            self._known = {}
+        self._known = _read(self._path)
         self._used: dict[str, str] = {}
 
     def of(
@@ -49,6 +46,19 @@ class SourceDigests:
             with suppress(OSError):
                 self._path.parent.mkdir(exist_ok=True)
                 files.write_atomically(str(self._path), json.dumps(kept))
+
+
+def digests_by_stamp(path: Path) -> dict[tuple[str, str], str]:
+    """By a file's stamp as text and its name without the folder, which may have moved."""
+    keys = ((str(key).partition(") "), digest) for key, digest in _read(path).items())
+    return {(f"{stamp})", os.path.basename(name)): digest for (stamp, _, name), digest in keys}
+
+
+def _read(path: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 def _digest_if_unchanged(source: SourceFile, is_needed: Callable[[], bool]) -> str | None:

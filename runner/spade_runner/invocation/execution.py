@@ -11,7 +11,7 @@ from spade_runner.errors import RunError
 from spade_runner.invocation import logs, sandbox, staging
 from spade_runner.invocation.launch import run_command
 from spade_runner.invocation.outputs import collect_outputs
-from spade_runner.jobs import Done, Failed, Job, Outcome, Result
+from spade_runner.jobs import BlockWarning, Done, Failed, Job, Outcome, Result
 from spade_runner.state.record import Making, first_altered, write_record
 from spade_runner.system import processes
 
@@ -50,7 +50,7 @@ def _run_job(job: Job, folder: str) -> Outcome:
     template = job.template
     staging.stage(job, folder)
     if template.command:
-        status, warnings, error = run_command(job, template.command, folder), list[str](), None
+        status, warnings, error = run_command(job, template.command, folder), list[BlockWarning](), None
     else:
         with logs.opened(folder, ()) as (stdout, stderr), logs.redirected(stdout, stderr):
             status, warnings, error = bundled.run(template.name, folder, template.base)

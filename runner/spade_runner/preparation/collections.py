@@ -28,6 +28,7 @@ class ReadyCollection(NamedTuple):
     legacy_digest: str | None
     is_installed: bool
     """False only in a dry run, which installs nothing."""
+    build_notice: str | None
 
 
 class Collections:
@@ -47,7 +48,7 @@ class Collections:
         """Safe to call from any thread."""
         with self._locks[collection := self.of(block)]:
             if collection not in self._ready:
-                if notice := build_notice(collection):
+                if (notice := build_notice(collection)) and self._plan.options.dry_run:
                     self._notify(notice, block.id)
                 is_installed = not collection.has_environment or self._install(block, collection.folder)
                 found = code.read_code(collection, self._not_code)
@@ -59,6 +60,7 @@ class Collections:
                     named_programs(list(found.stamps), command, search_path),
                     legacy_code_digest(collection, found, self._not_code) if has_legacy_keys else None,
                     is_installed,
+                    notice,
                 )
             return self._ready[collection]
 

@@ -11,7 +11,7 @@ from spade_blocks.conventions.yaml_text import yaml_text
 from spade_runner import bundled
 from spade_runner.errors import RunError
 from spade_runner.executors.pool import Pool
-from spade_runner.jobs import Command, JobTemplate
+from spade_runner.jobs import BlockWarning, Command, JobTemplate
 from spade_runner.plan import Plan, PlannedBlock
 from spade_runner.preparation import offline_keys
 from spade_runner.preparation.arguments import ArgResolver, declared_destinations, with_absolute_paths
@@ -19,6 +19,7 @@ from spade_runner.preparation.code import bundled_digest
 from spade_runner.preparation.collections import Collections
 from spade_runner.preparation.commands import find_command
 from spade_runner.preparation.legacy_keys import legacy_template_key
+from spade_runner.preparation.recipes import read_paths
 from spade_runner.preparation.sources import Sources, bundled_sources, named_paths, named_sources, named_urls
 from spade_runner.preparation.variables import keyed_variables, passed_variables
 from spade_runner.state.dependencies import Dependencies, Fingerprint, dependencies_digest
@@ -35,6 +36,9 @@ class PreparedBlock(NamedTuple):
     sources: Sources
     why_uncached: str | None
     legacy_key: str | None
+    warnings: list[BlockWarning]
+    undeclared_paths: list[str]
+    """Those that a user's block may read or write, for all that its manifest says."""
 
 
 class Preparer:
@@ -112,9 +116,10 @@ class Preparer:
         _log.debug("%s is %s: command %s, %s", block.id, block.name, command, digests)
         legacy_code = ready.legacy_digest if ready and not urls else None
         legacy_key = legacy_code and legacy_template_key(block, template, legacy_code, keyed)
-        return PreparedBlock(
-            template, dependencies, dependencies_digest(dependencies), sources, why_uncached, legacy_key
-        )
+        warnings = [BlockWarning(ready.build_notice)] if ready and ready.build_notice else []
+        undeclared = read_paths(block, args, base)[1] if command else []
+        digest = dependencies_digest(dependencies)
+        return PreparedBlock(template, dependencies, digest, sources, why_uncached, legacy_key, warnings, undeclared)
 
     def recheck_code(self) -> tuple[list[str], list[Path]]:
         return self._collections.recheck(self._destinations)

@@ -100,6 +100,10 @@ class Dataflow:
         indices, context = invocation.indices, self._blocks[invocation.block].context
         return tuple(self._labels[InvocationId(map_id, indices[:at])][indices[at]] for at, map_id in enumerate(context))
 
+    def expanded_labels(self, invocation: InvocationId) -> list[str]:
+        """Those of the items that a map has listed."""
+        return self._labels.get(invocation, [])
+
     def keys(self, invocation: InvocationId) -> list[str]:
         block, indices = self._blocks[invocation.block], invocation.indices
         return [items[index].key for _, items, index in self._levels(block, indices)]

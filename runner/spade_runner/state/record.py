@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from spade_runner.errors import RunError
-from spade_runner.jobs import EMPTY_FOLDER, MapItem, Result, StoredFile
+from spade_runner.jobs import EMPTY_FOLDER, BlockWarning, MapItem, Result, StoredFile
 from spade_runner.state.layout import RECORD
 from spade_runner.system import files
 
@@ -67,6 +67,8 @@ def read_record(folder: str, inputs: dict[str, list[StoredFile]] | None) -> tupl
             for name, each in items.items()
             if inputs is not None
         }
+        # Release 5dfabc9 kept only the messages.
+        warnings = [BlockWarning(each) if isinstance(each, str) else BlockWarning(*each) for each in warnings]
         return Result(folder, outputs, items, warnings, has_logs, *rest[:1]), Making(*rest[1:])
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RunError):
         return None

@@ -1,0 +1,138 @@
+"""Collects how each block of a run fares, for an editor to show afterwards."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+
+from spade_blocks.args.placeholders import as_text
+from spade_runner import events
+from spade_runner.coordination.lookup import Attempt
+from spade_runner.coordination.masking import masked_overrides
+from spade_runner.errors import RunError, describe
+from spade_runner.jobs import Result, StoredFile
+from spade_runner.plan import Plan, PlannedBlock
+from spade_runner.preparation.preparer import PreparedBlock
+from spade_runner.preparation.recipes import local_stamps, recipe_of
+from spade_runner.preparation.sources import named_sources
+from spade_runner.scheduling.dataflow import Dataflow
+from spade_runner.scheduling.scheduler import InvocationId
+from spade_runner.state.outcomes import ITEM_VALUES, BlockOutcome, ItemOutcome, Outcomes, short_digest, update_outcomes
+from spade_runner.state.store import Store
+
+_FAILURES_IN_FULL = 10
+_SHORT_TAIL = 1000
+
+_log = logging.getLogger(__name__)
+
+
+class OutcomeRecorder:
+    def __init__(self, plan: Plan, store: Store, dataflow: Dataflow) -> None:
+        self._plan, self._store, self._dataflow = plan, store, dataflow
+        self._run = Outcomes.model_construct(folder=plan.folder.resolve(), blocks={}, recipes={}, versions={})
+        self._recipes = {block.id: self._add_recipe(block) for block in plan.blocks}
+        self._items: dict[str, dict[str, ItemOutcome]] = defaultdict(dict)
+        """By block, and then by the name of the invocation."""
+        self._sources: dict[str, str] = {}
+        """By the digest of a prepared block."""
+        self._undeclared: dict[str, list[str]] = {}
+        self._progress: dict[str, events.Progress] = {}
+        self._outputs: dict[str, events.Outputs] = {}
+
+    def note(self, event: events.Event) -> None:
+        if isinstance(event, events.Progress):
+            self._progress[event.block] = event
+        elif isinstance(event, events.Outputs):
+            self._outputs[event.block] = event
+
+    def finished(self, invocation: InvocationId, attempt: Attempt, result: Result) -> None:
+        self._run.umask |= result.umask
+        gave = {name: _digest(listing) for name, listing in result.outputs.items() if name not in result.items}
+        expansion = {
+            label: gave
+            | {name: _digest(items[index].files) for name, items in result.items.items()}
+            | {ITEM_VALUES: short_digest(as_text(dict(result.expansion[index].values)))}
+            for index, label in enumerate(self._dataflow.expanded_labels(invocation))
+        }
+        warnings = (*attempt.prepared.warnings, *result.warnings)
+        item = self._item(invocation, attempt)._replace(gave=gave, expansion=expansion, warnings=warnings)
+        self._items[invocation.block][invocation.name] = item
+
+    def failed(self, invocation: InvocationId, attempt: Attempt | None) -> None:
+        self._run.umask |= attempt.given.umask | attempt.prepared.sources.umask if attempt else 0
+        self._items[invocation.block][invocation.name] = self._item(invocation, attempt)
+
+    def save(self, failures: list[events.Failure], whole: set[str]) -> None:
+        """The `whole` blocks met all their items."""
+        own_failures: dict[str | None, list[events.Failure]] = defaultdict(list)
+        for count, failure in enumerate(failures):
+            items = self._items[failure.block or ""]
+            if (name := failure.invocation or "") in items:
+                items[name] = items[name]._replace(failure=failure if count < _FAILURES_IN_FULL else _short(failure))
+            else:
+                own_failures[failure.block].append(failure)
+        for block in self._plan.blocks:
+            if block.id in self._progress and (self._items[block.id] or own_failures[block.id] or block.id in whole):
+                self._run.blocks[block.id] = self._block(block, own_failures[block.id], block.id in whole)
+        try:
+            self._restamp_undeclared()
+            update_outcomes(self._store.identity.pipeline, self._run, self._plan.all_ids)
+        except (RunError, OSError) as error:  # Only an editor misses them.
+            _log.debug("the outcomes were not saved: %s", describe(error))
+
+    def _block(self, block: PlannedBlock, failures: list[events.Failure], is_whole: bool) -> BlockOutcome:
+        return BlockOutcome(
+            started_ns=self._store.identity.started_ns,
+            logs=Path(self._store.run_folder),
+            recipe=self._recipes[block.id],
+            progress=self._progress[block.id],
+            outputs=self._outputs.get(block.id),
+            only_item=self._plan.only_item(block.id),
+            overrides=masked_overrides(self._plan),
+            is_whole=is_whole,
+            failures=failures,
+            items=list(self._items[block.id].values()),
+        )
+
+    def _item(self, invocation: InvocationId, attempt: Attempt | None) -> ItemOutcome:
+        recipe = self._recipes[invocation.block]
+        if attempt is None:
+            return ItemOutcome(self._dataflow.labels(invocation), recipe)
+        prepared = attempt.prepared
+        code, packages = (
+            self._add_versions(each.digest[:16], each.versions) if each else ""
+            for each in (prepared.dependencies.get("code"), prepared.dependencies.get("package"))
+        )
+        return ItemOutcome(attempt.labels, recipe, code, packages, self._add_sources(prepared))
+
+    def _add_recipe(self, block: PlannedBlock) -> str:
+        recipe = recipe_of(block, self._plan.params, self._plan.overridden)
+        self._run.recipes[key := short_digest(recipe)] = recipe
+        return key
+
+    def _add_sources(self, prepared: PreparedBlock) -> str:
+        if prepared.digest not in self._sources:
+            stamps = local_stamps(prepared.sources.files)
+            key = short_digest([stamps, prepared.undeclared_paths])
+            self._sources[prepared.digest], self._undeclared[key] = key, prepared.undeclared_paths
+            self._add_versions(key, stamps)
+        return self._sources[prepared.digest]
+
+    def _add_versions(self, key: str, versions: Mapping[str, str]) -> str:
+        self._run.versions[key] = versions
+        return key
+
+    def _restamp_undeclared(self) -> None:
+        """A block may have written to such a path, which must not put its own result out of date."""
+        for key, paths in self._undeclared.items():
+            if paths:
+                now = local_stamps(named_sources(paths, [], self._run.folder).files)
+                self._run.versions[key] = {**self._run.versions[key], **now}
+
+
+def _digest(listing: list[StoredFile]) -> str:
+    return short_digest([(file.name, file.digest) for file in listing])
+
+
+def _short(failure: events.Failure) -> events.Failure:
+    return failure.model_copy(update={"stdout_tail": "", "stderr_tail": failure.stderr_tail[-_SHORT_TAIL:]})
