@@ -4,6 +4,7 @@ import argparse
 import sys
 from contextlib import closing
 
+from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.cli.arguments import UsageError
 from spade_lsp.cli.excerpts import print_excerpts
 from spade_lsp.cli.loading import LoadedFile, library_of
@@ -14,7 +15,7 @@ from spade_lsp.workspace.selecting import BadSelection
 from spade_runner.plan import Options, Plan
 
 
-def prepare_plan(arguments: argparse.Namespace) -> Plan | None:
+def prepare_plan(arguments: argparse.Namespace) -> tuple[Plan, CheckedAnalysis] | None:
     """None if the pipeline cannot start; the reason has then been printed."""
     file = LoadedFile(arguments.file, library_of(arguments), overrides=dict(arguments.param))
     if file.kind == "manifest":
@@ -40,7 +41,7 @@ def prepare_plan(arguments: argparse.Namespace) -> Plan | None:
     )
     out = absolute(arguments.out) if arguments.out else None
     try:
-        return make_plan(
+        plan = make_plan(
             file.analysis,
             file.path.parent,
             options,
@@ -54,3 +55,4 @@ def prepare_plan(arguments: argparse.Namespace) -> Plan | None:
     except CannotRun as refusal:
         print(f"error: not started: {refusal}", file=sys.stderr)
         return None
+    return plan, file.analysis

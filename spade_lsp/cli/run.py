@@ -18,15 +18,15 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _run(arguments: argparse.Namespace, pool: Pool) -> int:
-    plan = prepare_plan(arguments)
-    if plan is None:
+    if (prepared := prepare_plan(arguments)) is None:
         return 1
+    plan, analysis = prepared
     with cancelled_by_signals() as cancel:
         when_stdout_fails(cancel.set)
         if arguments.events:
             finished = run_plan(plan, _print_event, cancel, pool)
         else:
-            with RunDisplay(plan) as display:
+            with RunDisplay(plan, analysis) as display:
                 finished = run_plan(plan, display.show, cancel, pool)
     return EXIT_STATUS[finished.status]
 

@@ -7,10 +7,12 @@ from rich.console import RenderableType
 from rich.live import Live
 from rich.text import Text
 
+from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.cli import run_styles
 from spade_lsp.cli.console import TextConsole
 from spade_lsp.cli.run_progress import ProgressTable
 from spade_lsp.run_model.state import RunState
+from spade_lsp.run_model.warnings import judge_notice
 from spade_runner import events
 from spade_runner.plan import Plan
 
@@ -19,7 +21,10 @@ _FAILURES_IN_FULL = 5
 
 
 class RunDisplay:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, analysis: CheckedAnalysis) -> None:
+        """The diagnostics of `analysis` have been printed."""
+        self._analysis = analysis
+        self._silenced = 0
         self._out = TextConsole()
         self._err = TextConsole(stderr=True)
         self._run = RunState(plan)
@@ -47,7 +52,10 @@ class RunDisplay:
                 if not self._live and self._needs_line(event):
                     self._print(self._table.line(event.block))
             case events.Notice():
-                (self._out if self._live else self._err).print(run_styles.notice(event), soft_wrap=True)
+                verdict = judge_notice(self._analysis, event)
+                self._silenced += verdict == "silenced"
+                if verdict == "new":
+                    (self._out if self._live else self._err).print(run_styles.notice(event), soft_wrap=True)
             case events.Forecast():
                 self._print(run_styles.forecast(event, self._blocks[event.block].name))
             case events.Finished():
@@ -87,7 +95,7 @@ class RunDisplay:
         if further := self._run.failures[_FAILURES_IN_FULL:]:
             self._err.print(run_styles.further_failures(further), soft_wrap=True)
             self._err.line()
-        self._print(run_styles.ending(self._run, finished))
+        self._print(run_styles.ending(self._run, finished, self._run.warnings - self._silenced))
 
     def _print(self, text: Text) -> None:
         self._out.print(text, soft_wrap=True)

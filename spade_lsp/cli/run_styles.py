@@ -60,8 +60,8 @@ def preview(table: events.TablePreview, width: int) -> Text:
     return Text("\n").join(Text(_INDENT + line, style) for line, style in lines)
 
 
-def ending(run: RunState, finished: events.Finished) -> Text:
-    return _with_first_word(wording.ending(run, finished, _shown), _ENDING_STYLES[finished.status])
+def ending(run: RunState, finished: events.Finished, warnings: int) -> Text:
+    return _with_first_word(wording.ending(run, finished, warnings, _shown), _ENDING_STYLES[finished.status])
 
 
 def _with_first_word(line: str, style: str) -> Text:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.wording import visible
+from spade_lsp.syntax.source import Source
 
 
 class Edge(NamedTuple):
@@ -50,6 +51,26 @@ def outline(analysis: Analysis) -> tuple[str, dict[Block, int]]:
     for block in inside[None]:
         add(block, "")
     return "\n".join(lines) + "\n", places
+
+
+def first_line(block: Block, source: Source) -> int:
+    """Of its entry, or of the comments that lead it. One that is indented more than the dash ends the block before."""
+    start = source.line_start(block.entry.start)
+    if not source.text[start : block.entry.start].strip():  # The dash has a line to itself.
+        start = source.line_start(max(source.text.rfind("-", 0, start), 0))
+    first, depth = start, _indent(source, start)
+    while start > 0:
+        start = source.line_start(start - 1 - source.text.endswith("\r\n", 0, start))
+        line = source.text[start : source.line_end(start)].strip()
+        if line and not (line.startswith("#") and _indent(source, start) <= depth):
+            break
+        first = start if line else first
+    return source.line_of(first)
+
+
+def _indent(source: Source, line_start: int) -> int:
+    line = source.text[line_start : source.line_end(line_start)]
+    return len(line) - len(line.lstrip())
 
 
 def _describe(edge: Edge) -> str:

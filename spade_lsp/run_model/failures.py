@@ -17,7 +17,11 @@ def by_block(failures: Iterable[events.Failure]) -> dict[str | None, list[events
     groups: dict[str | None, list[events.Failure]] = {}
     for failure in failures:
         groups.setdefault(failure.block, []).append(failure)
-    return {block: sorted(group, key=_indices) for block, group in groups.items()}
+    return {block: in_item_order(group) for block, group in groups.items()}
+
+
+def in_item_order(failures: Iterable[events.Failure]) -> list[events.Failure]:
+    return sorted(failures, key=_indices)
 
 
 def item_name(keys: Iterable[str]) -> str:
@@ -27,7 +31,8 @@ def item_name(keys: Iterable[str]) -> str:
 def describe_failures(group: list[events.Failure]) -> str:
     """Those of one block. The first line says the most, since editors show one line until asked for more."""
     first, *others = group
-    lines = [wording.failure_headline(first), *wording.failure_details(first, _TAIL_LINES), *_repeat_line(first)]
+    headline = wording.failure_line(first)
+    lines = [headline, *wording.failure_details(first, headline, _TAIL_LINES), *_repeat_line(first)]
     if not others:
         return "\n".join(lines)
     lines += [line.removeprefix("error: ") for line in wording.further_failures(group[1:FAILURES_DESCRIBED])]

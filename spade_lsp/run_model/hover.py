@@ -4,8 +4,8 @@ from spade_blocks.wording import counted
 from spade_lsp.ide.columns.resolution import OutputTable
 from spade_lsp.ide.describing import fenced, literal, paragraphs, plain, prose
 from spade_lsp.ide.sizes import table_size
+from spade_lsp.run_model.block_run import BlockRun
 from spade_lsp.run_model.editor_wording import only_item
-from spade_lsp.run_model.state import RunState
 from spade_lsp.run_model.table_text import table_text
 from spade_lsp.run_model.wording import artifact_size
 from spade_lsp.snapshot.facts import TableFacts
@@ -16,12 +16,12 @@ _COLUMNS_LISTED = 60
 _WIDEST_CELL = 24
 
 
-def describe_run(run: RunState, progress: events.Progress, outputs: events.Outputs | None, is_in_map: bool) -> str:
-    artifacts, item = outputs.artifacts if outputs else [], only_item(run, progress.block)
-    is_partial = progress.partial or bool(outputs and outputs.partial)
-    remarks = [plain(item)] if item else ["partial" * is_partial, "first item" * bool(is_in_map and artifacts)]
+def describe_run(run: BlockRun, is_in_map: bool) -> str:
+    artifacts, item, progress = run.outputs.artifacts if run.outputs else [], only_item(run.only_item), run.progress
+    remarks = [plain(item)] if item else ["partial" * run.is_partial, "first item" * bool(is_in_map and artifacts)]
     return paragraphs(
         f"**{', '.join(filter(None, ['Last run', *remarks]))}**",
+        f"Out of date: {prose('; '.join(run.out_of_date))}" if run.out_of_date else "",
         f"Why it ran: {prose('; '.join(progress.reasons))}" if progress.reasons else "",
         *map(_artifact, artifacts),
     )

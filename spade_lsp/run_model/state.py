@@ -3,7 +3,9 @@
 import time
 from pathlib import Path
 
+from spade_lsp.run_model.block_run import BlockRun
 from spade_runner import events
+from spade_runner.coordination.masking import masked_overrides
 from spade_runner.plan import Plan
 
 
@@ -16,6 +18,7 @@ class RunState:
         self.failures: list[events.Failure] = []
         self.logs: Path | None = None
         self.finished: events.Finished | None = None
+        self._overrides = masked_overrides(plan)
         self._reported_at: dict[str, float] = {}
 
     def record(self, event: events.Event) -> None:
@@ -37,6 +40,11 @@ class RunState:
                 for block, progress in self.progress.items():
                     if progress.state in ("waiting", "running"):
                         self.progress[block] = progress.model_copy(update={"state": "stopped"})
+
+    def of_block(self, block: str) -> BlockRun:
+        failures = [each for each in self.failures if each.block == block]
+        progress, outputs, only_item = self.progress[block], self.outputs.get(block), self.plan.only_item(block)
+        return BlockRun(progress, outputs, only_item, failures, self.logs, overrides=self._overrides)
 
     @property
     def results(self) -> list[events.Outputs]:
@@ -66,6 +74,10 @@ class RunState:
     @property
     def invocations_cached(self) -> int:
         return sum(each.cached for each in self.progress.values())
+
+    @property
+    def warnings(self) -> int:
+        return sum(each.warnings for each in self.progress.values())
 
     def seconds_of(self, block: str) -> float:
         """For a running block, up to now."""

@@ -3,13 +3,14 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from rich.filesize import decimal
 
 from spade_blocks.wording import counted
-from spade_lsp.analysis.wording import duration
+from spade_lsp.analysis.wording import duration, joined, visible
+from spade_lsp.run_model.error_line import error_line
 from spade_lsp.run_model.state import RunState
 from spade_runner import events
 
@@ -17,6 +18,7 @@ PathFormatter = Callable[[Path], str]
 
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_ITEMS_NAMED = 3
 
 
 def printable(text: str) -> str:
@@ -47,28 +49,45 @@ def forecast_details(event: events.Forecast) -> str:
 
 
 def fraction(progress: events.Progress) -> str:
-    return "" if state_word(progress) in ("waiting", "not run") else f"{progress.done:,}/{progress.total:,}"
+    """Of the invocations that are done. After `failed`, it would be read as the share that failed."""
+    if state_word(progress) in ("waiting", "not run", "failed"):
+        return ""
+    return f"{progress.done:,}/{progress.total:,}"
+
+
+def item_names(items: Sequence[Sequence[str]], total: int) -> str:
+    """Such as `east, west, a > b and 4 more`. `items` are the keys of the first few."""
+    names = sorted(" > ".join(map(visible, keys)) for keys in items[:_ITEMS_NAMED])
+    return joined([*names, f"{total - len(names):,} more"] if total > len(names) else names)
 
 
 def tallies(progress: events.Progress) -> dict[events.BlockState, str]:
-    """How many invocations were cached or failed, where the block's state does not say it."""
-    counts: dict[events.BlockState, int] = {
-        "cached": progress.cached if progress.state != "cached" else 0,
-        "failed": progress.failed if progress.total > 1 else 0,
-    }
-    return {state: f"{count:,} {state}" for state, count in counts.items() if count}
+    """Which items failed, ran or were cached, where the block's state does not say it."""
+    found: dict[events.BlockState, str] = {}
+    if progress.failed_items and progress.total > 1:
+        names, share = item_names(progress.failed_items, progress.failed), f"{progress.failed:,} of {progress.total:,}"
+        found["failed"] = f"{'failed ' * (progress.state != 'failed')}for {names} ({share})"
+    if progress.cached and progress.run_items and progress.state != "running":
+        found["done"] = f"ran {item_names(progress.run_items, progress.done - progress.cached)}"
+    if progress.cached and progress.state != "cached":
+        found["cached"] = f"{progress.cached:,} cached"
+    return found
 
 
 def block_state(progress: events.Progress) -> str:
-    """Such as `done 12/12 in 3.1 s, 4 cached`."""
+    """Such as `done 12/12 in 3.1 s, ran east, 11 cached` or `failed for east (1 of 3)`."""
     words = " ".join(filter(None, [state_word(progress), fraction(progress) if progress.total > 1 else ""]))
-    if progress.state != "done":
+    found = tallies(progress)
+    if progress.state == "done":
+        return ", ".join([f"{words} in {duration(progress.seconds)}", *found.values()])
+    if "failed" not in found:
         return words
-    return ", ".join([f"{words} in {duration(progress.seconds)}", *tallies(progress).values()])
+    return f"{words}{' ' if progress.state == 'failed' else ', '}{found['failed']}"
 
 
 def notice(event: events.Notice) -> str:
-    return printable(f"note: {f'{event.block}: ' if event.block else ''}{event.message}")
+    subject = f"{event.block}: " if event.block else ""
+    return printable(f"{'warning' if event.warning else 'note'}: {subject}{event.message}")
 
 
 def failure_subject(failure: events.Failure) -> str:
@@ -84,6 +103,17 @@ def failure_headline(failure: events.Failure) -> str:
     return failure_subject(failure) + printable(failure.message)
 
 
+def own_error(failure: events.Failure) -> str | None:
+    """What the block's program said, where the failure's message has only its exit status."""
+    stderr = log_tails(failure).get("stderr", [])
+    return error_line(stderr) if (failure.exit_status or 0) > 0 and failure.message not in stderr else None
+
+
+def failure_line(failure: events.Failure) -> str:
+    """For where there is room for only one."""
+    return failure_subject(failure) + (own_error(failure) or printable(failure.message))
+
+
 def log_tails(failure: events.Failure) -> dict[str, list[str]]:
     """The last lines of each stream, unless the message already is all of it."""
     tails = {"stdout": failure.stdout_tail, "stderr": failure.stderr_tail}
@@ -95,10 +125,10 @@ def log_tails(failure: events.Failure) -> dict[str, list[str]]:
     }
 
 
-def failure_details(failure: events.Failure, most_lines: int | None = None) -> list[str]:
+def failure_details(failure: events.Failure, headline: str, most_lines: int | None = None) -> list[str]:
     """The lines under the headline. `most_lines` limits each stream."""
     status = failure.exit_status
-    lines = [f"exit status: {status}"] if status and status > 0 and f"status {status}" not in failure.message else []
+    lines = [f"exit status: {status}"] if status and status > 0 and f"status {status}" not in headline else []
     for stream, tail in log_tails(failure).items():
         lines += [f"end of {stream}:", *(f"  | {line}" for line in (tail[-most_lines:] if most_lines else tail))]
     return lines
@@ -107,14 +137,15 @@ def failure_details(failure: events.Failure, most_lines: int | None = None) -> l
 def failure_report(failure: events.Failure, show_path: PathFormatter = str) -> list[str]:
     logs = [f"logs: {printable(show_path(failure.logs))}"] if failure.logs else []
     logs += [f"repeat it: {printable(shlex.quote(show_path(failure.repeat)))}"] if failure.repeat else []
-    return [f"error: {failure_headline(failure)}", *(f"  {line}" for line in failure_details(failure) + logs)]
+    headline = failure_headline(failure)
+    return [f"error: {headline}", *(f"  {line}" for line in failure_details(failure, headline) + logs)]
 
 
 def further_failures(failures: list[events.Failure]) -> list[str]:
-    """A line for each, with the last thing that it printed."""
+    """A line for each, with its error or else the last thing that it printed."""
     lines = []
     for failure in failures:
-        last = next((tail[-1] for tail in reversed(log_tails(failure).values())), "")
+        last = own_error(failure) or next((tail[-1] for tail in reversed(log_tails(failure).values())), "")
         lines.append(f"error: {failure_headline(failure)}" + (f": {last}" if last else ""))
     return lines
 
@@ -141,10 +172,12 @@ def headline(run: RunState, name: str) -> str:
     return printable(f"{name} {summary(run)}{f' at {blocks[0]}' if blocks else ''}{more}")
 
 
-def ending(run: RunState, finished: events.Finished, show_path: PathFormatter = str) -> str:
+def ending(run: RunState, finished: events.Finished, warnings: int, show_path: PathFormatter = str) -> str:
     took, done, cached = duration(finished.seconds), run.invocations_done, run.invocations_cached
+    counts = [counted(len(run.failures), "failure")] * (len(run.failures) > 1)
+    counts += [counted(warnings, "warning")] * (warnings > 0)
+    several = f", with {joined(counts)}" if counts else ""
     if finished.status != "succeeded":
-        several = f", with {counted(len(run.failures), 'failure')}" if len(run.failures) > 1 else ""
         reuse = " The next run reuses what has finished." * bool(done)
         return f"{finished.status.capitalize()} after {took}{several}.{reuse}"
     if run.plan.options.dry_run:
@@ -156,7 +189,7 @@ def ending(run: RunState, finished: events.Finished, show_path: PathFormatter = 
         )
     work = counted(done, "invocation") + (f", {cached:,} cached" if cached else "")
     where = f" Results are in {printable(show_path(finished.out))}" if finished.out and done else ""
-    return f"Done in {took} ({work}).{where}"
+    return f"Done in {took} ({work}){several}.{where}"
 
 
 def log_entry(run: RunState, event: events.Event) -> str:
@@ -166,8 +199,6 @@ def log_entry(run: RunState, event: events.Event) -> str:
             return f"Running {counted(len(event.blocks), 'block')}"
         case events.Notice():
             return notice(event)
-        case events.Progress() if event.state in ("done", "cached"):
-            return f"{event.block}: {block_state(event)}" + (f" ({why})" if (why := reasons(event)) else "")
         case events.Forecast():
             details = forecast_details(event)
             return f"{event.block}: {forecast_word(event)}" + (f" ({details})" if details else "")
@@ -179,6 +210,4 @@ def log_entry(run: RunState, event: events.Event) -> str:
             return "\n".join(map(printable, lines))
         case events.Failure():
             return "\n".join(failure_report(event))
-        case events.Finished():
-            return ending(run, event)
     return ""

@@ -19,6 +19,7 @@ class ClientFeatures:
     lens_refresh: bool = False
     run_events: bool = False
     run_status: bool = False
+    refusals: bool = False
     document_kind: bool = False
     result_links: bool = False
 
@@ -41,6 +42,7 @@ def client_features_of(client: types.ClientCapabilities, encoding: str) -> Clien
         lens_refresh=has("workspace.code_lens.refresh_support"),
         run_events=bool(ours.get("runEvents")),
         run_status=bool(ours.get("runStatus")),
+        refusals=bool(ours.get("refusals")),
         document_kind=bool(ours.get("documentKind")),
         result_links=bool(ours.get("resultLinks")),
     )

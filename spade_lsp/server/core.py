@@ -15,12 +15,13 @@ from pygls.exceptions import FeatureNotificationError, JsonRpcInternalError
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path
 
-from spade_blocks.conventions.file_kinds import FileKind, is_lockfile, kind_of
+from spade_blocks.conventions.file_kinds import FileKind, is_lockfile, kind_of, pipeline_name
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.server import debug_log, messages
 from spade_lsp.server.capabilities import ClientFeatures
 from spade_lsp.server.data import DataService
 from spade_lsp.server.documents import OpenDocument, path_of
+from spade_lsp.server.last_runs import ActiveRun, LastRuns
 from spade_lsp.server.positions import Positions
 from spade_lsp.server.protocol import SpadeProtocol
 from spade_lsp.snapshot.facts import Snapshot
@@ -55,8 +56,9 @@ class Server(LanguageServer):
         self.library = Library(named_blocks, blocking_search=False)
         self.documents: dict[str, OpenDocument] = {}
         self.data = DataService(self)
-        self.running: dict[str, asyncio.Event] = {}
-        """For each document that is being run, the event that cancels its run."""
+        self.runs = LastRuns(self)
+        self.running: dict[str, ActiveRun] = {}
+        """By URI."""
         self._has_debug_flag = debug
         self._named_blocks = named_blocks
         self._publish = publish
@@ -110,6 +112,23 @@ class Server(LanguageServer):
         if has_other_problems:
             self._unpublished[document.uri] = None
             self._schedule()
+
+    def results_changed(self, document: OpenDocument) -> None:
+        if self.documents.get(document.uri) is document:
+            self.publish_now(document)
+            self.refresh_decorations()
+            if self.client_features.run_status:
+                self.protocol.notify(messages.RESULTS_CHANGED, messages.DocumentParams(document.uri))
+
+    def current(self, document: OpenDocument) -> OpenDocument:
+        """During a run, its document may be closed and opened again."""
+        return self.spade_document(document.uri) or document
+
+    def title_of(self, document: OpenDocument) -> str:
+        """Its file's name, and its folder's too where that alone would not tell which pipeline it is."""
+        path, name = document.path, document.name.name
+        has_namesake = any(each.name.name == name and each.uri != document.uri for each in self.documents.values())
+        return f"{path.parent.name}/{name}" if path and (has_namesake or pipeline_name(path) == "pipeline") else name
 
     def spade_document(self, uri: str) -> OpenDocument | None:
         document = self.documents.get(uri)

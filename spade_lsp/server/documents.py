@@ -46,6 +46,10 @@ class OpenDocument:
         """Of the files that the snapshot depends on."""
         self.has_stale_hints = False
         self.last_run: LastRun | None = None
+        self.run_question: object = None
+        """What its stored runs were last compared with."""
+        self.run_stamps: Mapping[str, FileStamp] = {}
+        """Of the files that this comparison depends on."""
         self._encoding = encoding
         self._set_source(Source(text, str(self.path) if self.path else None))
 

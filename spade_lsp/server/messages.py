@@ -13,6 +13,9 @@ from spade_lsp.catalog.manifest import BlockKind
 
 DOCUMENT_KIND = "spade/documentKind"
 GRAPH = "spade/graph"
+LAST_RUN = "spade/lastRun"
+NEEDED_FILES = "spade/neededFiles"
+RESULTS_CHANGED = "spade/resultsChanged"
 RUN = "spade.run"
 RUN_EVENT = "spade/runEvent"
 RUN_STATUS = "spade/runStatus"
@@ -22,6 +25,36 @@ RUN_STATUS = "spade/runStatus"
 class DocumentKindParams:
     uri: str
     kind: FileKind
+
+
+@frozen
+class DocumentParams:
+    uri: str
+
+
+@frozen
+class LastRunRequest:
+    id: int | str
+    params: DocumentParams
+    method: str = LAST_RUN
+    jsonrpc: str = "2.0"
+
+
+@frozen
+class NeededFilesParams:
+    uri: str
+    files: list[str]
+    """URIs."""
+    options: Any = None
+    """Those of the run."""
+
+
+@frozen
+class NeededFilesRequest:
+    id: int | str
+    params: NeededFilesParams
+    method: str = NEEDED_FILES
+    jsonrpc: str = "2.0"
 
 
 @frozen
@@ -48,6 +81,9 @@ class GraphRunState:
     state: str
     text: str
     partial: bool
+    out_of_date: list[str]
+    error: str | None
+    has_result: bool
 
 
 @frozen
@@ -58,6 +94,8 @@ class GraphBlock:
     kind: BlockKind
     context: list[str]
     range: types.Range
+    first_line: int
+    """Of its entry, or of the comment that leads it."""
     outline_line: int
     problems: list[GraphProblem]
     run: GraphRunState | None
@@ -80,12 +118,19 @@ class GraphParam:
 
 
 @frozen
+class Fault:
+    message: str
+    range: types.Range
+
+
+@frozen
 class Graph:
     name: str
     outline: str
     blocks: list[GraphBlock]
     edges: list[GraphEdge]
     params: list[GraphParam]
+    syntax_error: Fault | None
 
 
 @frozen
@@ -100,6 +145,8 @@ class RunEventParams:
 class RunFailure:
     headline: str
     cause: str
+    error: str | None
+    """The line in which the block's own program says what went wrong."""
     range: types.Range | None
     stderr: list[str]
     logs: str | None
@@ -130,8 +177,20 @@ class RunStatusParams:
     results: list[RunResult]
     failures: list[RunFailure]
     """The first few, until the run ends."""
+    earlier_failures: list[RunFailure]
+    """Of blocks and items that this run did not reach."""
+    warnings: int
+    out_of_date: int
     partial: bool
     dry_run: bool
+
+
+@frozen
+class Refusal:
+    message: str
+    range: types.Range | None
+    """Of the first error."""
+    already_running: bool
 
 
 @frozen
@@ -140,3 +199,7 @@ class RunCommandResult:
     out: str | None
     logs: str | None
     partial: bool
+    refusal: Refusal | None = None
+
+
+REQUESTS: dict[str, type] = {GRAPH: GraphRequest, LAST_RUN: LastRunRequest, NEEDED_FILES: NeededFilesRequest}

@@ -5,25 +5,31 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from uuid import UUID
 
+from pydantic import ValidationError
 from uuid6 import uuid7
 
 from spade_blocks.conventions.file_kinds import pipeline_name
 from spade_blocks.wording import counted
 from spade_lsp.analysis import ids
 from spade_lsp.analysis.arg_values import arg_value
-from spade_lsp.analysis.diagnostics import CheckedAnalysis
+from spade_lsp.analysis.diagnostics import CheckedAnalysis, Diagnostic
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.reading import word_at
 from spade_lsp.syntax.nodes import fields_of, value_at
 from spade_lsp.workspace.lockfiles import LockfileError, bind, load_lockfile
 from spade_lsp.workspace.results_folders import default_out
-from spade_lsp.workspace.selecting import find_block, select
+from spade_lsp.workspace.selecting import blocking_errors, find_block, select
 from spade_runner import plan
 from spade_runner.errors import encodable
 
 
 class CannotRun(Exception):
     """Why a pipeline does not start. Its text is the whole message."""
+
+    def __init__(self, message: str, error: Diagnostic | None = None) -> None:
+        super().__init__(message)
+        self.error = error
+        """The first of those that are in the way."""
 
 
 def make_plan(
@@ -40,8 +46,8 @@ def make_plan(
 
     `items` has a key for each level of maps. Each time limit names its block, or else is for all the others.
     """
-    if errors := sum(each.severity == "error" for each in analysis.diagnostics):
-        raise CannotRun(f"the pipeline has {counted(errors, 'error')}")
+    if errors := blocking_errors(analysis, until):
+        raise CannotRun(f"the pipeline has {counted(len(errors), 'error')}", errors[0])
     blocks, keys = select(analysis, until, items)
     limits = {find_block(analysis, label, "--timeout") if label else None: seconds for label, seconds in timeouts}
     source = analysis.document.source
@@ -54,9 +60,10 @@ def make_plan(
         for block in blocks
     ]
     clone_notices = (analysis.catalog.clone_notice(block.type) for block in blocks if block.type)
+    name, file = filed_as(analysis)
     return plan.Plan(
-        name=encodable(pipeline_name(path)),
-        file=path.name if path and path.exists() and encodable(path.name) == path.name else None,
+        name=name,
+        file=file,
         digest=hashlib.sha256(source.text.encode(errors="surrogatepass")).hexdigest(),
         folder=folder,
         out=out or default_out(analysis, folder, path),
@@ -71,6 +78,23 @@ def make_plan(
 
 def plan_id(block: Block) -> str:
     return block.label or str(UUID(ids.NIL))
+
+
+def filed_as(analysis: Analysis) -> tuple[str, str | None]:
+    """The pipeline's name in the store and, if it has been saved, that of its file."""
+    path = Path(analysis.document.source.path) if analysis.document.source.path else None
+    is_saved = path and path.exists() and encodable(path.name) == path.name
+    return encodable(pipeline_name(path)), path.name if path and is_saved else None
+
+
+def planned_alone(block: Block) -> plan.PlannedBlock | None:
+    """As a run would get it, but for its UUID and the run's options. None if too little of it can be read."""
+    if not (block.manifest and block.type) or block.mapping.is_truncated:
+        return None
+    try:
+        return _planned(block, "", None, None)
+    except ValidationError:
+        return None
 
 
 def _bind_codes(analysis: Analysis, path: Path | None, is_dry_run: bool) -> dict[str, str]:

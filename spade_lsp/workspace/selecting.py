@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from spade_blocks.wording import counted, nearest
+from spade_lsp.analysis.diagnostics import CheckedAnalysis, Diagnostic
 from spade_lsp.analysis.model import Analysis, Block
+from spade_lsp.analysis.rules.syntax import LIMIT_EXCEEDED
 from spade_lsp.analysis.wording import code, suggestion
 
 
@@ -48,9 +50,36 @@ def select(analysis: Analysis, until: str | None, items: Sequence[str]) -> tuple
     return [block for block in blocks if block not in left_out], keys
 
 
+def blocking_errors(analysis: CheckedAnalysis, until: str | None) -> list[Diagnostic]:
+    """All errors, but for those inside blocks that a run up to `until` does not need."""
+    errors = [each for each in analysis.diagnostics if each.severity == "error"]
+    last = analysis.find(until) or analysis.find(f"@{until}") if until else None
+    # A fault in a file that is read in one piece hides all that follows it.
+    if last is None or analysis.document.unread == analysis.document.segments[:1] != []:
+        return errors
+    needed = _needed_for(last, analysis)
+    if any(block.context is None for block in needed):  # The error that leaves its nesting unknown may lie elsewhere.
+        return errors
+    keys = {block.key for block in needed}
+    spared = [_extent(block, analysis) for block in analysis.blocks if block.key not in keys]
+
+    def is_spared(error: Diagnostic) -> bool:
+        return error.code != LIMIT_EXCEEDED.code and any(error.span.start in each for each in spared)
+
+    return [each for each in errors if not is_spared(each)]
+
+
+def _extent(block: Block, analysis: Analysis) -> range:
+    """An entry that a syntax fault has cut short goes on to the end of its segment."""
+    start = block.entry.start
+    ends = (each.offset + len(each.text) for each in analysis.document.unread if each.offset <= start)
+    return range(start, max(block.entry.end + 1, *(end for end in ends if end > start), 0))
+
+
 def _needed_for(last: Block, analysis: Analysis) -> list[Block]:
-    needed = {last}
-    for block in reversed(analysis.order):
-        if block in needed:
-            needed.update(reference.source for reference in block.references if reference.source)
+    needed, pending = {last}, [last]
+    while pending:
+        sources = {reference.source for reference in pending.pop().references if reference.source}
+        pending += sources - needed
+        needed |= sources
     return [block for block in analysis.order if block in needed]

@@ -12,14 +12,19 @@ TEXT = pipeline(block("a", "geo.image") + block("b", "geo.image") + block("c", "
 def test_every_failure_is_kept_until_its_block_changes(tmp_path):
     analysis = analyze(TEXT)
     run = RunState(make_plan(analysis, tmp_path, Options()))
-    last_run = LastRun(run, analysis)
+    last_run = LastRun()
+    last_run.begin(run, analysis, {})
     for name, message in [("@a", "one"), ("@a", "two"), ("@b", "three")]:
         run.record(events.Failure(block=name, message=message))
     run.record(events.Finished(status="failed", seconds=1))
     assert wording.headline(run, "p.yaml") == "p.yaml failed at @a and 1 more"
-    assert [failure.message for _, failure in last_run.failures(analysis)] == ["one", "two", "three"]
-    edited = analyze(TEXT.replace("args: {}", "args: {zoom: 2}", 1))
-    assert [(each.label, failure.message) for each, failure in last_run.failures(edited)] == [("@b", "three")]
+
+    def failures(analysis):
+        runs = filter(None, (last_run.of(analysis, each) for each in analysis.blocks))
+        return [failure.message for each in runs for failure in each.failures]
+
+    assert failures(analysis) == ["one", "two", "three"]
+    assert failures(analyze(TEXT.replace("args: {}", "args: {zoom: 2}", 1))) == ["three"]
 
 
 def test_the_end_of_a_run_stops_what_had_not_ended(tmp_path):

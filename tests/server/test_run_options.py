@@ -77,7 +77,10 @@ def test_the_failures_of_a_block_are_one_diagnostic_with_a_script_to_repeat(star
     [found], last = client.diagnostics(uri), status(client)
     assert found["message"].startswith(f"@check failed for 2 items: torn b and {MARKUP}\n@check.1 (item torn b) failed")
     assert [each["keys"] for each in last["failures"]] == [["torn b"], [MARKUP]]
-    assert (last["summary"], hint(client, uri, 4)) == ("failed (2 failures)", "failed 2 of 4")
+    assert (last["summary"], hint(client, uri, 4)) == (
+        "failed (2 failures)",
+        f"failed for {MARKUP} and torn b (2 of 4)",
+    )
     script = last["failures"][0]["repeat"]
     assert script in found["message"]
     assert found["relatedInformation"][1]["location"]["uri"] == Path(script).as_uri()
@@ -156,7 +159,7 @@ def test_an_action_runs_an_item_of_nested_maps_with_the_same_parameters(start, u
     run(client, uri, {"params": {"file": "t.csv"}})
     [command] = item_runs(client, uri, 6)
     assert run(client, *command["arguments"])["status"] == "failed"
-    assert status(client)["summary"] == "failed (only item x > q)"
+    assert status(client)["summary"] == "failed (only item x > q, 1 warning)"
     assert hint(client, uri, 5).endswith(", only item x")
 
 

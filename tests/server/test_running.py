@@ -183,7 +183,12 @@ def test_an_untitled_buffer_runs_in_the_workspace_folder(client, tmp_path):
     ("options", "text", "arguments", "reason"),
     [
         ({"trusted": False}, TABLE, [], "this workspace is not trusted"),
-        ({}, TABLE.replace("@read", "@raed", 1), [], "the pipeline has 1 error"),
+        (
+            {},
+            TABLE.replace("@read", "@raed", 1),
+            [],
+            "the pipeline has 1 error. Line 5: no block has the id `@read`; did you mean `@raed`?",
+        ),
         ({}, TABLE, [{"until": "@rwos"}], "no block has the id `@rwos`; did you mean `@rows`?"),
     ],
 )

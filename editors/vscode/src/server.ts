@@ -23,10 +23,13 @@ export class Server implements Disposable {
 
   private readonly documentKind = new EventEmitter<DocumentKindParams>();
   private readonly runStatus = new EventEmitter<RunStatus>();
+  private readonly resultsChanged = new EventEmitter<string>();
   private readonly checked = new EventEmitter<string>();
   private readonly stopped = new EventEmitter<void>();
   readonly onDocumentKind = this.documentKind.event;
   readonly onRunStatus = this.runStatus.event;
+  /** Fires with a pipeline's URI when its stored results change, or the reasons why they are out of date. */
+  readonly onResultsChanged = this.resultsChanged.event;
   /** Fires with a document's URI when its diagnostics arrive. */
   readonly onChecked = this.checked.event;
   readonly onResultsChanged = new EventEmitter<{ uri: string }>().event; // TEMP
@@ -41,6 +44,7 @@ export class Server implements Disposable {
     client.registerFeature(spadeExtensions);
     client.onNotification("spade/documentKind", (params: DocumentKindParams) => this.documentKind.fire(params));
     client.onNotification("spade/runStatus", (params: RunStatus) => this.runStatus.fire(params));
+    client.onNotification("spade/resultsChanged", ({ uri }: { uri: string }) => this.resultsChanged.fire(uri));
     client.onNotification(ShowMessageNotification.type, ({ type, message }) =>
       notify(type === MessageType.Error ? "error" : type === MessageType.Warning ? "warning" : "info", message),
     );
@@ -68,7 +72,8 @@ export class Server implements Disposable {
   }
 
   dispose(): void {
-    Disposable.from(this.documentKind, this.runStatus, this.checked, this.stopped, this.log).dispose();
+    const emitters = [this.documentKind, this.runStatus, this.resultsChanged, this.checked, this.stopped];
+    Disposable.from(...emitters, this.log).dispose();
   }
 
   private clientOptions(): LanguageClientOptions {

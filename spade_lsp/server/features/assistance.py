@@ -1,9 +1,7 @@
 """Hover and inlay hints."""
 
-import json
 from collections.abc import Iterator
 from functools import partial
-from urllib.parse import quote
 
 from lsprotocol import types
 
@@ -65,24 +63,21 @@ async def _column_hover(
 def _hover(server: Server, document: OpenDocument, found: Hover | None) -> types.Hover | None:
     if found is None:
         return None
-    tables = list(_tables(server.analysis_of(document), document, found.block)) if found.block else []
-    if tables and found.block and server.client_features.result_links:
-        arguments = quote(json.dumps([document.uri, found.block.label]), safe="")
-        tables[0] = f"[Show all rows](command:spade.showResult?{arguments})\n\n{tables[0]}"
+    tables = _tables(server, document, found.block) if found.block else ()
     return types.Hover(_markdown("\n\n---\n\n".join([*tables, found.markdown])), document.positions.range(found.span))
 
 
-def _tables(analysis: Analysis, document: OpenDocument, block: Block) -> Iterator[str]:
+def _tables(server: Server, document: OpenDocument, block: Block) -> Iterator[str]:
     """What the last run gave and why it ran, and the preview unless that says the same."""
-    run = document.last_run
-    progress, outputs = (run.progress(analysis, block), run.outputs(analysis, block)) if run else (None, None)
-    if not (previews := output_tables(analysis, block)) and not progress:
+    run = server.runs.of(document, block)
+    if not (previews := output_tables(server.analysis_of(document), block)) and not run:
         return
     from spade_lsp.run_model.hover import describe_preview, describe_run, repeats_run  # Slow to import.
 
-    yield from (describe_preview(each) for each in previews if not (outputs and repeats_run(each, outputs)))
-    if run and progress and (outputs or progress.reasons):
-        yield describe_run(run.state, progress, outputs, bool(block.context))
+    current = run.outputs if run and not run.out_of_date else None
+    yield from (describe_preview(each) for each in previews if not (current and repeats_run(each, current)))
+    if run and (run.outputs or run.progress.reasons or run.out_of_date):
+        yield describe_run(run, bool(block.context))
 
 
 def _inlay_hints(server: Server, document: OpenDocument, start: int, end: int) -> list[types.InlayHint]:
@@ -103,10 +98,10 @@ def _states(server: Server, document: OpenDocument, analysis: Analysis, block: B
     keeps_sizes = server.client_features.hint_refresh and server.data.is_busy_with(document)
     if facts := analysis.snapshot.blocks.get(block.label) if keeps_sizes else analysis.facts_of(block):
         yield size_label(facts)
-    if document.last_run and (progress := document.last_run.progress(analysis, block)):
+    if run := server.runs.of(document, block):
         from spade_lsp.run_model.editor_wording import block_state
 
-        yield block_state(document.last_run.state, progress)
+        yield block_state(run)
 
 
 def _markdown(text: str) -> types.MarkupContent:

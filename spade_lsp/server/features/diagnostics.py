@@ -1,21 +1,20 @@
-"""Publishes what checking found, and the failures of the last run."""
+"""Publishes what checking found, and the failures and warnings of the last run."""
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
 import spade_lsp
-from spade_lsp.analysis.diagnostics import Diagnostic
-from spade_lsp.analysis.model import Analysis
+from spade_lsp.analysis.diagnostics import CheckedAnalysis, Diagnostic
+from spade_lsp.analysis.model import Block
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument
 
 if TYPE_CHECKING:
+    from spade_lsp.run_model.block_run import BlockRun
     from spade_runner.events import Failure
 
 _SOURCE = "spade"
@@ -32,7 +31,9 @@ def publish(server: Server, document: OpenDocument) -> None:
     if document.kind != "other":
         analysis = server.analysis_of(document)
         found += [convert(server, document, each) for each in analysis.diagnostics]
-        found += _failures(server, document, analysis)
+        if document.kind == "pipeline":
+            server.runs.note_change(document)
+            found += _of_runs(server, document, analysis) if document.last_run else ()
     server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, found, document.version))
 
 
@@ -52,29 +53,40 @@ def convert(server: Server, document: OpenDocument, diagnostic: Diagnostic) -> t
     )
 
 
-def _failures(server: Server, document: OpenDocument, analysis: Analysis) -> Iterator[types.Diagnostic]:
-    """One for each block, however many of its items failed."""
-    for block, pairs in groupby(document.last_run.failures(analysis) if document.last_run else (), itemgetter(0)):
-        from spade_lsp.run_model.failures import FAILURES_DESCRIBED, describe_failures, item_name
+def _of_runs(server: Server, document: OpenDocument, analysis: CheckedAnalysis) -> Iterator[types.Diagnostic]:
+    from spade_lsp.run_model.warnings import warning_diagnostics
 
-        group = [failure for _, failure in pairs]
-        related = [
-            types.DiagnosticRelatedInformation(
-                types.Location(server.uri_of(path), _START),
-                f"item {item_name(failure.keys)}: {title}" if failure.keys and len(group) > 1 else title,
-            )
-            for failure in group[:FAILURES_DESCRIBED]
-            for path, title in _files_of(failure)
-        ]
-        yield types.Diagnostic(
-            range=document.positions.range(block.head),
-            message=describe_failures(group),
-            severity=types.DiagnosticSeverity.Error,
-            code="run-failed",
-            code_description=_documentation("run-failed"),
-            source=_SOURCE,
-            related_information=related,
+    for block in analysis.by_key.values():
+        if run := server.runs.of(document, block):
+            if run.failures and not run.is_edited:
+                yield _failure(server, document, block, run)
+            warnings = warning_diagnostics(analysis, block, run, server.settings.ignore)
+            yield from (convert(server, document, each) for each in warnings)
+
+
+def _failure(server: Server, document: OpenDocument, block: Block, run: "BlockRun") -> types.Diagnostic:
+    """One for the block, however many of its items failed."""
+    from spade_lsp.run_model.failures import FAILURES_DESCRIBED, describe_failures, in_item_order, item_name
+
+    group = in_item_order(run.failures)
+    related = [
+        types.DiagnosticRelatedInformation(
+            types.Location(server.uri_of(path), _START),
+            f"item {item_name(failure.keys)}: {title}" if failure.keys and len(group) > 1 else title,
         )
+        for failure in group[:FAILURES_DESCRIBED]
+        for path, title in _files_of(failure)
+    ]
+    since = f"\nout of date: {'; '.join(run.out_of_date)}" if run.out_of_date else ""
+    return types.Diagnostic(
+        range=document.positions.range(block.head),
+        message=describe_failures(group) + since,
+        severity=types.DiagnosticSeverity.Error,
+        code="run-failed",
+        code_description=_documentation("run-failed"),
+        source=_SOURCE,
+        related_information=related,
+    )
 
 
 def _files_of(failure: "Failure") -> Iterator[tuple[Path, str]]:

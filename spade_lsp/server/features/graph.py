@@ -3,20 +3,25 @@
 import tempfile
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from spade_blocks.args.placeholders import as_text
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
-from spade_lsp.analysis.model import Analysis, Block
+from spade_lsp.analysis.model import Block
 from spade_lsp.analysis.reading import word_at
+from spade_lsp.analysis.rules.syntax import YAML_SYNTAX
 from spade_lsp.analysis.wording import visible
-from spade_lsp.ide.graph import edges_into, outline
+from spade_lsp.ide.graph import edges_into, first_line, outline
 from spade_lsp.server import messages
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument
 from spade_lsp.syntax.nodes import fields_of
+
+if TYPE_CHECKING:
+    from spade_lsp.run_model.block_run import BlockRun
 
 SHOW_GRAPH = "spade.showGraph"
 
@@ -38,6 +43,9 @@ def graph(ls: Server, params: messages.GraphParams) -> messages.Graph | None:
         for block in analysis.blocks
     }
     problems = _problems(analysis)
+    runs = {block: run for block in analysis.by_key.values() if (run := ls.runs.of(document, block))}
+    for block, run in runs.items():
+        problems.setdefault(block, []).extend(_run_warnings(ls, analysis, block, run))
     blocks = [
         messages.GraphBlock(
             key=keys[block],
@@ -46,9 +54,10 @@ def graph(ls: Server, params: messages.GraphParams) -> messages.Graph | None:
             kind=block.kind,
             context=[keys[map_block] for map_block in block.context or ()],
             range=document.positions.range(block.head),
+            first_line=first_line(block, document.source),
             outline_line=lines[block],
             problems=problems.get(block, []),
-            run=_run(document, analysis, block),
+            run=_run(runs[block]) if block in runs else None,
         )
         for block in analysis.blocks
     ]
@@ -58,7 +67,8 @@ def graph(ls: Server, params: messages.GraphParams) -> messages.Graph | None:
         for source, target, output, port, is_broadcast in edges_into(block)
     ]
     defaults = [messages.GraphParam(each, as_text(default)) for each, default in (analysis.params or {}).items()]
-    return messages.Graph(visible(name.text if name else document.name.name), text, blocks, edges, defaults)
+    title = visible(name.text if name else ls.title_of(document))
+    return messages.Graph(title, text, blocks, edges, defaults, _syntax_error(document, analysis))
 
 
 async def show_graph(ls: Server, params: types.ExecuteCommandParams) -> None:
@@ -89,12 +99,27 @@ def _problems(analysis: CheckedAnalysis) -> dict[Block, list[messages.GraphProbl
     return problems
 
 
-def _run(document: OpenDocument, analysis: Analysis, block: Block) -> messages.GraphRunState | None:
-    run = document.last_run
-    if not run or not (progress := run.progress(analysis, block)):
-        return None
-    from spade_lsp.run_model.editor_wording import block_state
+def _syntax_error(document: OpenDocument, analysis: CheckedAnalysis) -> messages.Fault | None:
+    """One that kept a part of the file from being read, so that blocks or wires may be missing."""
+    errors = (each for each in analysis.diagnostics if each.code == YAML_SYNTAX.code)
+    error = next(errors, None) if analysis.document.unread else None
+    return messages.Fault(error.message, document.positions.range(error.span)) if error else None
 
-    outputs = run.outputs(analysis, block)
-    is_partial = progress.partial or bool(outputs and outputs.partial)
-    return messages.GraphRunState(progress.state, block_state(run.state, progress), is_partial)
+
+def _run_warnings(
+    server: Server, analysis: CheckedAnalysis, block: Block, run: "BlockRun"
+) -> list[messages.GraphProblem]:
+    from spade_lsp.run_model.warnings import warning_diagnostics
+
+    found = warning_diagnostics(analysis, block, run, server.settings.ignore)
+    return [messages.GraphProblem(each.severity, each.message) for each in found]
+
+
+def _run(run: "BlockRun") -> messages.GraphRunState:
+    from spade_lsp.run_model import editor_wording, failures, wording
+
+    failed = failures.in_item_order(() if run.is_edited else run.failures)
+    error = wording.own_error(failed[0]) or wording.printable(failed[0].message) if failed else None
+    has_result = bool(run.progress.done or run.outputs) and run.progress.state != "running"
+    text = editor_wording.block_state(run)
+    return messages.GraphRunState(run.state, text, run.is_partial, list(run.out_of_date), error, has_result)

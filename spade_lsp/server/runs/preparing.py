@@ -2,14 +2,13 @@
 
 from spade_lsp.analysis.diagnostics import CheckedAnalysis
 from spade_lsp.analysis.model import Analysis
-from spade_lsp.analysis.params import Overrides
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument
 from spade_lsp.server.runs.request import RunArguments, RunRequest
 from spade_lsp.workspace.checking import Checker
 from spade_lsp.workspace.overrides import why_unusable
 from spade_lsp.workspace.planning import CannotRun, make_plan
-from spade_lsp.workspace.selecting import BadSelection, find_block
+from spade_lsp.workspace.selecting import BadSelection, blocking_errors, find_block
 from spade_runner.limits import CACHE_BYTES
 from spade_runner.plan import Options, Plan
 
@@ -19,15 +18,14 @@ def prepare_plan(server: Server, document: OpenDocument, request: RunRequest) ->
     folder = server.folder_of(document)
     if not server.is_trusted:
         raise CannotRun("this workspace is not trusted")
-    if document.uri in server.running:
-        raise CannotRun("it is already running")
     if folder is None:
         raise CannotRun("save the pipeline first, so that its results have a folder")
     server.library.refresh(search_again=True)
     server.recheck_all()
     document.analysis = None
-    overrides, asked = request.overrides, request.arguments
-    analysis = _analysis_with(overrides, server, document) if overrides else server.analysis_of(document)
+    asked, analysis = request.arguments, analysis_for(server, document, request)
+    if request.overrides and not blocking_errors(analysis, request.until) and (reason := why_unusable(analysis)):
+        raise CannotRun(reason)
     # A setting serves all pipelines, so it may name a block that this one lacks.
     timeouts = [each for each in server.settings.run.timeout if each[0] is None or _has_block(analysis, each[0])]
     timeouts += asked.timeout
@@ -35,6 +33,12 @@ def prepare_plan(server: Server, document: OpenDocument, request: RunRequest) ->
         return make_plan(analysis, folder, _options(server, asked), request.until, items=asked.items, timeouts=timeouts)
     except BadSelection as error:
         raise CannotRun(str(error)) from None
+
+
+def analysis_for(server: Server, document: OpenDocument, request: RunRequest) -> CheckedAnalysis:
+    if not request.overrides:
+        return server.analysis_of(document)
+    return Checker(document.path, request.overrides).analyze(document.source, document.kind, server.library)
 
 
 def _options(server: Server, asked: RunArguments) -> Options:
@@ -64,12 +68,3 @@ def _has_block(analysis: Analysis, label: str) -> bool:
     except BadSelection:
         return False
     return True
-
-
-def _analysis_with(overrides: Overrides, server: Server, document: OpenDocument) -> CheckedAnalysis:
-    """The editor shows the problems of the defaults, so one that the overrides cause is spelled out."""
-    analysis = Checker(document.path, overrides).analyze(document.source, document.kind, server.library)
-    errors = (each.message for each in analysis.diagnostics if each.severity == "error")
-    if reason := next(errors, None) or why_unusable(analysis):
-        raise CannotRun(reason)
-    return analysis

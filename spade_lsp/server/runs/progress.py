@@ -18,8 +18,8 @@ _BLOCKS_NAMED = 3
 class WorkDoneReporter:
     """Silent for a client that cannot show progress."""
 
-    def __init__(self, server: Server, run: RunState) -> None:
-        self._server, self._run = server, run
+    def __init__(self, server: Server, run: RunState, name: str) -> None:
+        self._server, self._run, self._name = server, run, name
         self._token: types.ProgressToken | None = None
         self._percentage = 0
 
@@ -32,7 +32,7 @@ class WorkDoneReporter:
         if token is not None:
             self._token = token
             plan = self._run.plan
-            title = f"{'Dry run of' if plan.options.dry_run else 'Running'} {wording.printable(plan.name)}"
+            title = f"{'Dry run of' if plan.options.dry_run else 'Running'} {wording.printable(self._name)}"
             progress.begin(token, types.WorkDoneProgressBegin(title=title, cancellable=True, percentage=0))
             progress.tokens[token].add_done_callback(lambda _: on_cancel())
 
@@ -40,7 +40,7 @@ class WorkDoneReporter:
         if self._token is not None:
             self._percentage = max(self._percentage, int(self._run.share_done * 100))
             named = self._run.running[:_BLOCKS_NAMED]
-            running = (f"{each.block} {editor_wording.block_state(self._run, each)}" for each in named)
+            running = (f"{each.block} {editor_wording.block_state(self._run.of_block(each.block))}" for each in named)
             report = types.WorkDoneProgressReport(message=", ".join(running) or None, percentage=self._percentage)
             self._server.work_done_progress.report(self._token, report)
 
