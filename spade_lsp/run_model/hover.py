@@ -6,9 +6,11 @@ from spade_lsp.ide.describing import fenced, literal, paragraphs, plain, prose
 from spade_lsp.ide.sizes import table_size
 from spade_lsp.run_model.block_run import BlockRun
 from spade_lsp.run_model.editor_wording import only_item
+from spade_lsp.run_model.links import ViewerLinks
 from spade_lsp.run_model.table_text import table_text
 from spade_lsp.run_model.wording import artifact_size
 from spade_lsp.snapshot.facts import TableFacts
+from spade_lsp.snapshot.listing import file_label
 from spade_runner import events
 
 _COLUMNS_SHOWN = 8
@@ -16,14 +18,14 @@ _COLUMNS_LISTED = 60
 _WIDEST_CELL = 24
 
 
-def describe_run(run: BlockRun, is_in_map: bool) -> str:
+def describe_run(run: BlockRun, is_in_map: bool, links: ViewerLinks | None) -> str:
     artifacts, item, progress = run.outputs.artifacts if run.outputs else [], only_item(run.only_item), run.progress
     remarks = [plain(item)] if item else ["partial" * run.is_partial, "first item" * bool(is_in_map and artifacts)]
     return paragraphs(
         f"**{', '.join(filter(None, ['Last run', *remarks]))}**",
         f"Out of date: {prose('; '.join(run.out_of_date))}" if run.out_of_date else "",
         f"Why it ran: {prose('; '.join(progress.reasons))}" if progress.reasons else "",
-        *map(_artifact, artifacts),
+        *(_artifact(each, links, len(artifacts) > 1) for each in artifacts),
     )
 
 
@@ -41,8 +43,9 @@ def repeats_run(output: OutputTable, outputs: events.Outputs) -> bool:
     return ran is not None and (output.table.is_sample or ran == _as_preview(output.table))
 
 
-def _artifact(artifact: events.Artifact) -> str:
-    link = f"[{plain(artifact.path.name)}](<{artifact.path.as_uri()}>)"
+def _artifact(artifact: events.Artifact, links: ViewerLinks | None, has_other_outputs: bool) -> str:
+    label = file_label(artifact.output, artifact.path.name, has_other_outputs)
+    link = f"[{plain(artifact.path.name)}](<{links.to(label) if links else artifact.path.as_uri()}>)"
     heading, table = f"{literal(artifact.output)}: {link}, {artifact_size(artifact)}", artifact.table
     return paragraphs(heading, _first_rows(table) if table and table.columns else "")
 

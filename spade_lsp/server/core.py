@@ -83,7 +83,7 @@ class Server(LanguageServer):
 
     def close(self) -> None:
         self.data.close()
-        if "viewer" in vars(self):
+        if self._has_viewer:
             self.viewer.close()
 
     def analysis_of(self, document: OpenDocument) -> CheckedAnalysis:
@@ -117,8 +117,12 @@ class Server(LanguageServer):
         if self.documents.get(document.uri) is document:
             self.publish_now(document)
             self.refresh_decorations()
-            if self.client_features.run_status:
-                self.protocol.notify(messages.RESULTS_CHANGED, messages.DocumentParams(document.uri))
+            self._announce_results(document)
+
+    def previews_changed(self, document: OpenDocument) -> None:
+        self.refresh_decorations()
+        if self._has_viewer:
+            self._announce_results(document)
 
     def current(self, document: OpenDocument) -> OpenDocument:
         """During a run, its document may be closed and opened again."""
@@ -254,6 +258,14 @@ class Server(LanguageServer):
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
+
+    @property
+    def _has_viewer(self) -> bool:
+        return "viewer" in vars(self)
+
+    def _announce_results(self, document: OpenDocument) -> None:
+        if self.client_features.run_status:
+            self.protocol.notify(messages.RESULTS_CHANGED, messages.DocumentParams(document.uri))
 
     def _kind_of(self, document: OpenDocument) -> FileKind:
         path, text = document.path, document.source.text

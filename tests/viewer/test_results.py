@@ -1,13 +1,16 @@
 """Which items and files a block's result has, from a run or from the live preview."""
 
+import json
+import re
 import shutil
 import tempfile
 from pathlib import Path
+from urllib.parse import unquote
 
 import psutil
 import pytest
 
-from tests.server.client import Client
+from tests.server.client import CAPABLE, Client
 
 PIPELINE = """\
 name: trees
@@ -80,8 +83,24 @@ def test_the_preview_follows_unsaved_edits_and_a_result_follows_reruns(pipeline)
     pipeline.run()
     pipeline.client.change(pipeline.uri, PIPELINE)
     assert (pipeline.cells("@tall"), pipeline.cells("@tall", preview=True)) == ([["plot 9", "5"]], [["plot 9", "30"]])
+    assert "expression" in pipeline.result("@tall")["outOfDate"][0]
     pipeline.run()
-    assert pipeline.cells("@tall") == [["plot 9", "30"]]
+    assert (pipeline.cells("@tall"), pipeline.result("@tall")["outOfDate"]) == ([["plot 9", "30"]], [])
+
+
+def test_a_plug_in_gets_links_and_hears_of_a_changed_preview(tmp_path):
+    ours = {"experimental": {"spade": {"runStatus": True, "resultLinks": True}}}
+    pipeline = Pipeline(client := Client(capabilities=CAPABLE | ours), tmp_path)
+    pipeline.cells("@trees")
+    client.received.clear()
+    (tmp_path / "trees.csv").write_text(TREES.replace("21", "222"))
+    client.wait(lambda message: message.get("method") == "spade/resultsChanged")
+    assert pipeline.cells("@trees")[0] == ["plot 10", "222"]
+    pipeline.run()
+    hover = client.ask("hover", pipeline.uri, (3, 10))["contents"]["value"]
+    links = [json.loads(unquote(each)) for each in re.findall(r"command:spade.showResult\?([^>)]*)", hover)]
+    assert links == [[pipeline.uri, "@trees"], [pipeline.uri, "@trees", pipeline.result("@trees")["file"]]]
+    client.close()
 
 
 def test_a_preview_of_a_large_source_says_that_it_is_a_sample(pipeline):

@@ -58,9 +58,9 @@ export function activate(context: ExtensionContext): void {
       show(uri, await chooseFinalBlock(uri, server, pipelines.lastRun(uri))),
     ),
     // A link in a hover or the graph names the block.
-    "spade.showResult": (target, block) =>
+    "spade.showResult": (target, block, file) =>
       typeof target === "string" && typeof block === "string"
-        ? show(target, block)
+        ? viewer.show({ uri: target, block, ...(typeof file === "string" && { file }) })
         : onPipeline(async (uri) => show(uri, await chooseBlock(uri, server)))(target),
     "spade.openLogs": onLastRun(openLogs),
     "spade.showOutput": () => reporter.output.show(),

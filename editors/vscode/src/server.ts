@@ -32,7 +32,6 @@ export class Server implements Disposable {
   readonly onResultsChanged = this.resultsChanged.event;
   /** Fires with a document's URI when its diagnostics arrive. */
   readonly onChecked = this.checked.event;
-  readonly onResultsChanged = new EventEmitter<{ uri: string }>().event; // TEMP
   readonly onStopped = this.stopped.event;
 
   async start(program: string): Promise<void> {

@@ -11,6 +11,7 @@ from spade_lsp.ide.columns.resolution import ColumnUse, column_at, has_facts_of_
 from spade_lsp.ide.hints import hints
 from spade_lsp.ide.hover import Hover, hover
 from spade_lsp.ide.sizes import size_label
+from spade_lsp.run_model.links import ViewerLinks
 from spade_lsp.server.core import Server
 from spade_lsp.server.deferred import PATIENCE_SECONDS, Deferrable, deferrable, has_all_facts, once_known
 from spade_lsp.server.documents import OpenDocument
@@ -63,11 +64,14 @@ async def _column_hover(
 def _hover(server: Server, document: OpenDocument, found: Hover | None) -> types.Hover | None:
     if found is None:
         return None
-    tables = _tables(server, document, found.block) if found.block else ()
-    return types.Hover(_markdown("\n\n---\n\n".join([*tables, found.markdown])), document.positions.range(found.span))
+    block, has_viewer = found.block, server.client_features.result_links and server.is_trusted
+    links = ViewerLinks(document.uri, block.label) if block and block.id and has_viewer else None
+    text = "\n\n---\n\n".join([*(_tables(server, document, block, links) if block else ()), found.markdown])
+    opener = f"[Show result]({links.to()})\n\n" if links else ""
+    return types.Hover(_markdown(opener + text), document.positions.range(found.span))
 
 
-def _tables(server: Server, document: OpenDocument, block: Block) -> Iterator[str]:
+def _tables(server: Server, document: OpenDocument, block: Block, links: ViewerLinks | None) -> Iterator[str]:
     """What the last run gave and why it ran, and the preview unless that says the same."""
     run = server.runs.of(document, block)
     if not (previews := output_tables(server.analysis_of(document), block)) and not run:
@@ -77,7 +81,7 @@ def _tables(server: Server, document: OpenDocument, block: Block) -> Iterator[st
     current = run.outputs if run and not run.out_of_date else None
     yield from (describe_preview(each) for each in previews if not (current and repeats_run(each, current)))
     if run and (run.outputs or run.progress.reasons or run.out_of_date):
-        yield describe_run(run, bool(block.context))
+        yield describe_run(run, bool(block.context), links)
 
 
 def _inlay_hints(server: Server, document: OpenDocument, start: int, end: int) -> list[types.InlayHint]:

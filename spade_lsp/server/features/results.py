@@ -38,7 +38,7 @@ async def result(ls: Server, params: messages.ResultParams) -> messages.BlockRes
     stored = await asyncio.to_thread(list_stored, document.path, plan_id(block), choice) if document.path else None
     if stored and not params.preview:
         listing, heading = stored
-        reasons = _why_out_of_date(ls, *_find(ls, params)) if listing.path else []
+        reasons = await ls.runs.why_out_of_date(*_find(ls, params)) if listing.path else []
     else:
         listing, heading, reasons = await _preview(ls, document, params, choice), "Live preview", []
     items = [messages.ResultItem(list(keys), keys in listing.failed) for keys in listing.items if keys]
@@ -80,10 +80,6 @@ def _find(server: Server, params: messages.ResultParams) -> tuple[OpenDocument, 
     if (block := server.analysis_of(document).find(params.block)) is None:
         raise _refusal(f"the pipeline has no block {params.block}")
     return document, block
-
-
-def _why_out_of_date(server: Server, document: OpenDocument, block: Block) -> list[str]:
-    return []
 
 
 async def _preview(

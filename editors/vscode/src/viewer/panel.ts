@@ -39,7 +39,7 @@ export class ResultPanel {
     const onPipeline = (uri: string) => uri === this.target.uri && this.refreshSoon();
     const subscriptions = Disposable.from(
       server.onChecked(onPipeline),
-      server.onResultsChanged(({ uri }) => onPipeline(uri)),
+      server.onResultsChanged(onPipeline),
       server.onRunStatus(({ uri }) => this.wasRunning !== this.isRunning && onPipeline(uri)),
       panel.onDidChangeViewState(() => this.refreshSoon()),
       panel.webview.onDidReceiveMessage((message: FromViewer) => this.receive(message)),
