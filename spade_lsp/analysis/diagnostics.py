@@ -15,7 +15,7 @@ class Fix(NamedTuple):
     title: str
     edits: list[Edit]
     safe: bool = False
-    """Whether it is the one right answer and leaves the wiring alone, so that fix-all may apply it."""
+    """Whether it is the one right answer and changes no value and no wire, so that fix-all may apply it."""
 
 
 Fixer = Callable[[Analysis], Iterable[Fix]]
@@ -38,6 +38,8 @@ class Diagnostic(NamedTuple):
     fixer: Fixer | None = None
     scope: Span | None = None
     """A comment on any of these lines silences it, since none can stand inside a text of several lines."""
+    left_out: Sequence["Diagnostic"] = ()
+    """Those that it stands for, in a file that has too many to show."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,11 @@ class CheckedAnalysis(Analysis):
     """An analysis with what the rules found in it. Rules and fixes see only the `Analysis`."""
 
     diagnostics: list[Diagnostic] = field(default_factory=list)
+
+    @property
+    def all_diagnostics(self) -> list[Diagnostic]:
+        """Also those that are too many to show."""
+        return [each for shown in self.diagnostics for each in shown.left_out or [shown]]
 
     @property
     def has_errors(self) -> bool:

@@ -27,9 +27,9 @@ def select(found: list[Diagnostic], source: Source, ignore: Collection[str]) -> 
     )
     if len(kept) > MAX_DIAGNOSTICS:
         kept.sort(key=lambda each: (_RANK[each.severity], each.span.start))
-        worst = kept[MAX_DIAGNOSTICS]
+        worst, *_ = rest = kept[MAX_DIAGNOSTICS:]
         message = f"only {MAX_DIAGNOSTICS:,} of this file's {len(kept):,} problems are shown"
-        kept[MAX_DIAGNOSTICS:] = [Diagnostic(LIMIT_EXCEEDED.code, worst.severity, worst.span, message)]
+        kept[MAX_DIAGNOSTICS:] = [Diagnostic(LIMIT_EXCEEDED.code, worst.severity, worst.span, message, left_out=rest)]
     return sorted(kept, key=lambda each: each.span.start)
 
 

@@ -14,6 +14,11 @@ from spade_lsp.syntax.source import Edit, skip
 _PLAIN = re.compile(r"(?:[\w/]|\.+/)(?:[\w ./-]*[\w./-])?")
 _GAP = re.compile(r"(?:\s|#.*)*")
 _BLANKS = re.compile(r"[ \t]*")
+_BLANK_LINES = re.compile(r"(?:(?:\r\n?+|\n)[^\S\r\n]*+(?=[\r\n]))*+")
+_BLANK_LINES_TO_THE_END = re.compile(rf"\s*+\Z|{_BLANK_LINES.pattern}")
+# YAML starts a line after these, and editors do not.
+_UNSEEN_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
+_BLOCK_HEADER = re.compile(r"[|>][-+\d]*")
 
 
 class YamlEditor:
@@ -137,10 +142,10 @@ class YamlEditor:
     def wrap_in_list(self, node: Node) -> list[Edit]:
         start, source = node.start - node.prefix_length, self._source
         if isinstance(node, MappingNode) and not node.flow:
-            if node.prefix_length:
+            if node.prefix_length or _UNSEEN_LINE_BREAK.search(self._text, start, node.end):
                 return []
             later = source.line_starts[source.line_of(start) + 1 : source.line_of(node.end) + 1]
-            return [Edit(start, start, "- "), *(Edit(at, at, "  ") for at in later if source.line_text(at).strip())]
+            return [Edit(start, start, "- "), *(Edit(at, at, "  ") for at in later if source.line_text(at))]
         if isinstance(node, ScalarNode) and node.style not in ('"', "'"):
             return [Edit(start, start, "["), Edit(node.start, node.end, f"{self.render(node.text)}]")]
         return [Edit(start, start, "["), Edit(node.end, node.end, "]")]
@@ -190,7 +195,20 @@ class YamlEditor:
 
     def _after_line(self, offset: int, column: int, lines: list[str]) -> Edit:
         end = self._source.line_end(offset)
-        return Edit(end, end, "".join(self._source.newline + " " * column + line for line in lines))
+        added = "".join(self._source.newline + " " * column + line for line in lines)
+        scalar = self.guard.block_scalar_ending(offset)
+        return self._after_block_scalar(scalar, added) if scalar else Edit(end, end, added)
+
+    def _after_block_scalar(self, scalar: ScalarNode, added: str) -> Edit:
+        """The blank lines and the line end after a `|` or `>` scalar can be part of its text."""
+        header_end, end = skip(_BLOCK_HEADER, self._text, scalar.start), self._source.line_end(scalar.end)
+        header = self._text[scalar.start : header_end]
+        if scalar.text and not scalar.text.endswith("\n") and "-" not in header:
+            # It ends a file that lacks its last line end. `-` keeps the new one out of the text.
+            return Edit(scalar.start, len(self._text), f"{header.replace('+', '')}-{self._text[header_end:]}{added}")
+        if ("+" in header and scalar.text) or scalar.text.removesuffix("\n").rpartition("\n")[2].isspace():
+            end = skip(_BLANK_LINES if scalar.text.endswith("\n") else _BLANK_LINES_TO_THE_END, self._text, end)
+        return Edit(end, end, added)
 
     def _nested_lines(self, value: Data) -> list[str]:
         if isinstance(value, dict):

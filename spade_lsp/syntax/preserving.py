@@ -56,6 +56,11 @@ class EditGuard:
                 return offset <= self._source.line_end(scalar.start)
         return not self.splits_text(offset)
 
+    def block_scalar_ending(self, offset: int) -> ScalarNode | None:
+        """The `|` or `>` scalar whose last visible character is just before the offset."""
+        found = (each for each in self._scalars(offset, offset) if each.style in ("|", ">") and each.end == offset)
+        return next(found, None)
+
     def is_shared(self, offset: int) -> bool:
         """Whether an edit here also changes what an alias stands for."""
         starts, ends_so_far = self._aliased_ranges

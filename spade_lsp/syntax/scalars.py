@@ -21,6 +21,7 @@ _WORDS: dict[str, ScalarValue] = {
     **dict.fromkeys([".nan", ".NaN", ".NAN"], math.nan),
     **{sign + word: float(sign + "inf") for sign in ("", "+", "-") for word in (".inf", ".Inf", ".INF")},
 }
+_TRUTHS = {"true": True, "yes": True, "on": True, "y": True, "false": False, "no": False, "off": False, "n": False}
 _INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]{1,99}|0[bB][01]{1,99}|0[oO][0-7]{1,99}|[1-9][0-9]{0,19})")
 _DECIMAL = re.compile(r"[-+]?[0-9]{1,99}")
 _OCTAL = re.compile(r"[-+]?0[0-7]{0,99}")
@@ -52,6 +53,11 @@ def decimal_value(text: str) -> int | float | None:
     if _DECIMAL.fullmatch(digits):
         return int(digits)
     return float(digits) if _FLOAT.fullmatch(digits) and math.isfinite(float(digits)) else None
+
+
+def truth_value(text: str) -> bool | None:
+    """The boolean that a person means by `text`."""
+    return text == "1" if text in ("0", "1") else _TRUTHS.get(text.lower())
 
 
 def is_null(text: str) -> bool:

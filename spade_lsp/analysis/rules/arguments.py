@@ -14,6 +14,7 @@ from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.rewriting import change_to, starting_value, typed_choice
 from spade_lsp.analysis.rules.block_types import declared
 from spade_lsp.analysis.rules.structure import misspelt_key_fixer
+from spade_lsp.analysis.stray_values import may_be_written_elsewhere
 from spade_lsp.analysis.wording import available, code, listing, suggestion
 from spade_lsp.catalog.manifest import Input, Manifest
 from spade_lsp.syntax.nodes import (
@@ -28,7 +29,7 @@ from spade_lsp.syntax.nodes import (
     value_at,
     walk,
 )
-from spade_lsp.syntax.scalars import Timestamp, decimal_value
+from spade_lsp.syntax.scalars import Timestamp, decimal_value, truth_value, typed_value
 from spade_lsp.syntax.source import Edit
 
 MISSING_ARG = Rule(
@@ -56,7 +57,6 @@ ARG_TYPE = Rule(
 ARG_CHOICE = Rule("arg-choice", "warning", "The value is not among the manifest's `choices`. Fix: the nearest choice.")
 
 _LEADING_ZERO = re.compile(r"[-+]?0[0-9_]+")
-_TRUTHS = {"true": True, "yes": True, "on": True, "y": True, "false": False, "no": False, "off": False, "n": False}
 _WANTED = {"string": "text", "number": "a number", "boolean": "`true` or `false`"}
 
 
@@ -101,8 +101,8 @@ def _add_missing_args(
         if len(missing) == 1 and (meant := nearest(name, missing)):
             yield Fix(f"Change {code(name)} to {code(meant[0])}", [analysis.editor.replace(key, meant[0])])
     values: dict[str, Data] = {name: starting_value(port) for name, port in missing.items()}
-    is_written_elsewhere = bool(unknown) or not block.fields.keys() <= schema.BLOCK.keys()
-    safe = not is_written_elsewhere and all(port.default is not None for port in missing.values())
+    has_defaults = all(port.default is not None for port in missing.values())
+    safe = has_defaults and not may_be_written_elsewhere(block, missing, analysis)
     yield Fix(f"Add {listing(missing)}", analysis.editor.extend(block.mapping, "args", values), safe)
 
 
@@ -150,10 +150,10 @@ def _check_type(takes: str, written: Node, node: ScalarNode, port: Input) -> Dia
         return MISREAD_VALUE.at(written, message, partial(_convert, written, meant, False))
     if port.type == "boolean" and isinstance(value, bool):
         return None
-    converted = decimal_value(node.text) if port.type == "number" else _TRUTHS.get(node.text.lower())
-    if port.type == "boolean" and node.text in ("0", "1"):
-        converted = node.text == "1"
-    fixer = None if converted is None else partial(_convert, written, converted, True)
+    converted = decimal_value(node.text) if port.type == "number" else truth_value(node.text)
+    # Without its quotes, an integer past 64 bits is read as a float.
+    is_exact = typed_value(json.dumps(converted)) == converted
+    fixer = None if converted is None else partial(_convert, written, converted, is_exact)
     return ARG_TYPE.at(written, f"{takes}, but Spade reads {code(node.text)} as {_kind_of(node)}", fixer)
 
 
@@ -184,7 +184,7 @@ def _convert(written: Node, value: Data, safe: bool, analysis: Analysis) -> Iter
     is_tagged = isinstance(written, ScalarNode) and written.tag is not None
     if not is_tagged:
         title = "Put it in quotes" if isinstance(value, str) else f"Change to {code(rendered)}"
-        yield Fix(title, [Edit(written.start, written.end, rendered)], safe)
+        yield Fix(title, [Edit(written.start, written.end, rendered)], safe and not isinstance(written, AliasNode))
 
 
 def _fill(pair: Pair, port: Input, analysis: Analysis) -> Iterator[Fix]:

@@ -28,7 +28,6 @@ LIMIT_EXCEEDED = Rule(
 EXTRA_DOCUMENT = Rule("extra-document", "warning", "Spade reads the first YAML document of a file, and no other.")
 
 _INDENTING = re.compile(r"(?m)^[ \t]*(?:-[ \t]+)*")
-_OPENS_LINES = re.compile(r"(?m)[:-][ \t]+[|>][-+\d]{0,2}(?:\s|$)")
 _DASH = re.compile(" *- +")
 _ONE_WORD = re.compile(r"@[\w-]+")
 _MOST_MISSING_DASHES = 20
@@ -84,17 +83,23 @@ def _untab(fault: Fault, analysis: Analysis) -> Iterator[Fix]:
     first_line = segment.text.rfind("\n", 0, fault.span.local_start) + 1
     indents = [indent for indent in _INDENTING.finditer(segment.text, first_line) if "\t" in indent[0]]
     readings: dict[tuple[object, ...], tuple[int, int, list[Edit]]] = {}
+    is_in_doubt = False
     for width in dict.fromkeys((analysis.editor.step, *_TAB_WIDTHS)):
         edits = [Edit(*indent.span(), indent[0].expandtabs(width)) for indent in indents]
         result = Segment(apply_edits(segment.text, edits))
         if result.complete and result.root:
             shape = tuple(_form(node) for node in walk(result.root))
             readings.setdefault(shape, (_count_implausible(result.root), width, edits))
-    # In a `|` or `>` scalar, a tab may be data.
-    is_certain = len(readings) == 1 and not _OPENS_LINES.search(segment.text)
+            # In a text of several lines a tab may be data, or the line may have been meant to stand by itself.
+            is_in_doubt |= any(_spans_lines(node, result) for node in walk(result.root))
+    is_certain = len(readings) == 1 and not is_in_doubt
     for _, width, edits in sorted(readings.values(), key=lambda reading: reading[0]):
         moved = [Edit(start + segment.offset, end + segment.offset, text) for start, end, text in edits]
         yield Fix(f"Replace tabs with spaces, {width} to a tab", moved, safe=is_certain)
+
+
+def _spans_lines(node: Node, segment: Segment) -> bool:
+    return isinstance(node, ScalarNode) and "\n" in segment.text[node.local_start : node.local_end]
 
 
 def _form(node: Node) -> object:
