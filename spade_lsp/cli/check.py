@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from pathlib import Path
 
 from spade_blocks.wording import counted, nearest
 from spade_lsp.analysis.fixing import fix_all
@@ -18,7 +19,7 @@ from spade_lsp.cli.loading import LoadedFile, library_of
 from spade_lsp.cli.streams import print_annotations, print_json
 from spade_lsp.workspace.data_reader import DataReader
 from spade_lsp.workspace.discovery import spade_files
-from spade_lsp.workspace.disk import absolute, replace_text, why_unreadable
+from spade_lsp.workspace.disk import absolute, replace_text, why_left_alone, why_unreadable
 
 _JSON_FORMATS = {"json": reports.as_json, "sarif": reports.as_sarif}
 
@@ -32,21 +33,24 @@ def check(arguments: argparse.Namespace) -> int:
 def _check_files(arguments: argparse.Namespace, reader: DataReader) -> int:
     library = library_of(arguments, filter(os.path.isdir, arguments.paths))
     entries: list[reports.ReportEntry] = []
+    counts: Counter[str] = Counter()
     checked, fixed, status = 0, 0, 0
     for name in dict.fromkeys(_file_names(arguments.paths)):
         try:
             file = LoadedFile(name, library, arguments.ignore)
+        except UsageError as error:
+            status = _complain(error)
+            continue
+        try:
             fixed += _fix(file) if arguments.fix else 0
         except UsageError as error:
-            print(f"error: {escaped(str(error))}", file=sys.stderr)
-            status = 2
-            continue
+            status = _complain(error)
         file.check_data(reader, reads_data=not arguments.no_data)
         checked += 1
         entries += reports.entries_of(file)
+        counts.update(each.severity for each in file.analysis.all_diagnostics)
         if arguments.format == "text":
             print_excerpts(file, sys.stdout)
-    counts = Counter(entry.severity for entry in entries)
     if arguments.format in _JSON_FORMATS:
         print_json(_JSON_FORMATS[arguments.format](entries))
     elif arguments.format == "github":
@@ -54,6 +58,12 @@ def _check_files(arguments: argparse.Namespace, reader: DataReader) -> int:
     elif checked or not status:
         print(_summary(checked, counts, fixed))
     return status or int(counts["error"] > 0 or (arguments.strict and counts["warning"] > 0))
+
+
+def _complain(error: UsageError) -> int:
+    """Returns the exit status."""
+    print(f"error: {escaped(str(error))}", file=sys.stderr)
+    return 2
 
 
 def _check_ignored(codes: list[str]) -> None:
@@ -75,13 +85,24 @@ def _file_names(paths: list[str]) -> Iterator[str]:
 def _fix(file: LoadedFile) -> int:
     if not file.analysis.diagnostics or file.kind == "other":
         return 0
+    original = file.analysis.document.source
     text, applied = fix_all(file.analysis, file.analyze)
-    if applied:
-        try:
-            replace_text(file.path, text)
-        except OSError as error:
-            raise UsageError(f"cannot write {file.name}: {why_unreadable(error)}") from None
+    if applied and (reason := _save(file.path, original.text, text)):
+        # The report must be about the file as it is.
+        file.analyze(original)
+        raise UsageError(f"cannot fix {counted(applied, 'problem')} in {file.name}: {reason}")
     return applied
+
+
+def _save(path: Path, old: str, new: str) -> str | None:
+    """Returns why the file was not written, if so."""
+    try:
+        if reason := why_left_alone(path, old):
+            return reason
+        replace_text(path, new)
+    except OSError as error:
+        return why_unreadable(error)
+    return None
 
 
 def _summary(checked: int, counts: Counter[str], fixed: int) -> str:

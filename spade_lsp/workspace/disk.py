@@ -1,8 +1,11 @@
 """Reads and replaces users' files. Line ends and a BOM stay as they are."""
 
+import errno
 import os
 import shutil
 import stat
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from spade_blocks.conventions.file_kinds import SNIFFED_LENGTH
@@ -71,17 +74,81 @@ def names_in(base: Path | None, folder: str) -> list[str]:
     return sorted(entry.name + "/" * os.path.isdir(entry) for entry in entries if entry.name.isprintable())
 
 
+def why_left_alone(path: Path, text: str) -> str | None:
+    """Why the file, which held `text` when it was read, must not be replaced."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        return "it is not a regular file"
+    # The system would let root write to it, and anyone replace it.
+    if not status.st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) or not os.access(path, os.W_OK):
+        return "it is read-only"
+    return None if path.read_bytes() == text.encode() else "it changed while it was being checked"
+
+
 def replace_text(path: Path, text: str) -> None:
-    """All at once or not at all. A link stays a link, and permissions stay as they were."""
-    target = path.resolve()
-    partial = target.with_name(f".{target.name}.{os.urandom(4).hex()}")
+    """All or nothing. Links of both kinds, the owner and the permissions stay as they were."""
+    target, data = path.resolve(), text.encode()
+    is_writable = os.access(target, os.W_OK)
+    if is_writable and target.stat().st_nlink > 1:
+        return _overwrite(target, data)
     try:
-        partial.write_bytes(text.encode())
-        if target.exists():
-            shutil.copymode(target, partial)
+        _swap(target, data, needs_owner=is_writable)
+    except OSError as error:
+        # The folder takes no new file, the owner is another, or the file is mounted by itself.
+        if not (is_writable and error.errno in (errno.EACCES, errno.EPERM, errno.EINVAL, errno.EROFS, errno.EBUSY)):
+            raise
+        _overwrite(target, data)
+
+
+def _swap(target: Path, data: bytes, needs_owner: bool) -> None:
+    """In one step, so that not even a kill leaves half a file."""
+    partial = target.with_name(f".spade-lsp.{os.urandom(4).hex()}")
+    old = target.stat() if target.exists() else None
+    try:
+        partial.touch(0o600 if old else 0o666, exist_ok=False)
+        _write(partial, data)
+        if old:
+            new = partial.stat()
+            if needs_owner and (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
+                shutil.chown(partial, old.st_uid, old.st_gid)
+            # Unlike the mode alone, this brings access lists and other attributes. The old time must not stay.
+            shutil.copystat(target, partial)
+            os.utime(partial)
         partial.replace(target)
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _overwrite(target: Path, data: bytes) -> None:
+    """In place, with a copy of the old content in the temporary folder until one or the other is surely written."""
+    old = target.read_bytes()
+    descriptor, name = tempfile.mkstemp(prefix="spade-lsp-", suffix=target.suffix)
+    os.close(descriptor)
+    backup, is_whole = Path(name), True
+    try:
+        _write(backup, old)
+        try:
+            is_whole = False
+            _write(target, data)
+            is_whole = True
+        finally:
+            if not is_whole:
+                _write(target, old)
+                is_whole = True
+    except OSError as error:
+        raise error if is_whole else OSError(error.errno, f"{error.strerror}; its old text is in {backup}") from None
+    finally:
+        if is_whole:
+            backup.unlink()
+
+
+def _write(path: Path, data: bytes) -> None:
+    """Over what is there, since emptying the file first would give up its space on a full disk."""
+    with path.open("r+b") as stream:
+        stream.write(data)
+        stream.truncate()
+        os.fsync(stream.fileno())
 
 
 def absolute(path: str | Path) -> Path:
