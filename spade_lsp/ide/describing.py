@@ -6,8 +6,10 @@ from functools import lru_cache
 
 from spade_blocks.args.declarations import ArgSyntax
 from spade_lsp.analysis.model import Block
+from spade_lsp.analysis.unknown_types import explain_unknown_type
 from spade_lsp.analysis.wording import escaped, joined, visible
 from spade_lsp.catalog.block_type import BlockType
+from spade_lsp.catalog.catalog import Catalog
 from spade_lsp.catalog.manifest import Input, Output
 
 _LONGEST_PROSE = 2000
@@ -89,6 +91,11 @@ def describe_type(block_type: BlockType) -> str:
         _ports("Outputs", manifest.outputs),
         "" if block_type.provenance == "bundled" else f"From {plain(block_type.source.path or '')}",
     )
+
+
+def describe_unknown_type(block: Block, catalog: Catalog) -> str:
+    message = explain_unknown_type(block.type_name, catalog, says_where=False).message
+    return prose(message[0].upper() + message[1:] + "." * (not message.endswith("?")))
 
 
 def describe_block(block: Block) -> str:

@@ -5,7 +5,15 @@ from typing import NamedTuple
 from spade_blocks.wording import quoted
 from spade_lsp.analysis.model import Analysis, Block, Reference, Wire
 from spade_lsp.analysis.wording import joined
-from spade_lsp.ide.describing import describe_block, describe_port, describe_type, literal, paragraphs, plain
+from spade_lsp.ide.describing import (
+    describe_block,
+    describe_port,
+    describe_type,
+    describe_unknown_type,
+    literal,
+    paragraphs,
+    plain,
+)
 from spade_lsp.ide.subjects import (
     IdSubject,
     ItemSubject,
@@ -28,11 +36,13 @@ class Hover(NamedTuple):
 def hover(analysis: Analysis, offset: int) -> Hover | None:
     match subject_at(analysis, offset):
         case IdSubject(node, block, _, None):
-            return Hover(node, paragraphs(describe_block(block), _sources(block), _users(analysis, block)), block)
+            return Hover(node, paragraphs(_describe(block, analysis), _sources(block), _users(analysis, block)), block)
         case IdSubject(node, block, _, Reference(source=Block() as source) as reference):
-            return Hover(node, paragraphs(_effect(block, reference), describe_block(source)), source)
+            return Hover(node, paragraphs(_effect(block, reference), _describe(source, analysis)), source)
         case TypeSubject(node, block) if block.type:
             return Hover(node, describe_type(block.type), block)
+        case TypeSubject(node, block) if block.type_name:
+            return Hover(node, describe_unknown_type(block, analysis.catalog), block)
         case PortSubject(node, owner, side, name) if owner.manifest:
             port = (owner.manifest.inputs if side == "inputs" else owner.manifest.outputs).get(name)
             wire = owner.wiring.wires.get(name) if side == "inputs" else None
@@ -49,6 +59,11 @@ def hover(analysis: Analysis, offset: int) -> Hover | None:
         case KeySubject(node, key):
             return Hover(node, paragraphs(f"**{plain(node.text)}**", plain(key.documentation)))
     return None
+
+
+def _describe(block: Block, analysis: Analysis) -> str:
+    is_unknown = block.type_name and not block.type
+    return paragraphs(describe_block(block), describe_unknown_type(block, analysis.catalog) if is_unknown else "")
 
 
 def _origin(wire: Wire) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from spade_blocks.wording import nearest
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis, Block, Word
 from spade_lsp.analysis.reading import word_at
 from spade_lsp.analysis.rewriting import change_to
 from spade_lsp.analysis.rules.manifests import INVALID_MANIFEST, MISSING_PORT
-from spade_lsp.analysis.wording import code, joined, suggestion
+from spade_lsp.analysis.unknown_types import explain_unknown_type
+from spade_lsp.analysis.wording import code
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.catalog.catalog import Catalog
 
@@ -17,7 +17,7 @@ UNKNOWN_BLOCK = Rule(
     "unknown-block",
     "error",
     "No manifest declares this type of block, or the block has no `name`. The message says where manifests were looked "
-    "for. Fix: the nearest type.",
+    "for, and whether the block needs one of Spade's collections installed, as `data.fia` does. Fix: the nearest type.",
 )
 MAP_WITHOUT_EXPANSION = Rule(
     "map-without-expansion", "error", "The block's manifest says `kind: map`, but has no output of type `expansion`."
@@ -36,10 +36,10 @@ def check(block: Block, catalog: Catalog) -> Iterator[Diagnostic]:
     if block.name is None:
         if "name" not in block.fields or block.fields["name"].value.is_null:
             yield UNKNOWN_BLOCK.at(block.head, "this block has no `name`, which says what type of block it is")
+    elif not block.name.text:
+        yield UNKNOWN_BLOCK.at(block.name.node, "`name` is still blank; it says what type of block this is")
     elif block.type is None:
-        meant = _nearest_types(block.name.text, catalog)
-        places = f"; looked in {joined(catalog.searched)}" if catalog.searched else ""
-        message = f"no block type is named {code(block.name.text)}{places}{suggestion(meant)}"
+        message, meant = explain_unknown_type(block.name.text, catalog)
         yield UNKNOWN_BLOCK.at(block.name.node, message, change_to(block.name.node, meant))
     else:
         yield from _check_type(block, block.name, block.type)
@@ -50,12 +50,6 @@ def declared(block: Block, *path: str) -> list[Related]:
     if block.type is None:
         return []
     return [Related(block.type.locate(*path), f"{code(path[-1])} of {code(block.type_name)}", block.type.source)]
-
-
-def _nearest_types(name: str, catalog: Catalog) -> list[str]:
-    stem = name.rpartition(".")[2]
-    same_stem = [known for known in catalog.visible if known.rpartition(".")[2] == stem]
-    return same_stem[:3] or nearest(name, catalog.visible)
 
 
 def _check_type(block: Block, name: Word, block_type: BlockType) -> Iterator[Diagnostic]:
