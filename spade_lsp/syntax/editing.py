@@ -8,6 +8,7 @@ from functools import cached_property
 from spade_lsp.syntax.document import Document
 from spade_lsp.syntax.nodes import AliasNode, Data, MappingNode, Node, Pair, ScalarNode, SequenceNode, children, walk
 from spade_lsp.syntax.preserving import EditGuard
+from spade_lsp.syntax.quoting import single_quoted
 from spade_lsp.syntax.scalars import typed_value
 from spade_lsp.syntax.source import Edit, skip
 
@@ -56,7 +57,7 @@ class YamlEditor:
         if not quote and not self._is_json and _PLAIN.fullmatch(value) and type(typed_value(value)) is str:
             return value
         if (quote or self.quote) == "'" and value.isprintable():
-            return "'" + value.replace("'", "''") + "'"
+            return single_quoted(value)
         return json.dumps(value, ensure_ascii=not value.isprintable())
 
     def block_lines(self, fields: Mapping[str, Data]) -> list[str]:

@@ -15,6 +15,17 @@ _TABS = re.compile(r"\t+")
 _ODD_SPACE = re.compile(r"(?m)(?:^[ -]*|^[ -]*\w+:)([\xa0\u2000-\u200b\u202f\u3000])")
 _MISALIGNED = "this does not line up with the keys or dashes above it; check its indentation and quotes"
 _UNCLOSED_QUOTE = "this quote is never closed"
+_BACKSLASH = "a backslash starts an escape inside double quotes; use single quotes"
+_INNER_QUOTE = {
+    "'": "this `'` ends the quoted text early; put double quotes around the whole, or write it as `''`",
+    '"': 'this `"` ends the quoted text early; put single quotes around the whole, or write it as `\\"`',
+}
+_QUOTED_VALUE = re.compile(r"""(?:[:-] |[\[{,]) *+(?P<text>'(?:[^'\n]|'')*+'|"(?:[^"\\\n]|\\.)*+")|(?<!\S)#.*""")
+_MORE_TEXT = re.compile(r"[^\s,\]}:#]")
+_MORE_WORDS = re.compile(r"[ \t]++(?![\w-]++:\s)[^\s,\]}:#]")
+_OPENS_BLOCK_VALUE = re.compile(r"[ -]*+[\w-]++: ++")
+_DOUBLE_QUOTED = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
+_PATH_TO_A_FOLDER = re.compile(r'(?m)"[^"\n]*+(?<=\\)"(?=[ \t]*+(?:[,\]}#\r]|$))')
 
 # By context: the mistake is where the construct began, which can be far from where libyaml gave up.
 _AT_OPENING = {
@@ -34,7 +45,6 @@ _AT_PROBLEM = {
     ),
     "block sequence entries are not allowed in this context": "a list item must start on a line of its own",
     "found character that cannot start any token": "text that starts with this character needs quotes",
-    "found unknown escape character": "a backslash starts an escape inside double quotes; use single quotes",
 }
 
 
@@ -54,14 +64,48 @@ def explain(error: MarkedYAMLError, text: str, origin: Origin, last_scalar: Scal
     if last_scalar and last_scalar.local_end == at and text.startswith("${", at - 1):
         return _unquoted_placeholder(last_scalar.local_start, text, origin)
     if last_scalar and _closes_on_later_line(at, last_scalar, text):
-        return fault(last_scalar.local_start, _REST_OF_LINE, _UNCLOSED_QUOTE)
+        return _unclosed_quote(last_scalar.local_start, text, origin)
     if problem in ("found unexpected end of stream", "found unexpected document indicator"):
-        return fault(error.context_mark.index, _REST_OF_LINE, _UNCLOSED_QUOTE)
+        return _inner_quote(error.context_mark.index, text, origin) or _unclosed_quote(
+            error.context_mark.index, text, origin
+        )
+    if error.context == "while parsing a quoted scalar":
+        opening, backslash = error.context_mark.index, text.rfind("\\", 0, at + 1)
+        whole = _PATH_TO_A_FOLDER.match(text, opening) or _DOUBLE_QUOTED.match(text, opening)
+        return Fault(
+            "escape", Span(backslash, backslash + 2, origin), _BACKSLASH, whole and Span(*whole.span(), origin)
+        )
+    if inner := _inner_quote(at, text, origin):
+        return inner
     if error.context in _AT_OPENING:
         return fault(error.context_mark.index, _REST_OF_LINE, _AT_OPENING[error.context])
     if not text[at:].strip():
         at = max(len(text.rstrip()) - 1, 0)
     return fault(at, _WORD, _AT_PROBLEM.get(problem, f"this is not valid YAML: {problem}"))
+
+
+def _unclosed_quote(start: int, text: str, origin: Origin) -> Fault:
+    if path := _PATH_TO_A_FOLDER.match(text, start):
+        return Fault("escape", Span(path.end() - 2, path.end(), origin), _BACKSLASH, Span(*path.span(), origin))
+    return Fault("syntax", Span(start, skip(_REST_OF_LINE, text, start), origin), _UNCLOSED_QUOTE)
+
+
+def _inner_quote(at: int, text: str, origin: Origin) -> Fault | None:
+    """By the line's text, since libyaml reads ahead, and may fail before it gives the quoted value."""
+    first = text.rfind("\n", 0, at) + 1
+    last = skip(_REST_OF_LINE, text, first)
+    for found in _QUOTED_VALUE.finditer(text, first, last):
+        start, end = found.span("text")
+        if not 0 <= start <= at:
+            break
+        # Between brackets, a space and more text are more likely the next value without its comma.
+        if _MORE_TEXT.match(text, end) or (
+            _MORE_WORDS.match(text, end) and _OPENS_BLOCK_VALUE.fullmatch(text, first, start)
+        ):
+            return Fault(
+                "inner-quote", Span(end - 1, end, origin), _INNER_QUOTE[text[start]], Span(start, last, origin)
+            )
+    return None
 
 
 def _unquoted_placeholder(start: int, text: str, origin: Origin) -> Fault:

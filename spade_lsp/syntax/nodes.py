@@ -146,7 +146,7 @@ class MappingNode(CollectionNode):
         return fields
 
 
-FaultKind = Literal["syntax", "unquoted", "tab", "repeated-key", "limit"]
+FaultKind = Literal["syntax", "unquoted", "inner-quote", "escape", "tab", "repeated-key", "limit"]
 
 
 class Fault(NamedTuple):
@@ -154,7 +154,10 @@ class Fault(NamedTuple):
     span: Span
     message: str
     other: Span | None = None
-    """The first of a repeated key; for a tab, the text that could not be read because of it."""
+    """The first of a repeated key. For a tab or an inner quote, the text that could not be read because of it.
+
+    For an escape, the quoted text that holds it.
+    """
 
 
 def scalar_at(fields: dict[str, Pair], name: str) -> ScalarNode | None:

@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from spade_blocks.args.columns import parse_columns
 from spade_blocks.args.text import ArgText
 from spade_blocks.wording import nearest
 from spade_lsp.analysis import schema
+from spade_lsp.analysis.arg_names import release_arg, respell_args, respellings, swallowed_args
+from spade_lsp.analysis.blanks import needs_text
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Rule
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.rewriting import change_to, starting_value, typed_choice
@@ -25,6 +27,7 @@ from spade_lsp.syntax.nodes import (
     Pair,
     ScalarNode,
     SequenceNode,
+    scalar_at,
     to_data,
     value_at,
     walk,
@@ -35,11 +38,20 @@ from spade_lsp.syntax.source import Edit
 MISSING_ARG = Rule(
     "missing-arg",
     "error",
-    "Spade wants every text, number and boolean input as a key of `args`, even one with a default. Fix: insert all "
-    "that are missing, with defaults where the manifest has them.",
+    "Spade wants every text, number and boolean input as a key of `args`, even one with a default. Fix: respell "
+    "all that are misspelt, or insert all that are missing, with defaults where the manifest has them.",
     has_safe_fixes=True,
 )
-UNKNOWN_ARG = Rule("unknown-arg", "warning", "The manifest declares no such arg. Fix: the nearest name.")
+UNKNOWN_ARG = Rule(
+    "unknown-arg", "warning", "The manifest declares no such arg. Fix: the nearest name, for one arg or for all."
+)
+BLANK_ARG = Rule(
+    "blank-arg",
+    "warning",
+    'A required arg without a default is `""`, as completion leaves it. That is fine if its description allows it, '
+    "with a word such as `optional`, `empty` or `default`, or if its name is one like `prefix`. If the manifest does "
+    "not describe the arg, this is a hint. A bundled block reports `invalid-arg` instead.",
+)
 MISREAD_VALUE = Rule(
     "misread-value",
     "warning",
@@ -71,39 +83,68 @@ def check(block: Block) -> Iterator[Diagnostic]:
     written = value_at(block.fields, "args")
     if manifest and (written is None or written.is_null or isinstance(written, MappingNode)):
         yield from _check_names(block, manifest)
+    # A bundled block judges its own args, in the data worker.
+    if manifest and block.type and block.type.provenance != "bundled":
+        yield from _check_blanks(block, manifest)
 
 
 def _check_names(block: Block, manifest: Manifest) -> Iterator[Diagnostic]:
     absent = [name for name in manifest.parameters if name not in block.args]
-    unknown = {name: pair.key for name, pair in block.args.items() if name not in manifest.parameters}
-    for name, key in unknown.items():
-        meant = nearest(name, absent)
+    unknown = [name for name in block.args if name not in manifest.parameters]
+    respelt = respellings([name for name in unknown if name not in manifest.inputs], absent)
+    for name in unknown:
+        meant = list(dict.fromkeys([*([respelt[name]] if name in respelt else []), *nearest(name, absent)]))
         if name in manifest.inputs:
             message = f"{code(name)} is wired through `inputs`, so this value is not used"
         else:
             advice = suggestion(meant) or f"; {available('arg', manifest.parameters)}"
             message = f"{code(block.type_name)} has no arg {code(name)}{advice}"
-        yield UNKNOWN_ARG.at(key, message, change_to(key, meant), declared(block, "inputs"))
+        respell = partial(_respell, block, name, meant, respelt)
+        yield UNKNOWN_ARG.at(block.args[name].key, message, respell, declared(block, "inputs"))
     missing = {name: manifest.parameters[name] for name in absent if not manifest.parameters[name].optional}
     if missing and block.name:
         place = block.fields["args"].key if "args" in block.fields else block.name.node
         message = f"{code(block.type_name)} needs the arg{'s' * (len(missing) > 1)} {listing(missing)}"
+        for name, host, _ in swallowed_args(block, missing):
+            message += f"; the line with {code(name)} is indented too far, so it is read as part of {code(host)}"
         fixer = misspelt_key_fixer("args", block.fields, schema.BLOCK) or partial(
-            _add_missing_args, block, missing, unknown
+            _add_missing_args, block, missing, respelt
         )
         yield MISSING_ARG.at(place, message, fixer, declared(block, "inputs", next(iter(missing))))
 
 
+def _respell(block: Block, name: str, meant: list[str], respelt: dict[str, str], analysis: Analysis) -> Iterator[Fix]:
+    yield from change_to(block.args[name].key, meant)(analysis)
+    if name in respelt and len(respelt) > 1:
+        yield Fix(*respell_args(block, respelt, analysis))
+
+
 def _add_missing_args(
-    block: Block, missing: dict[str, Input], unknown: dict[str, Node], analysis: Analysis
+    block: Block, missing: dict[str, Input], respelt: dict[str, str], analysis: Analysis
 ) -> Iterator[Fix]:
-    for name, key in unknown.items():
-        if len(missing) == 1 and (meant := nearest(name, missing)):
-            yield Fix(f"Change {code(name)} to {code(meant[0])}", [analysis.editor.replace(key, meant[0])])
-    values: dict[str, Data] = {name: starting_value(port) for name, port in missing.items()}
+    def add(names: Iterable[str]) -> list[Edit]:
+        return analysis.editor.extend(block.mapping, "args", {name: starting_value(missing[name]) for name in names})
+
+    for name, host, node in swallowed_args(block, missing):
+        yield Fix(f"Make {code(name)} an arg of its own", [release_arg(block, name, host, node, analysis)])
+    if len(rest := [name for name in missing if name not in respelt.values()]) < len(missing):
+        title, edits = respell_args(block, respelt, analysis)
+        added = add(rest) if rest else []
+        yield Fix(f"{title}, and add {listing(rest)}", edits + added) if added else Fix(title, edits)
     has_defaults = all(port.default is not None for port in missing.values())
     safe = has_defaults and not may_be_written_elsewhere(block, missing, analysis)
-    yield Fix(f"Add {listing(missing)}", analysis.editor.extend(block.mapping, "args", values), safe)
+    yield Fix(f"Add {listing(missing)}", add(missing), safe)
+
+
+def _check_blanks(block: Block, manifest: Manifest) -> Iterator[Diagnostic]:
+    for name, port in manifest.parameters.items():
+        node = scalar_at(block.args, name)
+        if node and not node.text and port.type == "string" and not port.choices:
+            need = needs_text(name, manifest)
+            if need != "no":
+                message = f"{code(name)} is still blank, and {code(block.type_name)} has no default for it"
+                found = BLANK_ARG.at(block.args[name].value, message, related=declared(block, "inputs", name))
+                yield found if need == "yes" else found._replace(severity="hint")
 
 
 def _check_undeclared(value: Node) -> Iterator[Diagnostic]:

@@ -8,12 +8,13 @@ from spade_lsp.analysis.arg_values import arg_edits, arg_span, set_arg
 from spade_lsp.analysis.causes import root_causes
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis, Block
-from spade_lsp.analysis.rules.arguments import ARG_CHOICE, ARG_TYPE
+from spade_lsp.analysis.rules.arguments import ARG_CHOICE, ARG_TYPE, BLANK_ARG
 from spade_lsp.analysis.rules.placeholders import UNKNOWN_PLACEHOLDER
+from spade_lsp.analysis.rules.portability import WINDOWS_PATH
 from spade_lsp.analysis.table_reading import read_with_table_read
 from spade_lsp.analysis.wording import code, escaped, listing
 from spade_lsp.snapshot.facts import DataProblem
-from spade_lsp.syntax.nodes import Span
+from spade_lsp.syntax.nodes import Span, value_at
 
 UNKNOWN_COLUMN = Rule(
     "unknown-column",
@@ -197,12 +198,15 @@ def check(analysis: Analysis, found: list[Diagnostic]) -> list[Diagnostic]:
     """`found` is what the other rules have reported, which these do not repeat."""
     if not analysis.snapshot.has_problems:
         return []
-    mistyped = [each.span for each in found if each.code in (ARG_TYPE.code, ARG_CHOICE.code)]
+    mistyped = [each.span for each in found if each.code in (ARG_TYPE.code, ARG_CHOICE.code, BLANK_ARG.code)]
     unknown = {each.span.start for each in found if each.code == UNKNOWN_PLACEHOLDER.code}
+    mangled = {each.span for each in found if each.code == WINDOWS_PATH.code}
     diagnostics = [
         _diagnostic(analysis, block, problem)
         for problem in root_causes(analysis)
-        if (block := analysis.find(problem.block)) and not _is_reported(block, problem, mistyped)
+        if (block := analysis.find(problem.block))
+        and not _is_reported(block, problem, mistyped)
+        and not (problem.finding.location and value_at(block.args, problem.finding.location.arg) in mangled)
     ]
     return [each for each in diagnostics if each.span.start not in unknown]
 

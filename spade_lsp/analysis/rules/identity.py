@@ -22,6 +22,12 @@ INVALID_ID = Rule(
     "Fix: rename it and its references.",
 )
 DUPLICATE_ID = Rule("duplicate-id", "error", "Two blocks have one id. Fix: a fresh name.")
+LOOKALIKE_ID = Rule(
+    "lookalike-id",
+    "warning",
+    "Two short codes differ only in case. A reference easily takes the wrong one, and on macOS and Windows their "
+    "results share a folder. Fix: rename the later one and its references.",
+)
 UNKNOWN_REFERENCE = Rule("unknown-reference", "error", "No block has the id that is referred to. Fix: the nearest id.")
 INVALID_LOCKFILE = Rule(
     "invalid-lockfile",
@@ -31,6 +37,8 @@ INVALID_LOCKFILE = Rule(
 )
 
 _ID_IN_TEXT = re.compile(r"""\bid["']?[ \t]*:\s*["']?([^\s"',}]+)""")
+_BLANK_IDS = ("", "@")
+_MOST_FOR_A_BLANK = 3
 _MOST_SUGGESTIONS = 20
 
 
@@ -46,6 +54,7 @@ def check(analysis: Analysis, repeated: list[Block], unresolved: list[Block]) ->
         yield INVALID_ID.at(own.node, "the pipeline's own `id` must be a UUID; leave it out, and Spade makes one")
     for block in repeated:
         yield _duplicate(block, analysis.by_key[block.key])
+    yield from _check_case(analysis)
     if unresolved:
         yield from _check_references(analysis, unresolved)
     yield from _check_aliased_codes(analysis)
@@ -62,6 +71,8 @@ def ids_in_unread_text(analysis: Analysis) -> set[str]:
 
 
 def _why_invalid(text: str) -> str:
+    if text in _BLANK_IDS:
+        return "this id is still blank; write a short code, such as `@plots`"
     if text.startswith("@"):
         return f"{code(text)} is not a short code: after `@` come a letter or `_`, then letters, digits and `_`"
     if re.fullmatch(r"[0-9a-fA-F]{8}[0-9a-fA-F-]*", text):
@@ -102,6 +113,21 @@ def _fresh_name(block: Block, analysis: Analysis) -> Iterator[Fix]:
         yield Fix(f"Change this block's id to {code(name)}", analysis.editor.set_fields(block.mapping, {"id": name}))
 
 
+def _check_case(analysis: Analysis) -> Iterator[Diagnostic]:
+    firsts: dict[str, Block] = {}
+    for block in analysis.by_key.values():
+        first = firsts.setdefault(block.label.lower(), block)
+        if first is not block and ids.is_short_code(block.label):
+            message = f"{code(block.label)} differs only in case from {code(first.label)}, the id of an earlier block"
+            related = [Related(first.head, "the earlier block")]
+            yield LOOKALIKE_ID.at(block.head, message, partial(_rename_apart, block), related)
+
+
+def _rename_apart(block: Block, analysis: Analysis) -> Iterator[Fix]:
+    name = ids.fresh_code(block.label.lower(), {each.lower() for each in analysis.taken_ids})
+    yield Fix(f"Rename to {code(name)}, with its references", rename(analysis, block.key, name))
+
+
 def _check_references(analysis: Analysis, blocks: list[Block]) -> Iterator[Diagnostic]:
     known = analysis.by_key.keys() | ids_in_unread_text(analysis)
     dangling = [(block, each.target) for block in blocks for each in block.references if each.key not in known]
@@ -110,7 +136,11 @@ def _check_references(analysis: Analysis, blocks: list[Block]) -> Iterator[Diagn
         if block.mapping.is_truncated or (word.text.startswith("@") and word.text[1:] in known):
             continue
         # Each suggestion looks at every id, which for every reference of a long file would be quadratic.
-        advice = suggestion(_nearest_ids(block, word, analysis)) if count < _MOST_SUGGESTIONS else ""
+        advice = (
+            suggestion(_nearest_ids(block, word, analysis))
+            if count < _MOST_SUGGESTIONS and word.text not in _BLANK_IDS
+            else ""
+        )
         fixer = partial(_redirect, block, word)
         if ids.is_valid(word.text):
             yield UNKNOWN_REFERENCE.at(word.node, f"no block has the id {code(word.text)}{advice}", fixer)
@@ -123,9 +153,9 @@ def _nearest_ids(block: Block, word: Word, analysis: Analysis) -> list[str]:
 
 
 def _redirect(block: Block, word: Word, analysis: Analysis) -> Iterator[Fix]:
-    usable = {other.label for other in analysis.usable_sources(block.key, block.entry.start)}
-    meant = [name for name in _nearest_ids(block, word, analysis) if name in usable and ids.is_valid(name)]
-    yield from change_to(word.node, meant)(analysis)
+    usable = dict.fromkeys(other.label for other in analysis.usable_sources(block.key, block.entry.start))
+    names = list(usable)[:_MOST_FOR_A_BLANK] if word.text in _BLANK_IDS else _nearest_ids(block, word, analysis)
+    yield from change_to(word.node, [name for name in names if name in usable and ids.is_valid(name)])(analysis)
 
 
 def _check_aliased_codes(analysis: Analysis) -> Iterator[Diagnostic]:

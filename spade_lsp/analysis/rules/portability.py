@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import starmap
 
 from spade_blocks.args.placeholders import masked, uses_item
 from spade_lsp.analysis.arg_values import arg_text
@@ -11,8 +12,10 @@ from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.path_args import relative_paths, written_files
 from spade_lsp.analysis.placeholders import span_of
+from spade_lsp.analysis.windows_paths import mangled_args, mangled_paths
 from spade_lsp.analysis.wording import code
-from spade_lsp.syntax.nodes import fields_of
+from spade_lsp.syntax.nodes import ScalarNode, fields_of
+from spade_lsp.syntax.quoting import as_written, single_quoted, with_backslashes
 from spade_lsp.syntax.source import Edit
 
 SAME_DESTINATION = Rule(
@@ -21,6 +24,12 @@ SAME_DESTINATION = Rule(
     "A block that writes a file, such as `data.write`, is inside a map, so every item goes to one place. Fix: put "
     "`${item.key}` into the file's name. Or two blocks write one file, which is an error if one is `table.write`.",
 )
+WINDOWS_PATH = Rule(
+    "windows-path",
+    "warning",
+    "Inside double quotes a backslash starts an escape, so `\\t` in a path is a tab and `\\n` a line break. Fix: "
+    "single quotes, or forward slashes.",
+)
 NOT_PORTABLE = Rule(
     "not-portable",
     "hint",
@@ -28,21 +37,25 @@ NOT_PORTABLE = Rule(
     "`table` collection, `params`, or a placeholder.",
 )
 
+_ESCAPES = {r"\t": "a tab", r"\n": "a line break", r"\r": "a line break"}
 _EXTENSION = re.compile(r"(\.[^/\\.]*)?\Z")
 
 
 def check_block(block: Block) -> Iterator[Diagnostic]:
     if block.name and block.type and block.type.provenance == "bundled" and block.type_name.startswith("table."):
         yield NOT_PORTABLE.at(block.name.node, f"{code(block.type_name)} works here, but Spade has no such block")
+    mangled = dict(mangled_args(block))
+    yield from starmap(_windows_path, mangled.items())
     for path in relative_paths(block).values():
-        yield NOT_PORTABLE.at(
-            path.node, "a relative path works here, but Spade's runner needs an absolute one or a URL"
-        )
+        if path.node.resolved not in mangled:
+            message = "a relative path works here, but Spade's runner needs an absolute one or a URL"
+            yield NOT_PORTABLE.at(path.node, message)
 
 
 def check_pipeline(analysis: Analysis) -> Iterator[Diagnostic]:
     if params := fields_of(analysis.document.root).get("params"):
         yield NOT_PORTABLE.at(params.key, "parameters work here, but Spade's runner ignores them")
+        yield from starmap(_windows_path, mangled_paths(params.value))
     writers: dict[tuple[str, Block | None], Block] = {}
     for block in analysis.blocks:
         if block.placeholders:
@@ -56,6 +69,18 @@ def check_pipeline(analysis: Analysis) -> Iterator[Diagnostic]:
                 if wire.reference.source is block.closes:
                     message = "Spade's runner gives a reduce the map's `expansion.yaml` here, and not its items"
                     yield NOT_PORTABLE.at(wire.reference.target.node, message)
+
+
+def _windows_path(node: ScalarNode, escape: str) -> Diagnostic:
+    def fixes(analysis: Analysis) -> Iterator[Fix]:
+        meant = with_backslashes(as_written(node))
+        if meant.isprintable():
+            yield Fix("Put it in single quotes", [Edit(node.start, node.end, single_quoted(meant))])
+            yield Fix("Use forward slashes", [analysis.editor.replace(node, meant.replace("\\", "/"))])
+
+    read_as = _ESCAPES.get(escape, "a special character")
+    message = f"inside double quotes, {code(escape)} is {read_as}; put the path in single quotes, or use `/`"
+    return WINDOWS_PATH.at(node, message, fixes)
 
 
 def _check_placeholders(block: Block, analysis: Analysis) -> Iterator[Diagnostic]:

@@ -123,16 +123,16 @@ def _use_or_remove(block: Block, reference: Reference, analysis: Analysis) -> It
 def _unknown_output(reference: Reference, outputs: dict[str, Output]) -> Iterator[Diagnostic]:
     source, written = code(reference.target.text), fields_of(reference.item).get("output")
     related = declared(reference.source, "outputs") if reference.source else []
-    if reference.output:
+    if reference.output and reference.output.text:
         names = dict.fromkeys([*nearest(reference.output.text, outputs), *outputs])
         message = f"{source} has no output {code(reference.output.text)}; {available('output', outputs)}"
         yield UNKNOWN_OUTPUT.at(reference.output.node, message, change_to(reference.output.node, names), related)
-    elif written is None or written.value.is_null:
+    elif reference.output or written is None or written.value.is_null:
         message = f"`output` must say what to take from {source}; {available('output', outputs)}"
         fixer = misspelt_key_fixer("output", fields_of(reference.item), schema.REFERENCE) or partial(
             _add_output, reference
         )
-        yield UNKNOWN_OUTPUT.at(reference.target.node, message, fixer, related)
+        yield UNKNOWN_OUTPUT.at((reference.output or reference.target).node, message, fixer, related)
 
 
 def _add_output(reference: Reference, analysis: Analysis) -> Iterator[Fix]:

@@ -5,6 +5,7 @@ from functools import partial
 
 from spade_blocks.wording import nearest
 from spade_lsp.analysis import ids, schema
+from spade_lsp.analysis.bare_references import join_to_previous
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Fixer, Rule
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.reading import listed_inputs
@@ -31,7 +32,7 @@ INVALID_STRUCTURE = Rule(
     "invalid-structure",
     "error",
     "A value has the wrong shape: `inputs` is not a list, `args` is not a mapping, a reference has no `block`, or the "
-    "file is empty. Fix: wrap it in a list.",
+    "file is empty. Fix: wrap it in a list, or join a lone `as` to the id before it.",
     has_safe_fixes=True,
 )
 UNKNOWN_KEY = Rule(
@@ -102,7 +103,7 @@ def check_block(block: Block) -> Iterator[Diagnostic]:
         message = "this block has no `id`, so nothing can refer to it"
         yield MISSING_FIELD.at(block.head, message, partial(_insert_id, block))
     for item in listed_inputs(block.fields):
-        yield from _check_reference(item, is_listed=item is not block.fields["inputs"].value)
+        yield from _check_reference(block, item, is_listed=item is not block.fields["inputs"].value)
     for name, (_, value) in fields_of(value_at(block.fields, "secrets")).items():
         yield from _check_shape(name, value, "text")
     for name in ("args", "secrets"):
@@ -152,7 +153,7 @@ def _check_shape(name: str, value: Node, shape: str, fixer: Fixer | None = None)
         yield INVALID_STRUCTURE.at(_opening(value), f"{code(name)} must be {wanted}, not {_describe(value)}", fixer)
 
 
-def _check_reference(item: Node, is_listed: bool) -> Iterator[Diagnostic]:
+def _check_reference(block: Block, item: Node, is_listed: bool) -> Iterator[Diagnostic]:
     value = item.resolved
     if isinstance(value, SequenceNode):
         yield INVALID_STRUCTURE.at(_opening(item), "a reference is an id, or a mapping with `block`; not a list")
@@ -160,7 +161,8 @@ def _check_reference(item: Node, is_listed: bool) -> Iterator[Diagnostic]:
         fields = value.fields()
         yield from _check_fields(value, schema.REFERENCE)
         if "block" not in fields or fields["block"].value.is_null:
-            yield INVALID_STRUCTURE.at(_opening(item), "this reference has no `block`, the id to take an output from")
+            message = "this reference has no `block`, the id to take an output from"
+            yield INVALID_STRUCTURE.at(_opening(item), message, partial(join_to_previous, block, item))
 
 
 def _opening(node: Node) -> Span:

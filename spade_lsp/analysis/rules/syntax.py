@@ -6,10 +6,13 @@ from functools import partial
 from itertools import islice
 
 from spade_lsp.analysis import schema
+from spade_lsp.analysis.bare_references import keys_after_bare_ids, mend_unread
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis
+from spade_lsp.analysis.wording import code
 from spade_lsp.syntax.document import Document
 from spade_lsp.syntax.nodes import Fault, Node, ScalarNode, Span, children, fields_of, items_of, walk
+from spade_lsp.syntax.quoting import requotings, single_quoted, with_backslashes
 from spade_lsp.syntax.segment import Segment
 from spade_lsp.syntax.source import Edit, apply_edits
 
@@ -17,7 +20,8 @@ YAML_SYNTAX = Rule(
     "yaml-syntax",
     "error",
     "The text is not YAML, repeats a key, or has an undefined or recursive alias. The other blocks are still checked. "
-    "Fixes: quote an `@` or a placeholder; turn tabs into spaces; add a forgotten `-`.",
+    "Fixes: quote an `@` or a placeholder; mend quotes or backslashes inside quoted text; turn tabs into spaces; add a "
+    "forgotten `-`; put `block` before an id that `as` follows.",
     has_safe_fixes=True,
 )
 LIMIT_EXCEEDED = Rule(
@@ -36,9 +40,12 @@ _TAB_WIDTHS = (2, 4, 8, 3, 6, 1)
 
 def check(document: Document) -> Iterator[Diagnostic]:
     dashless = keys_missing_a_dash(document)
+    bare = {segment: keys_after_bare_ids(segment) for segment in document.unread}
     for fault in document.faults:
         if fault.kind == "limit":
             yield LIMIT_EXCEEDED.at(fault.span, fault.message)
+        elif found := _bare_reference(fault.span, bare):
+            yield found
         elif fault.span in dashless and fault.other:
             message = f"{fault.message}; a new list item needs a `-` before it"
             yield YAML_SYNTAX.at(fault.span, message, partial(_add_dash, fault.span, fault.other))
@@ -46,7 +53,9 @@ def check(document: Document) -> Iterator[Diagnostic]:
             if not any(fault.other.start < key.start < fault.span.start for key in dashless):
                 yield YAML_SYNTAX.at(fault.span, fault.message, related=[Related(fault.other, "first written here")])
         else:
-            fixer = {"unquoted": _quote, "tab": _untab}.get(fault.kind)
+            fixer = {"unquoted": _quote, "inner-quote": _requote, "escape": _keep_backslashes, "tab": _untab}.get(
+                fault.kind
+            )
             yield YAML_SYNTAX.at(fault.span, fault.message, partial(fixer, fault) if fixer else None)
     if document.segments and (extra := document.segments[-1].extra):
         yield EXTRA_DOCUMENT.at(extra, "Spade ignores everything after this `---`")
@@ -59,6 +68,27 @@ def keys_missing_a_dash(document: Document) -> list[Span]:
     first_keys = (key for key in repeats if isinstance(key, ScalarNode) and key.text in ("id", "block"))
     found = (key for key in first_keys if source.column(key.start) == source.indentation(key.start) >= 2)
     return list(islice(found, _MOST_MISSING_DASHES))
+
+
+def _bare_reference(fault: Span, bare: dict[Segment, list[tuple[Span, Span]]]) -> Diagnostic | None:
+    if isinstance(segment := fault.origin, Segment):
+        for reference, key in bare.get(segment, ()):
+            if reference.touches(fault.start, fault.end):
+                name = segment.text[key.local_start : key.local_end]
+                message = f"`{name}` cannot follow a bare id; write the reference with `block`, `output` and `as`"
+                return YAML_SYNTAX.at(key, message, partial(mend_unread, segment))
+    return None
+
+
+def _requote(fault: Fault, analysis: Analysis) -> Iterator[Fix]:
+    for edit in requotings(fault.other) if fault.other else ():
+        yield Fix(f"Change to {code(edit.text)}", [edit])
+
+
+def _keep_backslashes(fault: Fault, analysis: Analysis) -> Iterator[Fix]:
+    if text := fault.other:
+        meant = with_backslashes(analysis.document.source.text[text.start : text.end])
+        yield Fix("Put it in single quotes", [Edit(text.start, text.end, single_quoted(meant))])
 
 
 def _add_dash(key: Span, first: Span, analysis: Analysis) -> Iterator[Fix]:
