@@ -27,9 +27,15 @@ def may_be_written_elsewhere(block: Block, missing: Collection[str], analysis: A
     # A merge is shallow, so the block's own `args` hide all of those that it merges.
     aliased = [node.resolved for node in nodes if isinstance(node, AliasNode)]
     parts = [text[start:end], *(text[node.start : node.end] for node in aliased)]
-    names = {name for part in parts for name in _NAME_OF_A_VALUE.findall(part)} | _names_outside_blocks(analysis)
-    names -= block.args.keys() | _OWN_KEYS.difference(missing)
-    return any(nearest(name, names) for name in missing)
+    names = {name for part in parts for name in _NAME_OF_A_VALUE.findall(part)}
+    expected, outside = frozenset(block.args.keys() | _OWN_KEYS.difference(missing)), _names_outside_blocks(analysis)
+    return any(nearest(name, names - expected) or _has_one_like(name, outside, expected) for name in missing)
+
+
+@lru_cache(100)
+def _has_one_like(name: str, names: frozenset[str], expected: frozenset[str]) -> bool:
+    """Cached, since blocks of one type ask the same of all the file's comments."""
+    return bool(nearest(name, names - expected))
 
 
 def _has_unknown_names(block: Block) -> bool:
@@ -56,11 +62,11 @@ def _blocks_with_faults(analysis: Analysis) -> set[Block]:
 
 
 @lru_cache(1)
-def _names_outside_blocks(analysis: Analysis) -> set[str]:
+def _names_outside_blocks(analysis: Analysis) -> frozenset[str]:
     """An entry without a `name` is no block: it is more likely the rest of the one above, behind a stray dash."""
     text, names, reached = analysis.document.source.text, set(), 0
     for block in analysis.blocks:
         if block.name:
             names.update(_NAME_OF_A_VALUE.findall(text, reached, block.entry.start))
             reached = block.entry.end
-    return names.union(_NAME_OF_A_VALUE.findall(text, reached))
+    return frozenset(names.union(_NAME_OF_A_VALUE.findall(text, reached)))

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from spade_lsp.syntax.document import Document
 from spade_lsp.syntax.nodes import AliasNode, CollectionNode, Node, ScalarNode, children
@@ -19,7 +19,9 @@ class EditGuard:
         self._source = document.source
 
     def made_safe(self, edits: list[Edit]) -> list[Edit]:
-        """With the comments that they would delete put above their lines. Empty if something would still be lost."""
+        """With the comments that they would delete put above their lines. Empty if they overlap or lose something."""
+        if any(first.end > second.start for first, second in pairwise(sorted(edits))):
+            return []
         moved_comments = []
         for start, end, text in edits:
             if start < end and any(start <= node.start - node.prefix_length < end for node in self._aliased):

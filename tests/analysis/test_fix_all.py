@@ -37,6 +37,10 @@ def test_lines_of_text_stay_as_they_are_when_an_arg_is_added_after_them(header, 
         assert load(fixed(text)) == wanted
 
 
+def test_a_fix_whose_edits_overlap_is_not_offered():
+    assert fixes(JOIN.replace("    args:", "    args: {}\n    args:") + "|\n        fips", "missing-arg") == {}
+
+
 def test_a_quick_fix_keeps_lines_of_text_too():
     text = pipeline('- id: "@m"\n  name: base.map_list\n  args:\n    values: |\n      [1]')
     assert {load(each)["blocks"][0]["args"]["values"] for each in fixes(text, "unclosed-map").values()} == {"[1]"}
