@@ -11,8 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from spade_blocks.conventions.file_kinds import looks_like_manifest
-from spade_blocks.wording import nearest
-from spade_lsp.analysis.wording import code, escaped, suggestion
+from spade_lsp.analysis.unknown_types import explain_unknown_type
+from spade_lsp.analysis.wording import escaped
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.catalog.manifest import Input, Output
 from spade_lsp.cli.console import TextConsole
@@ -21,7 +21,8 @@ from spade_lsp.ide.describing import port_traits
 
 
 def blocks(arguments: argparse.Namespace) -> int:
-    visible = library_of(arguments).catalog_for(Path.cwd()).visible
+    catalog = library_of(arguments).catalog_for(Path.cwd())
+    visible = catalog.visible
     console = TextConsole(width=None if sys.stdout.isatty() else 10_000)
     name = arguments.name
     if name in visible:
@@ -29,7 +30,7 @@ def blocks(arguments: argparse.Namespace) -> int:
         return int(visible[name].manifest is None)
     listed = [each for each in visible.values() if _is_ours(each) and (not name or each.name.startswith(f"{name}."))]
     if not listed:
-        print(f"error: no block type is named {code(name)}{suggestion(nearest(name, visible))}", file=sys.stderr)
+        print(f"error: {explain_unknown_type(name, catalog, says_where=False).message}", file=sys.stderr)
         return 1
     table = Table.grid(padding=(0, 2), expand=console.is_terminal)
     for share in (None, None, 1):

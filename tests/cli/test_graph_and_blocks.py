@@ -74,3 +74,8 @@ def test_ports_without_descriptions_are_shown_whole(tmp_path):
     assert spade_lsp("blocks", "mine.x", cwd=tmp_path).stdout.endswith(
         "Args\n  words  string\n\nOutputs\n  result  file\n"
     )
+
+
+def test_a_block_of_spades_that_is_not_bundled_names_its_collection(tmp_path):
+    done = spade_lsp("blocks", "data.fia", cwd=tmp_path)
+    assert (done.returncode, done.stderr.endswith("it needs Spade's `data` collection installed\n")) == (1, True)
