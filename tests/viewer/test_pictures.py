@@ -127,11 +127,12 @@ def test_without_the_extra_a_note_names_it(tmp_path, monkeypatch):
         ("summary.json", '{"mean": 3.5, "count": 2}'),
         ("report.html", "<html><script>alert(1)</script></html>"),
         ("fit.R", "a <- c(1, 2)\nb <- c(3, 4)\n"),
+        ("prose.txt", "The fit, as seen, is good.\nResiduals, however, are ≤ 1 m².\n"),
         ("empty.log", ""),
     ],
 )
 def test_what_is_no_table_is_text(view, tmp_path, name, text):
-    (path := tmp_path / name).write_text(text)
+    (path := tmp_path / name).write_text(text, encoding="utf-16" if name == "note.txt" else "utf-8")
     content = view("content", path)
     assert (content["text"], content.get("table"), content["notes"]) == (text, None, [])
 

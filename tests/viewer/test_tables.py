@@ -103,6 +103,17 @@ def test_every_type_has_a_text_and_a_distribution(view, parquet):
     assert [view("rows", path, search=text)["total"] for text in list(shown)[:8]] == [1] * 8
 
 
+def test_dates_beyond_any_calendar_are_shown(view, parquet):
+    days = pl.Series([0, 2**31 - 1, -(2**31), None], dtype=pl.Int32).cast(pl.Date)
+    moments = pl.Series([0, 2**63 - 1, -(2**63), None]).cast(pl.Datetime("us"))
+    path = parquet(day=days, moment=moments, listed=pl.Series([[3_000_000]] * 4).cast(pl.List(pl.Date)))
+    assert view("rows", path, search="INFINITY")["cells"] == [
+        ["infinity"] * 2 + ["(List)"],
+        ["-infinity"] * 2 + ["(List)"],
+    ]
+    assert view("distribution", path, column="day")["summary"] == "-infinity to infinity"
+
+
 def test_a_long_cell_is_cut_and_searched_whole(view, parquet):
     [[cell]] = view("rows", parquet(text=["x" * 5000 + "end"]), search="END")["cells"]
     assert cell == "x" * 2000 + "…"
@@ -121,6 +132,7 @@ def test_a_long_cell_is_cut_and_searched_whole(view, parquet):
         ),
         ([-1e308, 1e308], "-1e+308 to 1e+308", ("-1e+308 to -9e+307", 1), ("9e+307 to 1e+308", 1)),
         ([date(2020, 1, 1), date(2020, 1, 3)], "2020-01-01 to 2020-01-03", ("2020-01-01", 1), ("2020-01-03", 1)),
+        ([1.5, 1.5000002], "1.5 to 1.5000002", ("1.5 to 1.50000001", 1), ("1.50000019 to 1.5000002", 1)),
         ([7, 7], "1 distinct value", ("7", 2), ("7", 2)),
         (list("abbcccdefg"), "7 distinct values", ("c", 3), ("e", 1)),
     ],

@@ -10,7 +10,9 @@ from spade_blocks.tables.model import TEXT_TYPES, column_named
 _LONGEST = 2000
 _WKB_TYPES = ("Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon", "GeometryCollection")
 _CLOCK = "%H:%M:%S%.f"
-_OF_NUMBER_OR_TIME = re.compile(r"[-+:. \de]+|[-nanif]+", re.IGNORECASE)
+_MOST_DAYS = 90_000_000
+_UNITS_PER_DAY = {"ms": 86_400 * 10**3, "us": 86_400 * 10**6, "ns": 86_400 * 10**9}
+_OF_NUMBER_OR_TIME = re.compile(r"[-+:. \de]+|[-nafity]+", re.IGNORECASE)
 
 
 def cell_texts(column: pl.Series) -> pl.Series:
@@ -19,7 +21,7 @@ def cell_texts(column: pl.Series) -> pl.Series:
     elif (text := _text(column.name, column.dtype)) is not None:
         texts = column.to_frame().select(text).to_series()
     else:
-        texts = pl.Series([_nested(value) for value in _stored(column).to_list()], dtype=pl.String)
+        texts = pl.Series(_nested_texts(_stored(column)), dtype=pl.String)
     cell = pl.col("cell")
     cut = pl.when(cell.str.len_chars() > _LONGEST).then(cell.str.head(_LONGEST) + "…").otherwise(cell)
     return texts.to_frame("cell").select(cut.alias(column.name)).to_series()
@@ -46,10 +48,26 @@ def is_plain(dtype: pl.DataType) -> bool:
 def _text(name: str, dtype: pl.DataType) -> pl.Expr | None:
     column = column_named(name)
     if isinstance(dtype, pl.Datetime):
-        return column.dt.to_string(f"%Y-%m-%d {_CLOCK}{'%:z' * bool(dtype.time_zone)}")
+        return _dated(column, f"%Y-%m-%d {_CLOCK}{'%:z' * bool(dtype.time_zone)}", _UNITS_PER_DAY[dtype.time_unit])
+    if dtype == pl.Date:
+        return _dated(column, "%Y-%m-%d", 1)
     if dtype in (pl.Time, pl.Duration):
         return column.dt.to_string(_CLOCK if dtype == pl.Time else "polars")
     return column.cast(pl.String) if is_plain(dtype) else None
+
+
+def _dated(column: pl.Expr, pattern: str, units_per_day: int) -> pl.Expr:
+    """Polars panics on a date beyond any calendar, which is how a database stores infinity."""
+    days = column.to_physical() // units_per_day
+    text = pl.when(days.is_between(-_MOST_DAYS, _MOST_DAYS)).then(column).dt.to_string(pattern)
+    return pl.coalesce(text, pl.when(days > 0).then(pl.lit("infinity")).when(days < 0).then(pl.lit("-infinity")))
+
+
+def _nested_texts(column: pl.Series) -> list[str | None]:
+    try:
+        return list(map(_nested, column.to_list()))
+    except (ValueError, OverflowError):  # Such as a date after the year 9999, which Python cannot hold.
+        return [None if is_null else f"({column.dtype.base_type()})" for is_null in column.is_null()]
 
 
 def _stored(column: pl.Series) -> pl.Series:

@@ -5,6 +5,8 @@ import re
 from importlib.util import find_spec
 from pathlib import Path
 
+import chardet
+import polars as pl
 from attrs import evolve
 from rich.filesize import decimal
 
@@ -68,15 +70,16 @@ def _table_or_text(path: Path, head: bytes, size: int) -> Content:
     except BlockError as error:
         notes = [_sentence(error.finding.message)] * (kind not in ("text", "json", "other") or is_named_table)
     else:
-        # One object of JSON, or one column of prose, reads better as it is.
-        is_text = (kind == "json" and table.height <= 1) or (kind == "text" and len(table.schema) <= 1)
-        if not is_text or (kind == "text" and is_named_table) or geometry_column(table):
+        # One object of JSON reads better as it is, and so does prose that happens to have commas.
+        is_prose = kind == "text" and not is_named_table and set(table.schema.dtypes()) <= {pl.String()}
+        if geometry_column(table) or not (is_prose or (kind == "json" and table.height <= 1)):
             return _table(table)
     if kind not in ("text", "json") and b"\0" in head:
         return Content([], notes or [f"This is {describe_other(path) or 'a binary file'}, which cannot be shown here."])
     notes = notes if kind != "json" else []
     cut = [f"Only the first {decimal(_MOST_TEXT_BYTES)} are shown."] * (size > len(head))
-    return _with_lone_shape(Content([], notes + cut, text=head.decode("utf-8-sig", errors="replace")), path, kind)
+    text = head.decode(chardet.detect(head)["encoding"] or "utf-8", errors="replace")
+    return _with_lone_shape(Content([], notes + cut, text=text), path, kind)
 
 
 def _table(table: PagedTable) -> Content:

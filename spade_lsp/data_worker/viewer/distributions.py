@@ -36,7 +36,8 @@ def distribution_of(column: pl.LazyFrame) -> Distribution:
 
 def _histogram(values: pl.LazyFrame, dtype: pl.DataType) -> tuple[list[Bar], str] | None:
     """None if there is no range to divide."""
-    number = _VALUE.cast(pl.Float64) if dtype.is_float() or dtype.is_decimal() else _VALUE.to_physical().cast(pl.Int128)
+    is_whole = dtype.is_temporal() or (dtype.is_integer() and dtype not in (pl.Int128, pl.UInt128))
+    number = _VALUE.to_physical().cast(pl.Int128) if is_whole else _VALUE.cast(pl.Float64)
     least, greatest = values.select(least=number.min(), greatest=number.max()).collect().row(0)
     if least == greatest:
         return None
@@ -47,12 +48,13 @@ def _histogram(values: pl.LazyFrame, dtype: pl.DataType) -> tuple[list[Bar], str
         ends = [min(start + width - 1, greatest) for start in starts]
         place = (number - least) // width
     else:
-        width = greatest / _BINS - least / _BINS
+        width = (greatest / _BINS - least / _BINS) or greatest - least
         starts = [least * (1 - index / _BINS) + greatest * (index / _BINS) for index in range(_BINS)]
         ends = [*starts[1:], greatest]
         place = (number / width - least / width).floor().clip(0, _BINS - 1)
     counts = dict(values.group_by(place.cast(pl.Int64, strict=False)).len().collect().rows())
-    firsts, lasts = _labels(starts, dtype), _labels(ends, dtype)
+    edges = _labels([*starts, *ends], dtype)
+    firsts, lasts = edges[: len(starts)], edges[len(starts) :]
     labels = [first if first == last else f"{first} to {last}" for first, last in zip(firsts, lasts, strict=True)]
     return [Bar(label, counts.get(index, 0)) for index, label in enumerate(labels)], f"{firsts[0]} to {lasts[-1]}"
 
@@ -60,7 +62,10 @@ def _histogram(values: pl.LazyFrame, dtype: pl.DataType) -> tuple[list[Bar], str
 def _labels(edges: list[Any], dtype: pl.DataType) -> list[str]:
     if dtype.is_temporal():
         return cell_texts(pl.Series(edges, dtype=pl.Int64).cast(dtype)).to_list()
-    return [f"{edge:.6g}" if isinstance(edge, float) else str(edge) for edge in edges]
+    if isinstance(edges[0], int):
+        return list(map(str, edges))
+    by_digits = ([f"{edge:.{digits}g}" for edge in edges] for digits in range(6, 18))
+    return next(labels for labels in by_digits if len(set(labels)) == len(set(edges)))
 
 
 def _commonest(values: pl.LazyFrame, rows: int) -> tuple[list[Bar], str]:

@@ -39,7 +39,7 @@ def _facts(raster: Any) -> list[str]:
     size.append(f"{counted(raster.count, 'band')} of {raster.dtypes[0]}")
     if not raster.crs:
         return [*size, "no CRS"]
-    name = raster.crs.to_wkt().split('"')[1]
+    name = raster.crs.to_wkt().split('"')[1].replace("unknown", "custom CRS")
     code = raster.crs.to_authority()
     resolution = (
         f"pixels of {raster.res[0]:.6g} \N{MULTIPLICATION SIGN} {raster.res[1]:.6g} {raster.crs.units_factor[0]}"

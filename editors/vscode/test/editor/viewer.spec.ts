@@ -55,6 +55,8 @@ test("a result goes from preview to run to out of date, and outlasts a reload", 
   await expect(column(viewer, 2)).toHaveText(["12", "25"]);
   await expect(viewer.locator("#warnings")).toBeEmpty();
 
+  // An address that names a file opens only that, and restores no tabs.
+  await workbench.page.evaluate(() => history.replaceState(null, "", location.href.replace(/&payload=.*/, "")));
   await workbench.command("Developer: Reload Window");
   await expect(workbench.lens(/Show graph/)).toBeHidden();
   await expect(viewer.getByText("Item 3 of 3: Cedar")).toBeVisible();

@@ -100,6 +100,23 @@ function trees(): string {
   return ["plot,county,species,status,diameter_cm,height_m", ...rows, ""].join("\n");
 }
 
+test("the viewer", async ({ codeServer, launch }) => {
+  codeServer.write("trees.csv", trees());
+  codeServer.write("survey.spade.yaml", SURVEY.slice(0, SURVEY.indexOf('  - id: "@maples"')));
+  const workbench = await launch("survey.spade.yaml", { settings });
+  await workbench.page.setViewportSize({ width: 1100, height: 420 });
+  await workbench.command("View: Close Primary Side Bar");
+  await workbench.lens(/Run$/).click();
+  await workbench.toast("done in").getByRole("button", { name: "Open Results" }).click();
+  await expect(workbench.webview.locator(".column")).not.toHaveCount(0);
+  await workbench.command("View: Toggle Maximize Editor Group");
+  await workbench.webview.getByText("height_m").click();
+  await expect(workbench.webview.locator(".summary").last()).toContainText("to");
+  await expect(workbench.webview.locator("#progress")).toBeEmpty();
+  await workbench.page.mouse.move(0, 0);
+  await workbench.page.screenshot(picture("viewer.png"));
+});
+
 test("the data", async ({ codeServer, launch }) => {
   codeServer.write("trees.csv", trees());
   codeServer.write("survey.spade.yaml", SURVEY);
