@@ -14,6 +14,7 @@ from spade_lsp.analysis.rules import (
     arguments,
     block_types,
     data,
+    formats,
     identity,
     manifests,
     nesting,
@@ -78,6 +79,7 @@ class Analyzer:
         found += identity.check(analysis, repeated, unresolved)
         found += nesting.check(analysis, nested)
         found += references.check_unused(analysis)
+        found += formats.check(analysis)
         found += placeholders.check(analysis)
         found += portability.check_pipeline(analysis)
         found += data.check(analysis, found)
