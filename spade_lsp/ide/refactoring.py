@@ -1,7 +1,7 @@
 """Rename, and the refactorings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from uuid import UUID
 
 from spade_lsp.analysis import ids
@@ -38,18 +38,31 @@ def rename_at(analysis: Analysis, offset: int, wanted: str) -> list[Edit]:
         return _rename_param(analysis, subject.name, wanted.strip())
     if not isinstance(subject, IdSubject):
         raise CannotRename("Only the id of a block, a parameter or a column can be renamed.")
-    name = wanted.strip().strip("\"'")
-    name = name if name.startswith("@") or ids.is_valid(name) else f"@{name}"
+    name = _as_id(wanted)
     if not ids.is_valid(name):
         raise CannotRename(f"{code(name)} is not an id: after `@` come a letter or `_`, then letters, digits and `_`.")
     if (other := analysis.find(name)) and other.key != subject.key:
         line = analysis.document.source.line_of(other.head.start) + 1
         raise CannotRename(f"The block on line {line} already has the id {code(name)}.")
-    if subject.reference is None and analysis.by_key[subject.key] is not subject.block:
+    if not other and analysis.key_of(name) != subject.key:
+        _refuse_capture(analysis, name, [each.item for _, each in analysis.mentions.get(analysis.key_of(name), ())])
+        if _has_unread_mentions(analysis, analysis.key_of(name), name):
+            raise CannotRename(f"A YAML error hides a use of {code(name)}. Mend it first.")
+    if _is_duplicate(analysis, subject):
         return [analysis.editor.replace(subject.node, name)]
-    if _has_unread_mentions(analysis, subject):
+    if _has_unread_mentions(analysis, subject.key, subject.word.text):
         raise CannotRename("A YAML error hides some uses of this id. Mend it first.")
     return rename(analysis, subject.key, name)
+
+
+def renamed_code(analysis: Analysis, offset: int, wanted: str) -> tuple[str, str] | None:
+    """The old and the new short code of the block that `rename_at` renames, for its entry in the lockfile."""
+    subject, name = subject_at(analysis, offset), _as_id(wanted)
+    if not isinstance(subject, IdSubject) or _is_duplicate(analysis, subject):
+        return None
+    block = analysis.by_key.get(subject.key)
+    is_moved = block and block.label != name and ids.is_short_code(block.label) and ids.is_short_code(name)
+    return (block.label, name) if block and is_moved else None
 
 
 def make_explicit(analysis: Analysis, start: int, end: int) -> Iterator[Fix]:
@@ -94,12 +107,30 @@ def use_short_codes(analysis: Analysis) -> tuple[Fix, dict[str, str]] | None:
     return Fix("Replace UUIDs with short codes, and keep them in the lockfile", edits), bindings
 
 
+def _as_id(wanted: str) -> str:
+    name = wanted.strip().strip("\"'")
+    return name if name.startswith("@") or ids.is_valid(name) else f"@{name}"
+
+
+def _is_duplicate(analysis: Analysis, subject: IdSubject) -> bool:
+    return subject.reference is None and analysis.by_key[subject.key] is not subject.block
+
+
+def _refuse_capture(analysis: Analysis, name: str, dangling: Sequence[Span]) -> None:
+    """Uses of a name that nothing defines would come to mean what is renamed, and their error would vanish."""
+    if dangling:
+        line = analysis.document.source.line_of(dangling[0].start) + 1
+        raise CannotRename(f"Line {line} already uses {code(name)}, which is not defined. Mend that first.")
+
+
 def _rename_param(analysis: Analysis, old: str, new: str) -> list[Edit]:
     params = written_params(analysis.document)
     if not re.fullmatch(r"[\w-]+", new):
         raise CannotRename(f"{code(new)} is no name for a parameter: use letters, digits, `_` and `-`.")
     if new != old and new in params:
         raise CannotRename(f"There is already a parameter {code(new)}.")
+    if new != old:
+        _refuse_capture(analysis, new, [use.node for _, use in uses_of_param(new, analysis)])
     if analysis.document.faults or old not in params:
         raise CannotRename("A YAML error may hide some uses of this parameter. Mend it first.")
     return [analysis.editor.replace(params[old].key, new), *respell(uses_of_param(old, analysis), new, analysis)]
@@ -113,9 +144,9 @@ def _shares_ids(analysis: Analysis, blocks: list[Block]) -> bool:
     return any(not analysis.blocks_between(node.start, node.start) for node in nodes)
 
 
-def _has_unread_mentions(analysis: Analysis, subject: IdSubject) -> bool:
-    read = occurrences(analysis, subject.key)
-    pattern = re.compile(rf"(?<![\w@]){re.escape(subject.word.text)}(?![\w-])")
+def _has_unread_mentions(analysis: Analysis, key: str, text: str) -> bool:
+    read = occurrences(analysis, key)
+    pattern = re.compile(rf"(?<![\w@]){re.escape(text)}(?![\w-])")
     return any(
         len(pattern.findall(segment.text)) > sum(node.origin is segment for node in read)
         for segment in analysis.document.unread

@@ -59,6 +59,18 @@ def test_uuids_move_to_the_lockfile(client, uri, tmp_path):
     assert yaml.safe_load((tmp_path / "p.spade.lock.yaml").read_text())["bindings"] == {"@read": UUID}
 
 
+def test_a_rename_moves_the_entry_of_the_lockfile_also_when_that_is_unsaved(client, uri, tmp_path):
+    lockfile = tmp_path / "p.spade.lock.yaml"
+    lockfile.write_text(bound := f'bindings:\n  "@a": {UUID}\n')
+    client.open(uri, TEXT)
+    changes = client.ask("rename", uri, (6, 15), newName="first")["changes"]
+    client.change(uri, edited(TEXT, changes[uri]))
+    client.open(lockfile.as_uri(), bound := edited(bound, changes[lockfile.as_uri()]))
+    changes = client.ask("rename", uri, (6, 15), newName="@second")["changes"]
+    assert yaml.safe_load(edited(bound, changes[lockfile.as_uri()])) == {"bindings": {"@second": UUID}}
+    assert list(client.ask("rename", uri, (4, 10), newName="@unbound")["changes"]) == [uri]
+
+
 def test_navigation(client, uri):
     client.open(uri, TEXT)
     reference = (6, 15)

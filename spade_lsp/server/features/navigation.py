@@ -8,15 +8,18 @@ from itertools import islice
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from spade_lsp.analysis.lockfile import move_binding
 from spade_lsp.ide import navigation
 from spade_lsp.ide.columns.navigation import column_definitions, column_references, origin_locations
 from spade_lsp.ide.columns.renaming import renamable_origins, rename_column
 from spade_lsp.ide.columns.resolution import ColumnUse, column_at
-from spade_lsp.ide.refactoring import CannotRename, renamable, rename_at
+from spade_lsp.ide.refactoring import CannotRename, renamable, rename_at, renamed_code
 from spade_lsp.server.core import Server
 from spade_lsp.server.deferred import Deferrable, deferrable, has_all_facts, once_known
 from spade_lsp.server.documents import OpenDocument
 from spade_lsp.server.positions import Positions
+from spade_lsp.syntax.source import BOM, Source
+from spade_lsp.workspace.lockfiles import lockfile_path
 from spade_lsp.workspace.projects import ProjectFiles
 
 _MOST_SYMBOLS = 500
@@ -136,11 +139,28 @@ def rename(ls: Server, params: types.RenameParams) -> Deferrable[types.Workspace
     def answer() -> types.WorkspaceEdit:
         analysis = ls.analysis_of(document)
         with _refusing():
-            return document.workspace_edit(
+            edit = document.workspace_edit(
                 rename_column(analysis, use, name) if use else rename_at(analysis, offset, name)
             )
+        if not use and (codes := renamed_code(analysis, offset, name)):
+            edit.changes = {**(edit.changes or {}), **_lockfile_changes(ls, document, *codes)}
+        return edit
 
     return once_known(ls, document, has_all_facts, answer) if use else answer()
+
+
+def _lockfile_changes(server: Server, document: OpenDocument, old: str, new: str) -> dict[str, list[types.TextEdit]]:
+    """The editor makes them, so that one undo takes back both files. Its buffer may hold an earlier rename."""
+    if document.path is None:
+        return {}
+    uri, stored = server.uri_of(lockfile_path(document.path)), server.analysis_of(document).lockfile.source
+    if opened := server.documents.get(uri):
+        source = opened.source
+    else:
+        source = Source(stored.text.removeprefix(BOM) if stored else "")
+    positions = Positions(source, server.client_features.encoding)
+    edits = sorted(move_binding(source, old, new))
+    return {uri: [types.TextEdit(positions.between(start, end), text) for start, end, text in edits]} if edits else {}
 
 
 @contextmanager

@@ -1,4 +1,5 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
 import { expect } from "@playwright/test";
 import { test } from "../support/fixtures";
 
@@ -46,6 +47,21 @@ test("renaming an id renames its references", async ({ workbench }) => {
   await input.press("Enter");
   await expect(workbench.line("@surveys")).toHaveCount(2);
   await expect(workbench.line("@plots")).toHaveCount(0);
+});
+
+test("renaming an id moves its entry in the lockfile", async ({ shared, workbench }) => {
+  const { codeServer } = shared;
+  const lockfile = (id: string) => `bindings:\n  "${id}": 019cf4bc-1111-7000-8000-000000000001\n`;
+  codeServer.write("locked.spade.yaml", 'name: locked\nblocks:\n  - id: "@old"\n    name: trouble.greet\n');
+  codeServer.write("locked.spade.lock.yaml", lockfile("@old"));
+  await workbench.openPipeline("locked.spade.yaml");
+  await workbench.goTo(3, 12);
+  const input = workbench.page.locator(".rename-box input");
+  await workbench.summon(["F2"], input);
+  await input.fill("@new");
+  await input.press("Enter");
+  const saved = () => readFileSync(path.join(codeServer.workspace, "locked.spade.lock.yaml"), "utf8");
+  await expect.poll(saved).toBe(lockfile("@new"));
 });
 
 test("a diagnostic's code opens the manual at its rule", async ({ workbench }) => {
