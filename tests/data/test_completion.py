@@ -148,6 +148,12 @@ def test_no_column_is_offered_where_none_belongs_or_none_is_known(project):
     assert labels(project, chain(read("https://example.invalid/a.csv"), where("$0")), "column") == []
 
 
+@pytest.mark.parametrize(("typed", "offered"), [("len", []), ("L", []), ("1 < n", []), ("ROU", ["ROUND"])])
+def test_a_word_is_taken_for_a_column_where_the_table_is_unknown(project, typed, offered):
+    marked = chain(read("https://example.invalid/a.csv"), where(f"{typed}$0"))
+    assert [item.label for item in items(project, marked)] == offered
+
+
 def test_after_is_not_comes_only_what_may_follow(project):
     assert [item.label for item in items(project, chain(read(), where("age IS NOT N$0")))] == ["NULL", "TRUE", "FALSE"]
 

@@ -7,9 +7,10 @@ from spade_lsp.analysis.analyzer import analyze_manifest
 from spade_lsp.catalog.block_type import BlockType
 from spade_lsp.ide.completion import MAX_ITEMS, complete
 from spade_lsp.syntax.source import Source
-from tests.sources import HEADER, TWO_TABLES, at_cursor, block, faults, join_of, pipeline
+from tests.sources import HEADER, TWO_TABLES, at_cursor, block, faults, join_of, pipeline, wiring
 
 FOLDERS = {"": [".git/", "data/", "notes.txt"], "data/": ["a, b.csv", "plots.csv"]}
+FOLDERS |= {"my data/": ["2024 (raw)/", "plot list.csv"]}
 
 
 def items(text):
@@ -131,10 +132,56 @@ def test_a_snippet_is_wired_to_the_blocks_above():
     assert faults(accept(pipeline(block("a", "geo.image") + "- $0"), "geo.smooth")) == []
 
 
+CSV, TIFF = (f'{{uri: /a.{extension}, format: ""}}' for extension in ("csv", "tif"))
+TWO_FILES = block("a", "data.read", args=CSV) + block("b", "data.read", args=CSV)
+
+
+@pytest.mark.parametrize(
+    ("blocks", "label", "wanted"),
+    [
+        (TWO_FILES, "base.join", {"left": "@a.file", "right": "@b.file"}),
+        (TWO_FILES + block("c", "table.read", '["@b"]'), "base.join", {"left": "@a.file", "right": "@c.result"}),
+        (TWO_FILES + block("c", "data.write", '["@b"]'), "base.filter_rows", {"table": "@a.file"}),
+        (TWO_FILES + block("c", "table.read", '["@b"]'), "base.csv_to_parquet", {"table": "@a.file"}),
+        (TWO_FILES + block("c", "data.read", args=TIFF), "base.filter_rows", {"table": "@b.file"}),
+        (block("c", "data.read", args=TIFF) + TWO_FILES, "geo.smooth", {"image": "@c.file"}),
+        (block("c", "data.read_collection") + TWO_FILES, "base.map_files", {"source": "@c.files"}),
+        (block("m", "table.split") + TWO_FILES, "base.reduce_stack", {"tables": "@m.manifest"}),
+        # It needs converting, and is told so. To take the raw file would leave out a step in silence.
+        (
+            block("a", "data.read", args=CSV) + block("c", "table.read", '["@a"]'),
+            "geo.interpolate",
+            {"points": "@c.result"},
+        ),
+    ],
+)
+def test_a_snippet_prefers_a_source_that_fits_and_is_unused(blocks, label, wanted):
+    assert wiring(accept(pipeline(blocks + "- $0"), label))["@" + label.partition(".")[2]] == wanted
+
+
+@pytest.mark.parametrize(
+    ("quote", "label", "blank"),
+    [('"', "base.map_list", "values: '${2}'"), ("'", "base.filter_rows", 'expression: "${3}"')],
+)
+def test_a_blank_has_the_quotes_that_its_syntax_does_not_use(quote, label, blank):
+    text = pipeline(block("a", "t.src_file").replace('"', quote) + "- $0")
+    assert next(item.snippet for item in items(text) if item.label == label).endswith(blank)
+
+
+def test_a_new_id_is_offered_only_what_begins_like_it():
+    def offered(typed):
+        return labels(
+            pipeline(f'- id: "@{typed}$0"\n  name: base.parquet_to_csv\n' + block("z", "t.one", '["@my_csv"]'))
+        )
+
+    assert [offered(typed) for typed in ("", "my", "csv")] == [["@my_csv", "@parquet_to_csv"], ["@my_csv"], []]
+
+
 def test_types_are_ranked_by_what_fits_the_previous_block():
     ranked = labels(pipeline(block("a", "geo.image") + "- $0"), "type")
     assert ranked.index("geo.smooth") < ranked.index("data.write") < ranked.index("base.filter_rows")
     assert labels(pipeline("- $0"))[0] == "data.read"
+    assert next(each for each in labels(pipeline(TWO_FILES + "- $0")) if each.endswith(".read")) == "data.read"
 
 
 def test_keys_that_are_written_are_not_offered_again():
@@ -158,10 +205,58 @@ def test_args_and_their_values():
     assert accept(text, "false") == text.replace('"$0"', "false")
 
 
-def test_local_paths():
-    def read(uri):
-        return pipeline(f'- id: "@a"\n  name: data.read\n  args:\n    uri: {uri}\n')
+@pytest.mark.parametrize("typed", ["args: $0", "args:$0", "args: h$0"])
+@pytest.mark.parametrize("as_snippet", [False, True])
+def test_a_bare_args_opens_a_mapping(typed, as_snippet):
+    start, rest = '- id: "@j"\n  name: base.join\n  ', "\n" + block("z", "geo.image")
+    text = pipeline(start + typed + rest)
+    assert labels(text) == ["on, how", "on", "how"]
+    assert accept(text, "how", as_snippet) == pipeline(f"{start}args:\n    how: inner{rest}")
+    assert accept(text, "on, how", as_snippet) == pipeline(f'{start}args:\n    on: ""\n    how: inner{rest}')
 
+
+def test_a_bare_args_in_flow_style_and_above_its_args():
+    assert accept(pipeline(block("j", "base.join", args="$0")), "how") == pipeline(
+        block("j", "base.join", args="{how: inner}")
+    )
+    assert labels(pipeline('- id: "@j"\n  name: base.join\n  args: $0\n    how: left\n')) == []
+
+
+def read(uri, block_type="data.read"):
+    return pipeline(f'- id: "@a"\n  name: {block_type}\n  args:\n    uri: {uri}\n')
+
+
+@pytest.mark.parametrize(
+    ("typed", "label", "result"),
+    [
+        ("my data/$0", "plot list.csv", "my data/plot list.csv"),
+        ("my data/plot l$0  # note", "plot list.csv", "my data/plot list.csv  # note"),
+        ("my data/pl$0an list.csv", "plot list.csv", "my data/plot list.csv"),
+        ("data/a, $0", "a, b.csv", '"data/a, b.csv"'),
+    ],
+)
+def test_a_path_with_spaces_needs_no_quotes(typed, label, result):
+    assert accept(read(typed), label) == read(result)
+
+
+def test_a_path_with_spaces_in_flow_style():
+    before, after = (
+        pipeline(block("a", "data.read", args=f"{{uri: my data/{name}, format: CSV}}"))
+        for name in ("p$0", "plot list.csv")
+    )
+    assert accept(before, "plot list.csv") == after
+
+
+def test_the_cursor_stays_inside_the_quotes_that_a_folder_needs():
+    assert items(read("my data/2$0"))[0].snippet == '"my data/2024 (raw)/$0"'
+
+
+@pytest.mark.parametrize("block_type", ["data.write", "table.write", "data.write_collection", "data.read_collection"])
+def test_only_folders_are_offered_where_no_existing_file_belongs(block_type):
+    assert labels(read('"my data/$0"', block_type)) == ["2024 (raw)/"]
+
+
+def test_local_paths():
     assert labels(read("$0")) == ["data/", "notes.txt"]
     assert accept(read("data/pl$0"), "plots.csv") == read("data/plots.csv")
     assert accept(read("data/$0"), "a, b.csv") == read('"data/a, b.csv"')

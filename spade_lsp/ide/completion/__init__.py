@@ -25,6 +25,8 @@ def _items(slot: Slot, list_folder: FolderLister) -> Iterator[Completion]:
     match slot.path, slot.is_key:
         case ("blocks", int(), "args"), True:
             return arguments.names(slot)
+        case ("blocks", int(), "args"), False if slot.follows_key:
+            return arguments.first_args(slot)
         case ("blocks", int(), "args", str(name)), False:
             return arguments.values(slot, name, list_folder)
         case ("blocks", int()), False:

@@ -128,13 +128,23 @@ class _ArgCompleter:
             return
         for name, detail in self._columns(typed, self._made):
             self.found.items.append(item(escaped(name), "column", write(typed, sql_name(name)), detail))
+        found = self._built_in_operands(text, typed, write) if not quote else []
+        if not self._tables:
+            # The word is probably a column that we cannot offer, and Enter must not put a function in its place.
+            begun, self.found.is_narrowed = typed.partition(MARK)[0], typed != MARK
+            self.found.is_expected &= bool(begun)
+            found = [each for each in found if len(begun) != 1 and each.label.startswith(begun)]
+        self.found.items += found
+
+    def _built_in_operands(
+        self, text: ArgText, typed: ArgText, write: Callable[[ArgText, str], ArgFix]
+    ) -> list[Completion]:
+        item, found = self._cursor.item, []
         has_bracket = text.partition(MARK)[2].lstrip("_0123456789" + typed).lstrip().startswith("(")
-        for name, function in SQL_FUNCTIONS.items() if not quote else ():
+        for name, function in SQL_FUNCTIONS.items():
             call = name if has_bracket else f"{name}({STOP * ('()' not in function.signature)})"
-            self.found.items.append(
-                item(name, "function", write(typed, call), function.signature, prose(function.summary))
-            )
-        self.found.items += [item(word, "keyword", write(typed, word)) for word in _OPERANDS if not quote]
+            found.append(item(name, "function", write(typed, call), function.signature, prose(function.summary)))
+        return found + [item(word, "keyword", write(typed, word)) for word in _OPERANDS]
 
     def _ask_for_values(
         self, head: SqlExpression, typed: ArgText, quote: str, write: Callable[[ArgText, str], ArgFix]

@@ -3,6 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
+from spade_lsp.analysis.rewriting import starting_value
+from spade_lsp.catalog.manifest import Input
 from spade_lsp.ide.completion.slots import Slot
 from spade_lsp.syntax.nodes import Data
 from spade_lsp.syntax.source import Edit
@@ -56,12 +58,18 @@ class Template:
 
     def __init__(self, slot: Slot) -> None:
         self._slot = slot
-        self._placeholders: list[Data] = []
+        self._placeholders: list[str] = []
 
-    def placeholder(self, value: Data) -> str:
+    def placeholder(self, value: Data, quote: str = "") -> str:
         """A word that stands for the value until `item` is called."""
-        self._placeholders.append(value)
+        self._placeholders.append(self._slot.analysis.editor.render(value, quote))
         return f"placeholder{len(self._placeholders)}placeholder"
+
+    def arg(self, port: Input) -> str:
+        """In quotes that what is typed there will not end: JSON has double ones, and SQL single ones."""
+        quotes = {"json-records": "'", "json-list": "'", "sql": '"'}
+        is_json_file = self._slot.analysis.editor.render("word") != "word"  # Only there is all text in quotes.
+        return self.placeholder(starting_value(port), "" if is_json_file else quotes.get(port.syntax or "", ""))
 
     def lines(self, fields: dict[str, Data]) -> list[str]:
         editor = self._slot.analysis.editor
@@ -85,9 +93,7 @@ class Template:
 
     def _filled(self, placeholder: re.Match[str]) -> str:
         known = 0 < int(placeholder[2][:9]) <= len(self._placeholders)
-        return (
-            self._slot.analysis.editor.render(self._placeholders[int(placeholder[2]) - 1]) if known else placeholder[0]
-        )
+        return self._placeholders[int(placeholder[2]) - 1] if known else placeholder[0]
 
 
 def _tab_stop(number: int, rendered: str) -> str:

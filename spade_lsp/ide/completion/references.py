@@ -18,7 +18,15 @@ _MOST_EXPLICIT = 12
 
 
 def own_ids(slot: Slot) -> Iterator[Completion]:
-    """Ids that are referred to and not defined yet, and a fresh one."""
+    """Ids that are referred to and not defined yet, and a fresh one.
+
+    Only those that begin with what is typed, since an editor's loose match would put one in place of a new id.
+    """
+    slot.is_narrowed, begun = True, "@" + slot.token.typed.removeprefix("@")
+    return (item for item in _new_ids(slot) if item.label.startswith((begun, slot.token.typed)))
+
+
+def _new_ids(slot: Slot) -> Iterator[Completion]:
     analysis = slot.analysis
     undefined = [uses[0][1].target.text for key, uses in analysis.mentions.items() if key not in analysis.by_key]
     for name in filter(ids.is_valid, undefined):
@@ -94,7 +102,9 @@ def _ranked_sources(slot: Slot) -> list[Block]:
         for each, source in by_type.items()
         if any(out.feeds(port) for out in _outputs(source).values() for port in free)
     }
-    return sorted(sources, key=lambda source: (source.key in listed, source.type not in fit))
+    own = slot.block.key if slot.block else ""
+    used = {key for key, uses in slot.analysis.mentions.items() if len(uses) > 1 or uses[0][0].key != own}
+    return sorted(sources, key=lambda source: (source.key in listed, source.type not in fit, source.key in used))
 
 
 def _id_item(slot: Slot, source: Block) -> Completion:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.reading import read_block
 from spade_lsp.analysis.wiring import wire
-from spade_lsp.ide.completion.tokens import TypedWord, token_at
+from spade_lsp.ide.completion.tokens import TypedWord, phrase_at, token_at
 from spade_lsp.ide.subjects import NodePath, node_at
 from spade_lsp.syntax.document import Document, parse
 from spade_lsp.syntax.nodes import MappingNode, Node, ScalarNode, SequenceNode, fields_of
@@ -94,26 +94,14 @@ class Slot:
 
 def find_slots(analysis: Analysis, offset: int) -> list[Slot]:
     """There can be several: under `inputs:` with flush dashes, both a reference and a key of the block fit."""
-    source = analysis.document.source
-    token = token_at(source, offset)
+    token = token_at(analysis.document.source, offset)
     if token is None or not analysis.document.segments:
         return []
-    before, after = surroundings(analysis.document, token.start, token.end)
-    gap = " " if token.start == token.end and before.endswith((":", "-")) else ""
-    attempts = [(gap, ""), (gap, ": ")]
-    if not token.quote and not source.text[source.line_start(offset) : token.start].strip():
-        attempts.append(("- ", ""))
-    slots: dict[tuple[NodePath, bool], Slot] = {}
-    for prefix, colon in attempts:
-        patched = parse(Source(f"{before}{prefix}{_QUOTED_MARK}{colon}{after}"), analysis.document.anchors)
-        if patched.root is None:
-            continue
-        path, node, is_key = node_at(patched.root, len(before) + len(prefix) + 1)
-        if isinstance(node, ScalarNode) and node.text == MARK and (is_key or not colon):
-            has_colon = after.lstrip(" ").startswith(":")
-            slots.setdefault((path, is_key), Slot(analysis, token, prefix, patched, path, is_key, has_colon))
-    whole = [slot for slot in slots.values() if not slot.patched.unread]
-    return sorted(whole or slots.values(), key=lambda slot: slot.is_key)
+    slots = _slots_at(analysis, token)
+    if all(slot.patched.unread for slot in slots) and (phrase := phrase_at(analysis.document.source, offset)):
+        # An arg without quotes, such as a path, may have several words.
+        return [slot for slot in _slots_at(analysis, phrase) if slot.path[2:-1] == ("args",)] or slots
+    return slots
 
 
 def wired_block(entry: Node, analysis: Analysis, without: Node | None = None) -> Block | None:
@@ -134,6 +122,26 @@ def surroundings(document: Document, start: int, end: int) -> tuple[str, str]:
     before = segment.text[: max(start - segment.offset, 0)]
     opening = "" if segment in (segments[0], segments[-1]) else "blocks:\n"
     return opening + before, segment.text[max(end - segment.offset, 0) :]
+
+
+def _slots_at(analysis: Analysis, token: TypedWord) -> list[Slot]:
+    source = analysis.document.source
+    before, after = surroundings(analysis.document, token.start, token.end)
+    gap = " " if token.start == token.end and before.endswith((":", "-")) else ""
+    attempts = [(gap, ""), (gap, ": ")]
+    if not token.quote and not source.text[source.line_start(token.start) : token.start].strip():
+        attempts.append(("- ", ""))
+    slots: dict[tuple[NodePath, bool], Slot] = {}
+    for prefix, colon in attempts:
+        patched = parse(Source(f"{before}{prefix}{_QUOTED_MARK}{colon}{after}"), analysis.document.anchors)
+        if patched.root is None:
+            continue
+        path, node, is_key = node_at(patched.root, len(before) + len(prefix) + 1)
+        if isinstance(node, ScalarNode) and node.text == MARK and (is_key or not colon):
+            has_colon = after.lstrip(" ").startswith(":")
+            slots.setdefault((path, is_key), Slot(analysis, token, prefix, patched, path, is_key, has_colon))
+    whole = [slot for slot in slots.values() if not slot.patched.unread]
+    return sorted(whole or slots.values(), key=lambda slot: slot.is_key)
 
 
 def _holds_mark(node: Node, patched: Document) -> bool:

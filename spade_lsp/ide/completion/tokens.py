@@ -15,6 +15,7 @@ _LEXEME = re.compile(
 )
 _ID = re.compile(r"@[\w-]*")
 _REST_OF_WORD = re.compile(r"[\w@./-]*")
+_REST_OF_PHRASE = re.compile(r"(?:[ \t]*+(?!(?<!\S)#)[^\s,}])*+")
 
 
 class TypedWord(NamedTuple):
@@ -50,3 +51,14 @@ def token_at(source: Source, offset: int) -> TypedWord | None:
             end = end if is_closed else skip(_REST_OF_WORD, text, offset)
             return TypedWord(start, end, text[start + 1 : offset], text[start], is_closed)
     return TypedWord(offset, offset, "")
+
+
+def phrase_at(source: Source, offset: int) -> TypedWord | None:
+    """The whole of a value without quotes that starts on its key's line."""
+    text, first = source.text, source.line_start(offset)
+    if (colon := text.rfind(": ", first, offset)) < 0:
+        return None
+    typed = text[colon + 2 : offset].lstrip()
+    if not typed or typed[0] in "\"'[{&*!|>":
+        return None
+    return TypedWord(offset - len(typed), skip(_REST_OF_PHRASE, text, offset), typed)

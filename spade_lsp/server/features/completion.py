@@ -1,6 +1,6 @@
 """Completion."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from functools import partial
 
 from lsprotocol import types
@@ -32,6 +32,8 @@ _KINDS: dict[CompletionKind, types.CompletionItemKind] = {
 }
 _TRIGGERS = ["@", '"', "'", " ", "/", "."]
 _TRIGGERS_IN_ARGS = ["=", "(", "{"]
+_NOT_YET = types.CompletionList(is_incomplete=True, items=[])
+"""Incomplete, so that an editor asks again for the keys that were typed while it waited."""
 
 
 def register(server: Server) -> None:
@@ -52,10 +54,16 @@ def completion(ls: Server, params: types.CompletionParams) -> Deferrable[types.C
     if trigger != "{" and (cursor := find_arg_cursor(analysis, offset)):
         is_asked_for = not params.context or params.context.trigger_kind == types.CompletionTriggerKind.Invoked
         answer = partial(_in_arg, ls, document, cursor, is_asked_for, is_idle_space)
-        return once_known(ls, document, lambda now: has_facts_of_inputs(now, cursor.block), answer)
+        found = once_known(ls, document, lambda now: has_facts_of_inputs(now, cursor.block), answer)
+        return _unless_overtaken(found) if isinstance(found, Awaitable) else found
     if is_idle_space or trigger in _TRIGGERS_IN_ARGS:
-        return types.CompletionList(is_incomplete=False, items=[])
+        return _NOT_YET
     return _listed(ls, document.positions, *complete(analysis, offset, partial(names_in, ls.folder_of(document))))
+
+
+async def _unless_overtaken(answer: Awaitable[types.CompletionList | None]) -> types.CompletionList:
+    """There is no answer once the text has changed."""
+    return await answer or _NOT_YET
 
 
 def _in_arg(
@@ -64,7 +72,7 @@ def _in_arg(
     cursor.analysis, positions = server.analysis_of(document), document.positions
     found = complete_in_arg(cursor)
     if (is_idle_space and not found.query) or not (is_asked_for or found.is_expected):
-        return types.CompletionList(is_incomplete=False, items=[])
+        return _NOT_YET
     if (query := found.query) is None:
         is_early = server.data.is_busy_with(document) and not has_facts_of_inputs(cursor.analysis, cursor.block)
         return _listed(server, positions, found.items, found.is_narrowed or is_early)
