@@ -50,6 +50,18 @@ test("a type completes to a whole block, whose wire gets a hint", function()
   editor.equal(editor.hint_line("→ table"), 22)
 end)
 
+test("a bare `args: ` and a path with spaces complete", function()
+  vim.fn.mkdir("my data")
+  vim.fn.writefile({ "a" }, "my data/plot list.csv")
+  editor.open("pinned.spade.yaml")
+  vim.api.nvim_buf_set_lines(0, -1, -1, false, { '  - id: "@more"', "    name: data.read", "    args: " })
+  editor.complete("GA", "uri, format")
+  editor.contains(editor.text(), '\n    args:\n      uri: ""\n      format: ""')
+
+  editor.complete("Gk0f:Da: my data/pl", "plot list.csv")
+  editor.equal(vim.api.nvim_get_current_line(), "      uri: my data/plot list.csv")
+end)
+
 test("fix-all mends every fault that has one answer", function()
   editor.open("untidy.spade.yaml")
   editor.diagnostic("yaml-syntax")

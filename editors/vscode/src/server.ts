@@ -15,6 +15,7 @@ import {
 import { notify } from "./notify";
 import type { DocumentKindParams, Graph, RunStatus } from "./protocol";
 import { linkToRule } from "./rules";
+import { adjustSuggestions } from "./suggestions";
 import { literal, reason } from "./text";
 
 export class Server implements Disposable {
@@ -97,6 +98,7 @@ export class Server implements Disposable {
         command === "spade.showGraph"
           ? commands.executeCommand("spade.openGraph", Uri.parse(args[0]))
           : next(command, args),
+      provideCompletionItem: adjustSuggestions,
       handleDiagnostics: (uri, diagnostics, next) => {
         next(uri, diagnostics.map(linkToRule));
         this.checked.fire(uri.toString());
