@@ -1,6 +1,7 @@
 /** Builds the parts and binds the commands to them. */
 
 import { commands, type ExtensionContext, Uri, window, workspace } from "vscode";
+import { EDIT_AND_RUN, editAndRun } from "./actions";
 import { GraphPanel } from "./graph/panel";
 import { pickItem } from "./items";
 import { notify } from "./notify";
@@ -77,6 +78,7 @@ export function activate(context: ExtensionContext): void {
     graph,
     viewer,
     ...Object.entries(handlers).map(([id, handler]) => commands.registerCommand(id, reportingErrors(handler))),
+    commands.registerCommand(EDIT_AND_RUN, editAndRun),
     workspace.onDidGrantWorkspaceTrust(() => setup.restart()),
     workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("spade.server") && setup.restart()),
   );

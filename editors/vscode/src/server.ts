@@ -12,6 +12,7 @@ import {
   State,
   type StaticFeature,
 } from "vscode-languageclient/node";
+import { inOneStep } from "./actions";
 import { notify } from "./notify";
 import type { DocumentKindParams, Graph, RunStatus } from "./protocol";
 import { linkToRule } from "./rules";
@@ -98,6 +99,8 @@ export class Server implements Disposable {
         command === "spade.showGraph"
           ? commands.executeCommand("spade.openGraph", Uri.parse(args[0]))
           : next(command, args),
+      provideCodeActions: async (document, range, context, token, next) =>
+        (await next(document, range, context, token))?.map(inOneStep),
       provideCompletionItem: adjustSuggestions,
       handleDiagnostics: (uri, diagnostics, next) => {
         next(uri, diagnostics.map(linkToRule));
