@@ -29,7 +29,7 @@ def marked(analysis):
 
 
 def completed(analyze, text):
-    items, _ = complete(analyze(text.replace("$0", "")), text.index("$0"), lambda _: ["a.csv"])
+    items, _ = complete(analyze(text.replace("$0", "")), text.index("$0"), lambda _: ["a.csv", "old/"])
     return [item.label for item in items]
 
 
@@ -37,7 +37,8 @@ def completed(analyze, text):
 def test_a_path_is_known_by_its_declaration_and_not_by_its_name(analyze, tmp_path, syntax):
     declare(tmp_path / "x", "x.a", dem=f"syntax: {syntax}", uri="")
     assert marked(analyze(pipeline(block("a", "x.a", args="{dem: d.tif, uri: u.tif}")))) == [("not-portable", "d.tif")]
-    assert completed(analyze, pipeline(block("a", "x.a", args="{dem: $0, uri: u}"))) == ["a.csv"]
+    offered = ["a.csv", "old/"] if syntax == "read-file" else ["old/"]
+    assert completed(analyze, pipeline(block("a", "x.a", args="{dem: $0, uri: u}"))) == offered
     assert completed(analyze, pipeline(block("a", "x.a", args="{dem: d, uri: $0}"))) == []
 
 
@@ -70,7 +71,7 @@ def test_spades_own_manifests_get_our_declarations(analyze, tmp_path, monkeypatc
     text = pipeline(block("a", "data.read", args="{uri: a$0, extra: b}"))
     analysis = analyze(text.replace("$0", ""))
     assert (analysis.blocks[0].type.provenance, marked(analysis)) == ("installed", [("not-portable", "a")])
-    assert completed(analyze, text) == ["a.csv"]
+    assert completed(analyze, text) == ["a.csv", "old/"]
     assert analysis.catalog.find("base.mutate").manifest.inputs["expressions"].fields["expr"].syntax == "sql"
     assert analysis.catalog.find("base.join").manifest.inputs["on"].syntax == "column"
 

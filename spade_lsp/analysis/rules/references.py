@@ -47,8 +47,7 @@ INPUT_WIRED_TWICE = Rule(
 FORMAT_MISMATCH = Rule(
     "format-mismatch",
     "warning",
-    "A table, a raster or a vector file goes to an input that wants another of the three. CSV into Parquet is fine, "
-    "and an unknown format fits all.",
+    "A table, a raster or a vector file goes to an input that wants another of the three. An unknown format fits all.",
 )
 
 _MOST_SOURCES = 5
