@@ -52,7 +52,7 @@ class ProgressTable:
             table.add_column(no_wrap=True, max_width=width // 4, style="dim")
         table.add_column(no_wrap=True)
         table.add_column(no_wrap=True, justify="right")
-        table.add_column(no_wrap=True)
+        table.add_column(no_wrap=True, max_width=max(12, width // 3))
         table.add_column(no_wrap=True, justify="right", style="dim")
         shown = self._most_relevant(most_rows)
         for name in shown:

@@ -96,7 +96,7 @@ class LastRun:
         earlier = list(stored.failures) if stored else []
         if not state or label not in state.progress or (stored and stored.logs == state.logs):
             return earlier
-        own, only_item = [each for each in state.failures if each.block == label], state.plan.only_item(label)
+        own, only_item = [each for each in state.failures if each.block == label], state.only_item(label)
         if own or not state.finished or state.progress[label].state != "stopped":
             earlier = [each for each in earlier if each.keys[: len(only_item)] != only_item]
         return earlier + own

@@ -37,6 +37,12 @@ class BlockComparison:
         then = self._outcomes.recipes[self._outcome.recipe]
         return then.wires != self._recipe.wires or any(self._edits(then))
 
+    @property
+    def feeding_blocks(self) -> list[str]:
+        """A reference that wires nothing counts if the block reads files, which that one may write."""
+        reads_files = any(self._outcomes.versions.get(item.sources) for item in self._outcome.items)
+        return self._block.depends_on if reads_files else [block for block, _ in self._recipe.wires.values()]
+
     def reasons(self) -> list[str]:
         """One that holds for only some of its items says for how many."""
         items = self._outcome.items

@@ -18,6 +18,7 @@ class RunState:
         self.failures: list[events.Failure] = []
         self.logs: Path | None = None
         self.finished: events.Finished | None = None
+        self._selects_items = plan.selects_items
         self._overrides = masked_overrides(plan)
         self._reported_at: dict[str, float] = {}
 
@@ -41,9 +42,12 @@ class RunState:
                     if progress.state in ("waiting", "running"):
                         self.progress[block] = progress.model_copy(update={"state": "stopped"})
 
+    def only_item(self, block: str) -> list[str]:
+        return self.plan.only_item(block) if self._selects_items else []
+
     def of_block(self, block: str) -> BlockRun:
         failures = [each for each in self.failures if each.block == block]
-        progress, outputs, only_item = self.progress[block], self.outputs.get(block), self.plan.only_item(block)
+        progress, outputs, only_item = self.progress[block], self.outputs.get(block), self.only_item(block)
         return BlockRun(progress, outputs, only_item, failures, self.logs, overrides=self._overrides)
 
     @property

@@ -17,6 +17,7 @@ _log = logging.getLogger(__name__)
 class StoredReader:
     def __init__(self, cancel: threading.Event) -> None:
         self._pool = Pool(cancel)
+        self._pool.warm_up(read_stored_runs.__module__)
         self._planned: dict[int, PlannedBlock | None] = {}
         """By fingerprint, so that an edit costs only its own block and those after it."""
 
@@ -27,10 +28,10 @@ class StoredReader:
         planned = {plan_id(each): self._planned[key] for each, key in blocks.items()}
         return StoredRequest(folder, *filed_as(analysis), planned, analysis.params, reads_data)
 
-    def read(self, request: StoredRequest) -> StoredRuns:
-        """It blocks. The worker ends by itself once this process has."""
+    def read(self, request: StoredRequest) -> StoredRuns | None:
+        """It blocks, and gives None if the store cannot be read. The worker ends by itself once this process has."""
         try:
             return self._pool.call(read_stored_runs, request)
         except (RunError, OSError) as error:
             _log.info("the runs of %s cannot be read: %s", request.name, error)
-            return StoredRuns({}, {})
+            return None

@@ -52,7 +52,7 @@ def read_stored_runs(request: StoredRequest) -> StoredRuns:
             runs[label] = _block_run(label, outcome, ["it now has an error"], is_edited=True)
             continue
         comparison = BlockComparison(block, recipes[label], request.params, outcomes, disk, request.reads_data)
-        sources = {each: runs[each] for each, _ in recipes[label].wires.values() if each in runs}
+        sources = {each: runs[each] for each in comparison.feeding_blocks if each in runs}
         reasons = comparison.reasons() + [f"{each} is out of date" for each, run in sources.items() if run.out_of_date]
         is_edited = bool(reasons) and (comparison.is_edited or any(run.is_edited for run in sources.values()))
         runs[label] = _block_run(label, outcome, reasons, is_edited)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import threading
 from collections.abc import Coroutine, Mapping
 from functools import cached_property
@@ -74,6 +75,10 @@ class LastRuns:
         self._started_here[document.uri] = document.last_run
         return document.last_run
 
+    def warm_up(self) -> None:
+        """Starts the worker, so that the end of a run does not wait for it."""
+        _ = self._reader
+
     def note_change(self, document: OpenDocument) -> None:
         """Call it when a pipeline has been opened or checked."""
         document.last_run = document.last_run or self._started_here.get(document.uri)
@@ -89,6 +94,8 @@ class LastRuns:
         # Untitled buffers share one name in the store, so what is there may be another's.
         if folder is None or not self._host.is_trusted or not (document.path or document.last_run):
             return
+        if os.name != "posix":  # The store was copied here, since the runner and its workers need POSIX.
+            return
         outcomes = str(folder / layout.ROOT / f"v{layout.FORMAT}" / layout.OUTCOMES)
         stamp = file_stamp(outcomes)
         if stamp is None and not (document.last_run and document.last_run.stored):
@@ -96,11 +103,11 @@ class LastRuns:
             return
         async with self._turn:
             try:
-                await self._compare(document, folder)
+                await self._compare(document, folder, {outcomes: stamp})
             except Exception:
                 self._host.report_bug()
 
-    async def _compare(self, document: OpenDocument, folder: Path) -> None:
+    async def _compare(self, document: OpenDocument, folder: Path, of_store: Mapping[str, FileStamp]) -> None:
         from spade_lsp.run_model.last_run import LastRun, fingerprints_by_id
 
         has_changed = await asyncio.to_thread(any_changed, document.run_stamps)
@@ -110,7 +117,9 @@ class LastRuns:
             return
         request = self._reader.request(analysis, folder, reads_data)
         stored = await asyncio.to_thread(self._reader.read, request)
-        document.run_question, document.run_stamps = (fingerprints, reads_data), stored.stamps
+        document.run_question, document.run_stamps = (fingerprints, reads_data), stored.stamps if stored else of_store
+        if stored is None:
+            return
         _log.debug("compared %s with %d stored results", document.uri, len(stored.blocks))
         if stored.blocks or document.last_run:
             last_run = document.last_run = document.last_run or LastRun()

@@ -82,8 +82,9 @@ class GraphRunState:
     text: str
     partial: bool
     out_of_date: list[str]
+    warnings: list[str]
+    """Those that are not among the block's problems."""
     error: str | None
-    has_result: bool
 
 
 @frozen

@@ -1,3 +1,5 @@
+import pytest
+
 from spade_lsp.run_model import wording
 from spade_lsp.run_model.last_run import LastRun
 from spade_lsp.run_model.state import RunState
@@ -35,3 +37,18 @@ def test_the_end_of_a_run_stops_what_had_not_ended(tmp_path):
     run.record(events.Finished(status="cancelled", seconds=1))
     states = list(map(wording.block_state, run.progress.values()))
     assert states == ["done 12/12 in 3.1 s, 4 cached", "stopped 1/2", "not run"]
+
+
+@pytest.mark.parametrize(
+    ("state", "fields", "words"),
+    [
+        ("failed", {"done": 8, "failed": 1, "failed_items": [["a", "b"]]}, "failed for a > b (1 of 9)"),
+        ("failed", {"failed": 7, "failed_items": [*"cbade"]}, "failed for a, b, c and 4 more (7 of 9)"),
+        ("running", {"done": 2, "failed": 1, "failed_items": ["a"]}, "running 2/9, failed for a (1 of 9)"),
+        ("done", {"done": 9, "cached": 7, "run_items": [*"ab"]}, "done 9/9 in 1.0 s, ran a and b, 7 cached"),
+        ("done", {"done": 9, "run_items": [*"abcde"]}, "done 9/9 in 1.0 s"),
+    ],
+)
+def test_a_state_names_the_items_that_failed_or_ran_again(state, fields, words):
+    progress = events.Progress(block="@a", state=state, total=9, seconds=1).model_copy(update=fields)
+    assert wording.block_state(progress) == words

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.blocks.web_server import web_server
 from tests.server.client import CAPABLE
 from tests.server.test_running import eventually, run
 from tests.sources import block, pipeline
@@ -125,6 +126,37 @@ def test_data_and_code_count_by_their_content(start, uri, tmp_path):
     assert reasons(client, uri)["@files"] == ["`d/east.txt` changed", "`d/south.txt` is new", "`d/west.txt` is gone"]
 
 
+def test_a_file_that_an_item_names_counts_and_a_url_is_not_asked_for(start, uri, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with web_server() as web:
+        text = pipeline(
+            block("web", "data.read", args=f"{{uri: '{web.serve('/a.txt', b'a')}', format: text}}")
+            + block("sides", "base.map_list", args="""{values: '["east", "west"]'}""")
+            + block("read", "data.read", '["@sides"]', '{uri: "d/${item.key}.txt", format: text}')
+            + block("all", "base.reduce_collection", '["@read"]')
+        )
+        assert run(start(text), uri)["status"] == "succeeded"
+        web.requests.clear()
+        (tmp_path / "d" / "west.txt").write_text("far west")
+        assert reasons(start(text), uri) == {
+            "@read": ["`d/west.txt` changed, for 1 of 2 items"],
+            "@all": ["@read is out of date"],
+        }
+        assert web.requests == []
+
+
+def test_a_block_that_reads_what_another_saves_follows_it(start, uri):
+    text = pipeline(
+        block("read", "table.read", args="{uri: t.csv}")
+        + block("saved", "table.write", '["@read"]', "{uri: out.csv}")
+        + block("again", "table.read", '["@saved"]', "{uri: out.csv}")
+    )
+    client = start(text)
+    assert (run(client, uri)["status"], reasons(client, uri)) == ("succeeded", {})
+    client.change(uri, text.replace("{uri: t.csv}", "{uri: u.csv}"))
+    assert reasons(client, uri)["@again"] == ["@saved is out of date"]
+
+
 def test_a_file_that_a_block_writes_is_not_its_source(start, uri, tmp_path):
     client = start(pipeline(block("save", "x.save", args=f"{{to: {tmp_path}/saved.txt}}")), run={"sandbox": False})
     for _ in range(2):
@@ -153,7 +185,7 @@ def test_failures_survive_the_tab_and_the_server_and_a_run_of_another_item(start
     client = start(FILES)
     eventually(lambda: client.diagnostics(uri) == before[0])
     assert runs(client, uri)["@check"] == before[1]
-    assert client.request("spade/lastRun", uri=uri)["summary"] == "failed (2 failures, partial results)"
+    assert client.request("spade/lastRun", uri=uri)["summary"] == "failed (2 failures)"
 
     (tmp_path / "d" / "east.txt").write_text("mended")
     assert run(client, uri, {"items": ["east"]})["status"] == "succeeded"

@@ -1,11 +1,11 @@
 """Collects how each block of a run fares, for an editor to show afterwards."""
 
+import hashlib
 import logging
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from spade_blocks.args.placeholders import as_text
 from spade_runner import events
 from spade_runner.coordination.lookup import Attempt
 from spade_runner.coordination.masking import masked_overrides
@@ -51,7 +51,7 @@ class OutcomeRecorder:
         expansion = {
             label: gave
             | {name: _digest(items[index].files) for name, items in result.items.items()}
-            | {ITEM_VALUES: short_digest(as_text(dict(result.expansion[index].values)))}
+            | {ITEM_VALUES: _digest_of_values(result.expansion[index].values)}
             for index, label in enumerate(self._dataflow.expanded_labels(invocation))
         }
         warnings = (*attempt.prepared.warnings, *result.warnings)
@@ -131,7 +131,13 @@ class OutcomeRecorder:
 
 
 def _digest(listing: list[StoredFile]) -> str:
-    return short_digest([(file.name, file.digest) for file in listing])
+    """Without JSON, which costs more than the hash, for each output of each item."""
+    text = "\0".join([file.digest + file.name for file in listing])
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
+
+
+def _digest_of_values(values: Mapping[str, object]) -> str:
+    return short_digest(repr(dict(values))) if values else ""
 
 
 def _short(failure: events.Failure) -> events.Failure:

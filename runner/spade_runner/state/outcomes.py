@@ -6,6 +6,7 @@ An editor shows this for any run, its own or a terminal's, and tells from it wha
 import json
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -102,12 +103,6 @@ class Outcomes(BaseModel):
     """Each names files or packages, with a version of each. The items of a fan-out share most."""
     umask: int = 0
 
-    def failed_folders(self) -> Iterator[str]:
-        """Relative to the store."""
-        for item in (item for block in self.blocks.values() for item in block.items):
-            if item.failure and item.failure.logs:
-                yield "/" + "/".join(item.failure.logs.parts[-5:-1])
-
 
 def outcomes_path(folder: Path, pipeline: str) -> Path:
     return store_folder(folder) / layout.OUTCOMES / pipeline
@@ -123,6 +118,15 @@ def read_outcomes(folder: Path, pipeline: str) -> Outcomes:
         return Outcomes()
     recipes, versions = _used_keys(outcomes.blocks)
     return outcomes if recipes <= outcomes.recipes.keys() and versions <= outcomes.versions.keys() else Outcomes()
+
+
+def failed_folders(folder: Path, pipeline: str) -> Iterator[str]:
+    """The working folders of the failures that still stand, relative to the store."""
+    with suppress(OSError):
+        if b'"failure"' in outcomes_path(folder, pipeline).read_bytes():  # Most have none, and parsing is slow.
+            items = (item for block in read_outcomes(folder, pipeline).blocks.values() for item in block.items)
+            for logs in (item.failure.logs for item in items if item.failure and item.failure.logs):
+                yield "/" + "/".join(logs.parts[-5:-1])
 
 
 def update_outcomes(pipeline: str, run: Outcomes, block_ids: Container[str]) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from spade_runner.state import layout
 from spade_runner.state.history import pipelines_with_history, read_history
 from spade_runner.state.journal import is_later, read_journal
-from spade_runner.state.outcomes import read_outcomes
+from spade_runner.state.outcomes import failed_folders
 from spade_runner.state.store import Store, is_running
 from spade_runner.system import files
 from spade_runner.system.locks import locked
@@ -43,7 +43,7 @@ def read_pins(store: Path, pipeline_folder: Path) -> Pins:
     for pipeline in pipelines_with_history(str(store)):
         history = read_history(str(store), pipeline)
         if exists(history.file):
-            folders |= {*history.folders, *read_outcomes(pipeline_folder, pipeline).failed_folders()}
+            folders |= {*history.folders, *failed_folders(pipeline_folder, pipeline)}
         else:
             for part in (layout.HISTORY, layout.OUTCOMES, layout.SOURCE_DIGESTS):
                 files.remove(str(store / part / pipeline))

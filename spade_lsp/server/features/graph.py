@@ -3,7 +3,6 @@
 import tempfile
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
@@ -19,9 +18,6 @@ from spade_lsp.server import messages
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument
 from spade_lsp.syntax.nodes import fields_of
-
-if TYPE_CHECKING:
-    from spade_lsp.run_model.block_run import BlockRun
 
 SHOW_GRAPH = "spade.showGraph"
 
@@ -43,9 +39,6 @@ def graph(ls: Server, params: messages.GraphParams) -> messages.Graph | None:
         for block in analysis.blocks
     }
     problems = _problems(analysis)
-    runs = {block: run for block in analysis.by_key.values() if (run := ls.runs.of(document, block))}
-    for block, run in runs.items():
-        problems.setdefault(block, []).extend(_run_warnings(ls, analysis, block, run))
     blocks = [
         messages.GraphBlock(
             key=keys[block],
@@ -57,7 +50,7 @@ def graph(ls: Server, params: messages.GraphParams) -> messages.Graph | None:
             first_line=first_line(block, document.source),
             outline_line=lines[block],
             problems=problems.get(block, []),
-            run=_run(runs[block]) if block in runs else None,
+            run=_run(ls, document, block),
         )
         for block in analysis.blocks
     ]
@@ -106,20 +99,18 @@ def _syntax_error(document: OpenDocument, analysis: CheckedAnalysis) -> messages
     return messages.Fault(error.message, document.positions.range(error.span)) if error else None
 
 
-def _run_warnings(
-    server: Server, analysis: CheckedAnalysis, block: Block, run: "BlockRun"
-) -> list[messages.GraphProblem]:
-    from spade_lsp.run_model.warnings import warning_diagnostics
-
-    found = warning_diagnostics(analysis, block, run, server.settings.ignore)
-    return [messages.GraphProblem(each.severity, each.message) for each in found]
-
-
-def _run(run: "BlockRun") -> messages.GraphRunState:
-    from spade_lsp.run_model import editor_wording, failures, wording
+def _run(server: Server, document: OpenDocument, block: Block) -> messages.GraphRunState | None:
+    if (run := server.runs.of(document, block)) is None:
+        return None
+    from spade_lsp.run_model import editor_wording, failures, warnings, wording
 
     failed = failures.in_item_order(() if run.is_edited else run.failures)
-    error = wording.own_error(failed[0]) or wording.printable(failed[0].message) if failed else None
-    has_result = bool(run.progress.done or run.outputs) and run.progress.state != "running"
-    text = editor_wording.block_state(run)
-    return messages.GraphRunState(run.state, text, run.is_partial, list(run.out_of_date), error, has_result)
+    found = warnings.warning_diagnostics(server.analysis_of(document), block, run, server.settings.ignore)
+    return messages.GraphRunState(
+        state=run.state,
+        text=editor_wording.block_state(run),
+        partial=run.is_partial,
+        out_of_date=list(run.out_of_date),
+        warnings=[each.message for each in found],
+        error=wording.own_error(failed[0]) or wording.printable(failed[0].message) if failed else None,
+    )

@@ -72,6 +72,8 @@ class RunSession:
         if isinstance(event, events.Invocation):
             return
         self._run.record(event)
+        if isinstance(event, events.Outputs):
+            self._server.runs.warm_up()
         self._pass_on(event, editor_wording.log_entry(self._run, event))
 
     def _pass_on(self, event: events.Event, text: str) -> None:

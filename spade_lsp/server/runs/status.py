@@ -79,7 +79,7 @@ def _stored_status(server: Server, document: OpenDocument, last_run: LastRun) ->
     standing, runs = standing_of(server, document, None), last_run.stored.values()
     failures = standing.earlier_failures
     results = [each.outputs for each in runs if each.outputs and each.outputs.published and each.logs == latest.logs]
-    is_partial = any(each.only_item or each.is_partial for each in runs)
+    is_partial = any(each.only_item for each in runs) or any(each.partial for each in results)
     was_stopped = any(each.state == "stopped" for each in runs)
     state: events.EndStatus = "failed" if failures else "cancelled" if was_stopped else "succeeded"
     summary = editor_wording.stored_summary(state, is_partial, standing)
