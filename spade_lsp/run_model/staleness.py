@@ -10,7 +10,7 @@ from spade_blocks.args.placeholders import find_placeholders, texts_in
 from spade_lsp.run_model.local_files import LocalFiles
 from spade_runner.plan import PlannedBlock
 from spade_runner.preparation.recipes import with_params
-from spade_runner.state.outcomes import ITEM_VALUES, BlockOutcome, Outcomes, Recipe, supplied
+from spade_runner.state.outcomes import ITEM_VALUES, Outcomes, Recipe, StoredOutcome, supplied
 
 _MOST_NAMED = 3
 
@@ -123,7 +123,7 @@ class BlockComparison:
         return self._disk.sources_of(self._block, with_params(self._block, self._params), self._code is None)
 
 
-def _why_other(label: str, source: BlockOutcome | None) -> str:
+def _why_other(label: str, source: StoredOutcome | None) -> str:
     if source and any(item.failure for item in source.items):
         return f"{label} has failed since"
     return f"{label} has given another result since"

@@ -15,7 +15,7 @@ from spade_runner.plan import PlannedBlock
 from spade_runner.preparation.recipes import recipe_of
 from spade_runner.state import layout
 from spade_runner.state.journal import RunIdentity
-from spade_runner.state.outcomes import BlockOutcome, Outcomes, Recipe, outcomes_path, read_outcomes
+from spade_runner.state.outcomes import Outcomes, Recipe, StoredOutcome, outcomes_path, read_outcomes
 from spade_runner.state.store import store_folder
 
 _MOST_REASONS = 6
@@ -79,7 +79,7 @@ def _following_renames(outcomes: Outcomes, recipes: dict[str, Recipe], request: 
     return outcomes.model_copy(update={"blocks": blocks})
 
 
-def _block_run(label: str, outcome: BlockOutcome, reasons: list[str], is_edited: bool) -> BlockRun:
+def _block_run(label: str, outcome: StoredOutcome, reasons: list[str], is_edited: bool) -> BlockRun:
     warnings: dict[BlockWarning, list[tuple[str, ...]]] = defaultdict(list)
     for item in sorted((each for each in outcome.items if each.warnings), key=lambda each: each.labels):
         for warning in item.warnings:

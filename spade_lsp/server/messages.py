@@ -119,7 +119,7 @@ class GraphParam:
 
 
 @frozen
-class Fault:
+class GraphFault:
     message: str
     range: types.Range
 
@@ -131,7 +131,7 @@ class Graph:
     blocks: list[GraphBlock]
     edges: list[GraphEdge]
     params: list[GraphParam]
-    syntax_error: Fault | None
+    syntax_error: GraphFault | None
 
 
 @frozen

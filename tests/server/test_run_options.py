@@ -160,7 +160,7 @@ def test_an_action_runs_an_item_of_nested_maps_with_the_same_parameters(start, u
     [command] = item_runs(client, uri, 6)
     assert run(client, *command["arguments"])["status"] == "failed"
     assert status(client)["summary"] == "failed (only item x > q, 1 warning)"
-    assert hint(client, uri, 5).endswith(", only item x")
+    assert hint(client, uri, 5).endswith(", only item x, with file=t.csv")
 
 
 def test_a_dry_run_logs_forecasts_and_leaves_the_last_run_alone(start, uri):

@@ -17,7 +17,7 @@ from spade_runner.preparation.recipes import local_stamps, recipe_of
 from spade_runner.preparation.sources import named_sources
 from spade_runner.scheduling.dataflow import Dataflow
 from spade_runner.scheduling.scheduler import InvocationId
-from spade_runner.state.outcomes import ITEM_VALUES, BlockOutcome, ItemOutcome, Outcomes, short_digest, update_outcomes
+from spade_runner.state.outcomes import ITEM_VALUES, ItemOutcome, Outcomes, StoredOutcome, short_digest, update_outcomes
 from spade_runner.state.store import Store
 
 _FAILURES_IN_FULL = 10
@@ -80,8 +80,8 @@ class OutcomeRecorder:
         except (RunError, OSError) as error:  # Only an editor misses them.
             _log.debug("the outcomes were not saved: %s", describe(error))
 
-    def _block(self, block: PlannedBlock, failures: list[events.Failure], is_whole: bool) -> BlockOutcome:
-        return BlockOutcome(
+    def _block(self, block: PlannedBlock, failures: list[events.Failure], is_whole: bool) -> StoredOutcome:
+        return StoredOutcome(
             started_ns=self._store.identity.started_ns,
             logs=Path(self._store.run_folder),
             recipe=self._recipes[block.id],

@@ -57,12 +57,12 @@ class ItemOutcome(NamedTuple):
     expansion: Mapping[str, Mapping[str, str]] = {}
     """For a map, `gave` by the label of each of its items."""
     was_given: Mapping[str, str] = {}
-    """For each input, its entry in `BlockOutcome.supplies` of the block that fed it."""
+    """For each input, its entry in `StoredOutcome.supplies` of the block that fed it."""
     warnings: tuple[BlockWarning, ...] = ()
     failure: events.Failure | None = None
 
 
-class BlockOutcome(NamedTuple):
+class StoredOutcome(NamedTuple):
     """All but `items` is of the latest run that reached the block."""
 
     started_ns: int
@@ -97,7 +97,7 @@ class Outcomes(BaseModel):
 
     folder: Path = Path()
     """The pipeline's, where the paths in here began when they were written."""
-    blocks: dict[str, BlockOutcome] = {}
+    blocks: dict[str, StoredOutcome] = {}
     recipes: dict[str, Recipe] = {}
     versions: dict[str, Mapping[str, str]] = {}
     """Each names files or packages, with a version of each. The items of a fan-out share most."""
@@ -153,7 +153,7 @@ def short_digest(value: object) -> str:
 
 
 def _unreached(
-    old: BlockOutcome, new: BlockOutcome, recipe: Recipe, blocks: Mapping[str, BlockOutcome]
+    old: StoredOutcome, new: StoredOutcome, recipe: Recipe, blocks: Mapping[str, StoredOutcome]
 ) -> list[ItemOutcome]:
     """The earlier items that are still items of the block's map."""
     enclosing = blocks.get(recipe.context[-1]) if recipe.context else None
@@ -161,7 +161,7 @@ def _unreached(
     return [item for item in old.items if item.labels in unreached]
 
 
-def _with_inputs(items: list[ItemOutcome], recipe: Recipe, blocks: Mapping[str, BlockOutcome]) -> list[ItemOutcome]:
+def _with_inputs(items: list[ItemOutcome], recipe: Recipe, blocks: Mapping[str, StoredOutcome]) -> list[ItemOutcome]:
     supplies = {
         port: blocks[source].supplies(output, len(recipe.context))
         for port, (source, output) in recipe.wires.items()
@@ -173,14 +173,14 @@ def _with_inputs(items: list[ItemOutcome], recipe: Recipe, blocks: Mapping[str, 
     ]
 
 
-def _used_keys(blocks: Mapping[str, BlockOutcome]) -> tuple[set[str], set[str]]:
+def _used_keys(blocks: Mapping[str, StoredOutcome]) -> tuple[set[str], set[str]]:
     """Of recipes, and of versions."""
     items = [item for block in blocks.values() for item in block.items]
     recipes = {block.recipe for block in blocks.values()} | {item.recipe for item in items}
     return recipes, {key for item in items for key in (item.code, item.packages, item.sources) if key}
 
 
-def _encoded(blocks: dict[str, BlockOutcome], stored: Outcomes, run: Outcomes) -> str:
+def _encoded(blocks: dict[str, StoredOutcome], stored: Outcomes, run: Outcomes) -> str:
     recipes, versions = _used_keys(blocks)
     fields = {
         "folder": run.folder,

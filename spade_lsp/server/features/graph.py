@@ -92,11 +92,11 @@ def _problems(analysis: CheckedAnalysis) -> dict[Block, list[messages.GraphProbl
     return problems
 
 
-def _syntax_error(document: OpenDocument, analysis: CheckedAnalysis) -> messages.Fault | None:
+def _syntax_error(document: OpenDocument, analysis: CheckedAnalysis) -> messages.GraphFault | None:
     """One that kept a part of the file from being read, so that blocks or wires may be missing."""
     errors = (each for each in analysis.diagnostics if each.code == YAML_SYNTAX.code)
     error = next(errors, None) if analysis.document.unread else None
-    return messages.Fault(error.message, document.positions.range(error.span)) if error else None
+    return messages.GraphFault(error.message, document.positions.range(error.span)) if error else None
 
 
 def _run(server: Server, document: OpenDocument, block: Block) -> messages.GraphRunState | None:
