@@ -4,13 +4,14 @@ import { commands, type ExtensionContext, Uri, window, workspace } from "vscode"
 import { EDIT_AND_RUN, editAndRun } from "./actions";
 import { GraphPanel } from "./graph/panel";
 import { pickItem } from "./items";
+import { openLogs } from "./logs";
 import { notify } from "./notify";
 import { ParameterPicker } from "./parameters";
 import { fileName, Pipelines } from "./pipelines";
-import type { RunStatus } from "./protocol";
+import { allFailures, type RunStatus } from "./protocol";
 import { Reporter } from "./reporter";
-import { openLogs } from "./results";
 import { OPEN_RULE, openRule } from "./rules";
+import { Running } from "./running";
 import { Server } from "./server";
 import { Setup } from "./setup";
 import { reason } from "./text";
@@ -24,6 +25,7 @@ export function activate(context: ExtensionContext): void {
   const setup = new Setup(context, server);
   const pipelines = new Pipelines(server);
   const reporter = new Reporter(server, pipelines);
+  const running = new Running(server, pipelines);
   const graph = new GraphPanel(context.extensionUri, server, pipelines);
   const viewer = new ResultViewer(context.extensionUri, server, pipelines);
   const parameters = new ParameterPicker();
@@ -38,8 +40,8 @@ export function activate(context: ExtensionContext): void {
   const runWith = (options: object) => onPipeline((uri) => commands.executeCommand("spade.run", uri, options));
   const show = (uri: string, block: string | undefined) => block && viewer.show({ uri, block });
   const onLastRun = (action: (run: RunStatus) => unknown) =>
-    onPipeline((uri) => {
-      const run = pipelines.lastRun(uri);
+    onPipeline(async (uri) => {
+      const run = pipelines.lastRun(uri) ?? (await server.lastRun(uri));
       return run ? action(run) : notify("info", `Run ${fileName(uri)} first.`);
     });
 
@@ -52,8 +54,7 @@ export function activate(context: ExtensionContext): void {
     "spade.runAllowPartial": runWith({ allowPartial: true }),
     "spade.runItem": onPipeline((uri) => runItem(uri, server, pipelines.lastRun(uri))),
     "spade.dryRun": runWith({ dryRun: true }),
-    "spade.cancelRun": (target) =>
-      commands.executeCommand("spade.cancel", ...(target instanceof Uri ? [target.toString()] : [])),
+    "spade.cancelRun": (target) => running.cancel(target instanceof Uri ? target.toString() : undefined),
     "spade.openGraph": onPipeline((uri) => graph.show(uri)),
     "spade.openResults": onPipeline(async (uri) =>
       show(uri, await chooseFinalBlock(uri, server, pipelines.lastRun(uri))),
@@ -99,7 +100,10 @@ async function runWithParameters(uri: string, server: Server, picker: ParameterP
 async function runItem(uri: string, server: Server, lastRun: RunStatus | undefined): Promise<void> {
   const maps = (await server.graph(uri))?.blocks.filter(({ kind }) => kind === "map") ?? [];
   if (maps.length === 0) throw new Error(`${fileName(uri)} has no map, and so no items.`);
-  const items = await pickItem(Math.max(...maps.map(({ context }) => context.length)) + 1, lastRun?.failures ?? []);
+  const items = await pickItem(
+    Math.max(...maps.map(({ context }) => context.length)) + 1,
+    lastRun ? allFailures(lastRun) : [],
+  );
   if (items) await commands.executeCommand("spade.run", uri, { items });
 }
 
@@ -107,7 +111,9 @@ async function runToCursor(server: Server): Promise<void> {
   const editor = window.activeTextEditor;
   const uri = editor?.document.uri.toString() ?? "";
   const line = editor?.selection.active.line ?? -1;
-  const block = (await server.graph(uri))?.blocks.findLast(({ range }) => range.start.line <= line);
+  const block = (await server.graph(uri))?.blocks.findLast(
+    ({ firstLine, range }) => (firstLine ?? range.start.line) <= line,
+  );
   if (!block) throw new Error("Put the cursor in a block of a Spade pipeline first.");
   await commands.executeCommand("spade.run", uri, { until: block.id });
 }

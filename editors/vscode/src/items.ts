@@ -7,9 +7,9 @@ import { literal } from "./text";
 /** A key for each level of maps, outermost first. Gives nothing if the user backs out. */
 export async function pickItem(levels: number, failures: RunFailure[]): Promise<string[] | undefined> {
   const failed = new Map(
-    failures.flatMap(({ keys, cause }) =>
+    failures.flatMap(({ keys, cause, error }) =>
       keys?.length
-        ? [[JSON.stringify(keys), { label: literal(keys.join(" > ")), description: literal(cause), keys }]]
+        ? [[JSON.stringify(keys), { label: literal(keys.join(" > ")), description: literal(error ?? cause), keys }]]
         : [],
     ),
   );

@@ -13,3 +13,8 @@ const show: Record<Level, (message: string, ...titles: string[]) => Thenable<str
 export function notify(level: Level, message: string, buttons: Record<string, () => unknown> = {}): void {
   void show[level](literal(message), ...Object.keys(buttons)).then((title) => title && buttons[title]?.());
 }
+
+/** A dialog, which shows its text as it is. Gives nothing if the user cancels. */
+export function ask(question: string, detail: string, answers: string[]): Thenable<string | undefined> {
+  return window.showWarningMessage(question, { modal: true, detail }, ...answers);
+}

@@ -24,6 +24,11 @@ export class Pipelines implements Disposable {
         this.update();
       }),
       server.onRunStatus((status) => (status.dryRun ? this.recordDryRun(status) : this.record(status))),
+      server.onResultsChanged(async (uri) => {
+        const status = await server.lastRun(uri);
+        if (status) this.record(status);
+        else if (this.runs.delete(uri)) this.update();
+      }),
       server.onStopped(() => {
         this.open.clear();
         this.dryRuns.clear();
@@ -80,8 +85,14 @@ export class Pipelines implements Disposable {
   }
 }
 
+/** With its folder's name, where the file's alone would not tell which pipeline it is. */
 export function fileName(uri: string): string {
-  return path.posix.basename(Uri.parse(uri).path);
+  const { dir, base } = path.posix.parse(Uri.parse(uri).path);
+  const isNamesake = (other: Uri) => path.posix.basename(other.path) === base && path.posix.dirname(other.path) !== dir;
+  const isAmbiguous =
+    /^pipeline(\.spade)?\.ya?ml$/.test(base) ||
+    workspace.textDocuments.some((each) => each.uri.scheme === "file" && isNamesake(each.uri));
+  return isAmbiguous ? path.posix.join(path.posix.basename(dir), base) : base;
 }
 
 /** A menu's `resourcePath` is the native path in a local window, and the URI's path in a remote one. */

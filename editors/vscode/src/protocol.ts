@@ -20,6 +20,8 @@ export interface RunResult {
 export interface RunFailure {
   headline: string;
   cause: string;
+  /** The line in which the block's own program says what went wrong. */
+  error?: string | null;
   logs: string | null;
   keys?: string[];
 }
@@ -36,6 +38,24 @@ export interface RunStatus {
   failures: RunFailure[];
   partial?: boolean;
   dryRun?: boolean;
+  earlierFailures?: RunFailure[];
+  warnings?: number;
+  outOfDate?: number;
+}
+
+export function allFailures({ failures, earlierFailures = [] }: RunStatus): RunFailure[] {
+  return [...failures, ...earlierFailures];
+}
+
+export interface Refusal {
+  /** Empty for a double click. */
+  message: string;
+  range: Range | null;
+  alreadyRunning: boolean;
+}
+
+export interface RunAnswer {
+  refusal?: Refusal | null;
 }
 
 export type BlockState = "waiting" | "running" | "done" | "cached" | "failed" | "stopped";
@@ -47,8 +67,17 @@ export interface Block {
   kind: "standard" | "map" | "reduce";
   context: string[];
   range: Range;
+  /** Of its entry, or of the comment that leads it. */
+  firstLine?: number;
   problems: { severity: "error" | "warning"; message: string }[];
-  run: { state: BlockState; text: string; partial?: boolean } | null;
+  run: {
+    state: BlockState;
+    text: string;
+    partial?: boolean;
+    outOfDate?: string[];
+    warnings?: string[];
+    error?: string | null;
+  } | null;
 }
 
 export interface Edge {
@@ -70,4 +99,6 @@ export interface Graph {
   edges: Edge[];
   /** Absent if the server is older than the extension. */
   params?: Param[];
+  /** One that kept a part of the file from being read. */
+  syntaxError?: { message: string; range: Range } | null;
 }

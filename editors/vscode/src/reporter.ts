@@ -12,6 +12,8 @@ const ICONS = {
   running: "play",
   succeeded: "check",
   partial: "pie-chart",
+  warning: "warning",
+  outdated: "history",
   failed: "error",
   cancelled: "circle-slash",
 };
@@ -38,16 +40,23 @@ export class Reporter implements Disposable {
     this.subscriptions.dispose();
   }
 
-  private report({ uri, state, headline, log, results, dryRun, failures: [failure] }: RunStatus): void {
+  private report(run: RunStatus): void {
+    const { uri, state, headline, log, results, dryRun, failures } = run;
+    const [failure] = failures;
     const command = (id: string) => () => commands.executeCommand(id, Uri.parse(uri));
     if (log) this.output.appendLine(log);
     if (dryRun) {
       if (state !== "running") this.output.show(true);
-      if (state === "failed") notify("error", `${headline}: ${failure?.cause ?? "see the output"}`);
+      if (state === "failed") notify("error", failureMessage(run));
     } else if (state === "succeeded") {
-      notify("info", `${headline}.`, { "Open Results": command("spade.openResults") });
+      notify(hasProblems(run) ? "warning" : "info", `${headline}.`, {
+        "Open Results": command("spade.openResults"),
+        ...(hasProblems(run)
+          ? { "Show Problems": () => commands.executeCommand("workbench.panel.markers.view.focus") }
+          : {}),
+      });
     } else if (state === "failed") {
-      notify("error", `${headline}: ${failure?.cause ?? "see the output"}`, {
+      notify("error", failureMessage(run), {
         ...(failure?.logs ? { "Open Logs": command("spade.openLogs") } : {}),
         ...(results.length > 0 ? { "Open Results": command("spade.openResults") } : {}),
         "Show Output": () => this.output.show(),
@@ -62,12 +71,28 @@ export class Reporter implements Disposable {
       return;
     }
     const run = this.pipelines.lastRun(uri);
-    const state = run?.state ?? "idle";
-    const icon = ICONS[state === "succeeded" && run?.partial ? "partial" : state];
+    const icon = ICONS[run ? look(run) : "idle"];
     this.status.text = `$(${icon}) Spade${run ? `: ${literal(run.summary)}` : ""}`;
     this.status.tooltip = `Show the ${run ? "run output" : "graph"} of ${fileName(uri)}`;
     this.status.command = run ? "spade.showOutput" : "spade.openGraph";
-    this.status.backgroundColor = state === "failed" ? new ThemeColor("statusBarItem.errorBackground") : undefined;
+    this.status.backgroundColor = run?.state === "failed" ? new ThemeColor("statusBarItem.errorBackground") : undefined;
     this.status.show();
   }
+}
+
+function hasProblems({ warnings, earlierFailures }: RunStatus): boolean {
+  return Boolean(warnings || earlierFailures?.length);
+}
+
+function look(run: RunStatus): keyof typeof ICONS {
+  if (run.state !== "succeeded") return run.state;
+  if (run.outOfDate) return "outdated";
+  if (hasProblems(run)) return "warning";
+  return run.partial ? "partial" : "succeeded";
+}
+
+function failureMessage({ headline, failures: [failure] }: RunStatus): string {
+  if (!failure) return `${headline}: see the output`;
+  const item = failure.keys?.length ? `in item ${failure.keys.join(" > ")}, ` : "";
+  return `${headline}: ${item}${failure.error ?? failure.cause}`;
 }

@@ -19,9 +19,13 @@ import { linkToRule } from "./rules";
 import { adjustSuggestions } from "./suggestions";
 import { literal, reason } from "./text";
 
+/** `send` passes the command on to the server. */
+type Interceptor = (args: unknown[], send: () => Promise<unknown>) => unknown;
+
 export class Server implements Disposable {
   readonly log = window.createOutputChannel("Spade Server", { log: true });
   private client: LanguageClient | undefined;
+  private readonly interceptors = new Map<string, Interceptor>();
 
   private readonly documentKind = new EventEmitter<DocumentKindParams>();
   private readonly runStatus = new EventEmitter<RunStatus>();
@@ -72,9 +76,34 @@ export class Server implements Disposable {
     return token ? this.client.sendRequest(method, params, token) : this.client.sendRequest(method, params);
   }
 
+  /** Of the editor's own run, or else of what the pipeline's store holds. */
+  async lastRun(uri: string): Promise<RunStatus | null> {
+    return this.requestIfKnown<RunStatus | null>("spade/lastRun", { uri });
+  }
+
+  /** Those of `files` that a run with these options would read. */
+  async neededFiles(uri: string, files: string[], options: unknown): Promise<string[]> {
+    return (await this.requestIfKnown<string[]>("spade/neededFiles", { uri, files, options })) ?? [];
+  }
+
+  /** For one of the server's commands, which lenses and actions give too. */
+  intercept(command: string, interceptor: Interceptor): void {
+    this.interceptors.set(command, interceptor);
+  }
+
   dispose(): void {
     const emitters = [this.documentKind, this.runStatus, this.resultsChanged, this.checked, this.stopped];
     Disposable.from(...emitters, this.log).dispose();
+  }
+
+  /** The server may be older than the extension. */
+  private async requestIfKnown<Result>(method: string, params: object): Promise<Result | null> {
+    try {
+      return this.client?.isRunning() ? await this.client.sendRequest<Result>(method, params) : null;
+    } catch (error) {
+      this.log.warn(`No answer to ${method}: ${reason(error)}`);
+      return null;
+    }
   }
 
   private clientOptions(): LanguageClientOptions {
@@ -95,10 +124,11 @@ export class Server implements Disposable {
 
   private middleware(): Middleware {
     return {
-      executeCommand: (command, args, next) =>
-        command === "spade.showGraph"
-          ? commands.executeCommand("spade.openGraph", Uri.parse(args[0]))
-          : next(command, args),
+      executeCommand: (command, args, next) => {
+        if (command === "spade.showGraph") return commands.executeCommand("spade.openGraph", Uri.parse(args[0]));
+        const interceptor = this.interceptors.get(command);
+        return interceptor ? interceptor(args, async () => next(command, args)) : next(command, args);
+      },
       provideCodeActions: async (document, range, context, token, next) =>
         (await next(document, range, context, token))?.map(inOneStep),
       provideCompletionItem: adjustSuggestions,
@@ -120,7 +150,7 @@ const spadeExtensions: StaticFeature = {
   fillClientCapabilities(capabilities) {
     capabilities.experimental = {
       ...capabilities.experimental,
-      spade: { runStatus: true, documentKind: true, resultLinks: true },
+      spade: { runStatus: true, documentKind: true, refusals: true, resultLinks: true },
     };
   },
   getState: () => ({ kind: "static" }),

@@ -6,9 +6,11 @@ import type { Block, Edge, Graph } from "../src/protocol";
 import { count } from "../src/text";
 import type { Layout, Measure, Point, Rectangle } from "./layout";
 
-const BLOCK = { height: 46, padding: 26, minWidth: 190, maxWidth: 380, statusWidth: 126, kindWidth: 56 };
+const BLOCK = { height: 72, padding: 26, minWidth: 220, maxWidth: 380, buttonWidth: 26, kindWidth: 56 };
+const ERROR = { lineHeight: 15, mostLines: 3, maxWidth: 300 };
 const LABEL = { height: 16, padding: 8, maxWidth: 240 };
 const CAPTION = { height: 18, padding: 16 };
+const TABLE_ICON = "M1.5 2.5h13v11h-13zM1.5 6.5h13M1.5 10h13M6.5 2.5v11";
 
 const curve = line<Point>(
   ({ x }) => x,
@@ -17,12 +19,15 @@ const curve = line<Point>(
 const ruler = document.createElement("canvas").getContext("2d");
 
 export const measure: Measure = {
-  // There is always room for a status, so that a run moves nothing.
-  block({ id, name, kind }) {
-    const first = textWidth(id, "600 13px") + BLOCK.statusWidth;
+  // The status has two rows of its own, so a run moves nothing until a block fails.
+  block({ id, name, kind, run }) {
+    const first = textWidth(id, "600 13px") + BLOCK.buttonWidth;
     const second = textWidth(name, "11px") + (kind === "standard" ? 0 : BLOCK.kindWidth);
-    const width = Math.max(BLOCK.minWidth, Math.max(first, second) + BLOCK.padding);
-    return { width: Math.min(width, BLOCK.maxWidth), height: BLOCK.height };
+    const error = textWidth(run?.error ?? "", "11px");
+    const content = Math.max(first, second, Math.min(error, ERROR.maxWidth));
+    const width = Math.min(Math.max(BLOCK.minWidth, content + BLOCK.padding), BLOCK.maxWidth);
+    const lines = Math.min(Math.ceil(error / (width - BLOCK.padding)), ERROR.mostLines);
+    return { width, height: BLOCK.height + lines * ERROR.lineHeight };
   },
   label: (edge) => ({
     width: Math.min(textWidth(edgeLabel(edge), "11px") + LABEL.padding, LABEL.maxWidth),
@@ -31,10 +36,15 @@ export const measure: Measure = {
   caption: (map) => ({ width: textWidth(caption(map), "11px") + CAPTION.padding, height: CAPTION.height }),
 };
 
-export function draw(graph: Graph, layout: Layout, onJump: (key: string) => void): void {
+interface Actions {
+  jump(key: string): void;
+  showResult(id: string): void;
+}
+
+export function draw(graph: Graph, layout: Layout, actions: Actions): void {
   drawBoxes(graph, layout);
   drawEdges(graph, layout);
-  drawBlocks(graph, layout, onJump);
+  drawBlocks(graph, layout, actions);
 }
 
 function drawBoxes({ blocks }: Graph, layout: Layout): void {
@@ -72,21 +82,32 @@ function drawEdges({ edges }: Graph, layout: Layout): void {
     .each(placeAt((_, index) => layout.edges[index]?.label));
 }
 
-function drawBlocks({ blocks }: Graph, layout: Layout, onJump: (key: string) => void): void {
-  const buttons = select("#blocks")
-    .selectAll<HTMLButtonElement, Block>("button")
+function drawBlocks({ blocks }: Graph, layout: Layout, actions: Actions): void {
+  const nodes = select("#blocks")
+    .selectAll<HTMLDivElement, Block>(".node")
     .data(blocks, ({ key }) => key)
     .join((enter) => {
-      const button = enter.append("button").attr("class", "block");
-      for (const part of ["id", "status", "name", "kind"]) button.append("span").attr("class", part);
-      return button;
+      const node = enter.append("div").attr("class", "node");
+      const button = node.append("button").attr("class", "block");
+      for (const part of ["id", "name", "kind", "status", "error"]) button.append("span").attr("class", part);
+      const icon = node.append("button").attr("class", "result").attr("title", "Show the result").append("svg");
+      icon.attr("viewBox", "0 0 16 16").attr("aria-hidden", true).append("path").attr("d", TABLE_ICON);
+      return node;
     })
+    .each(placeAt(({ key }) => layout.blocks.get(key)));
+  nodes
+    .select(".result")
+    .property("hidden", ({ id }) => !id)
+    .attr("aria-label", ({ id }) => `Show the result of ${id}`)
+    .on("click", (_, { id }) => actions.showResult(id));
+  const buttons = nodes
+    .select(".block")
     .attr("data-state", (block) => status(block).state)
     .attr("title", tooltip)
-    .on("click", (_, { key }) => onJump(key))
-    .each(placeAt(({ key }) => layout.blocks.get(key)));
+    .on("click", (_, { key }) => actions.jump(key));
   buttons.select(".id").text(({ id }) => id || "(no id)");
   buttons.select(".status").text((block) => status(block).text);
+  buttons.select(".error").text(({ run }) => run?.error ?? "");
   buttons.select(".name").text(({ name }) => name);
   buttons.select(".kind").text(({ kind }) => (kind === "standard" ? "" : kind));
 }
@@ -95,15 +116,20 @@ function drawBlocks({ blocks }: Graph, layout: Layout, onJump: (key: string) => 
 function status({ problems, run }: Block): { state: string; text: string } {
   const errors = problems.filter(({ severity }) => severity === "error").length;
   if (errors > 0 && run?.state !== "failed") return { state: "error", text: count(errors, "error") };
-  if (run?.partial && run.state !== "failed") return { state: "warning", text: run.text };
-  if (run) return run;
-  if (problems.length > 0) return { state: "warning", text: count(problems.length, "warning") };
-  return { state: "idle", text: "" };
+  const warned = problems.length + (run?.warnings?.length ?? 0);
+  const warnings = warned > 0 ? count(warned, "warning") : "";
+  if (!run) return { state: warnings ? "warning" : "idle", text: warnings };
+  if (run.outOfDate?.length && !run.error) return { state: "outdated", text: run.text };
+  if (run.state !== "done" && run.state !== "cached") return run;
+  if (warnings) return { state: "warning", text: `${warnings}, ${run.text}` };
+  return run.partial ? { state: "warning", text: run.text } : run;
 }
 
 function tooltip({ id, name, problems, run }: Block): string {
   const faults = problems.map(({ severity, message }) => `${severity}: ${message}`);
-  return [`${id} (${name})`, ...(run ? [run.text] : []), ...faults].join("\n");
+  const warnings = run?.warnings?.map((message) => `warning: ${message}`) ?? [];
+  const state = run?.outOfDate?.length ? `out of date: ${run.outOfDate.join("; ")}` : run?.text;
+  return [`${id} (${name})`, state, run?.error, ...faults, ...warnings].filter(Boolean).join("\n");
 }
 
 function caption({ id }: Block): string {

@@ -2,6 +2,7 @@
 
 import { select } from "d3-selection";
 import type { FromWebview, ToWebview } from "../src/graph/messages";
+import type { Graph } from "../src/protocol";
 import { count, reason } from "../src/text";
 import { draw, measure } from "./draw";
 import { type Layout, layOut, shapeOf } from "./layout";
@@ -13,6 +14,8 @@ const MOST_BLOCKS = 500;
 const host = acquireVsCodeApi();
 const viewport = new Viewport();
 let shown: { uri: string; shape: string; layout: Layout } | undefined;
+/** The last that had no syntax error. */
+let whole: ToWebview | undefined;
 
 function send(message: FromWebview): void {
   host.postMessage(message);
@@ -27,7 +30,10 @@ function show({ uri, graph }: ToWebview): string | undefined {
   try {
     const shape = shapeOf(graph);
     const layout = shape === shown?.shape ? shown.layout : layOut(graph, measure);
-    draw(graph, layout, (key) => send({ type: "jump", key }));
+    draw(graph, layout, {
+      jump: (key) => send({ type: "jump", key }),
+      showResult: (id) => send({ type: "showResult", id }),
+    });
     viewport.show(layout, uri !== shown?.uri);
     shown = { uri, shape, layout };
     return undefined;
@@ -36,8 +42,23 @@ function show({ uri, graph }: ToWebview): string | undefined {
   }
 }
 
+function markSyntaxError(error: Graph["syntaxError"], isEarlierGraph: boolean): void {
+  const state = isEarlierGraph ? "This is the graph from before it." : "Blocks and wires may be missing.";
+  select("#syntax-error")
+    .property("hidden", !error)
+    .attr("title", error?.message ?? null)
+    .text(error ? `Line ${error.range.start.line + 1} has a syntax error. ${state}` : "");
+  select("body").classed("unsure", Boolean(error));
+}
+
+select("#syntax-error").on("click", () => send({ type: "jumpToSyntaxError" }));
 window.addEventListener("message", ({ data }: MessageEvent<ToWebview>) => {
-  const notice = show(data);
+  // What is read around a syntax error is not the pipeline, so the drawing stays as it was.
+  const error = data.graph?.syntaxError;
+  if (!error) whole = data;
+  const earlier = error && whole?.graph && whole.uri === data.uri ? whole : undefined;
+  markSyntaxError(error, Boolean(earlier));
+  const notice = show(earlier ?? data);
   select("#notice")
     .property("hidden", !notice)
     .text(notice ?? "");

@@ -37,12 +37,13 @@ export interface Measure {
 
 const CAPTION_INSET = 10;
 
+// The prefixes keep a map apart from its box, and users' ids from the names of dagre's own nodes.
+const blockNode = (key: string) => `block ${key}`;
+const boxNode = (key: string) => `box ${key}`;
+
 export function layOut(graph: Graph, measure: Measure): Layout {
   const dagre = new DagreGraph({ compound: true, multigraph: true });
   dagre.setGraph({ rankdir: "TB", ranksep: 38, nodesep: 28, edgesep: 24, marginx: 16, marginy: 16 });
-  // The prefixes keep a map apart from its box, and users' ids from the names of dagre's own nodes.
-  const blockNode = (key: string) => `block ${key}`;
-  const boxNode = (key: string) => `box ${key}`;
 
   const maps = new Set<string>();
   for (const block of graph.blocks) {
@@ -60,7 +61,7 @@ export function layOut(graph: Graph, measure: Measure): Layout {
     return name;
   });
 
-  placeWithDagre(dagre);
+  placeWithDagre(dagre, { customOrder: (ranked, order) => order(ranked, { constraints: sides(graph, ranked) }) });
 
   const routes = edges.map((name) => ({ points: dagre.edge(name).points, label: fromCentre(dagre.edge(name)) }));
   const obstacles = routes.flatMap(footprint);
@@ -79,9 +80,25 @@ export function layOut(graph: Graph, measure: Measure): Layout {
   };
 }
 
-/** Equal for graphs that differ only in faults, run state and positions in the text, which move nothing. */
+/** Equal for graphs that differ only in what moves nothing: faults, positions in the text, and how far a run is. */
 export function shapeOf({ blocks, edges }: Graph): string {
-  return JSON.stringify([blocks.map(({ key, id, name, kind, context }) => [key, id, name, kind, context]), edges]);
+  return JSON.stringify([
+    blocks.map(({ key, id, name, kind, context, run }) => [key, id, name, kind, context, run?.error]),
+    edges,
+  ]);
+}
+
+/** Keeps the wire into `left` to the left of that into `right`. By now dagre has cut each wire into nodes of its own. */
+function sides({ edges }: Graph, ranked: DagreGraph): { left: string; right: string }[] {
+  const lastNodes = new Map<string, string>();
+  for (const { v, w, name } of ranked.edges()) {
+    const edge = edges[Number(name)];
+    if (edge && w === blockNode(edge.to)) lastNodes.set(`${edge.input} ${edge.to}`, v);
+  }
+  return edges.flatMap(({ input, to }) => {
+    const [left, right] = [lastNodes.get(`left ${to}`), lastNodes.get(`right ${to}`)];
+    return input === "left" && left && right ? [{ left, right }] : [];
+  });
 }
 
 function fromCentre({ x, y, width, height }: Point & Size): Rectangle {

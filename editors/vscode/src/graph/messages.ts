@@ -8,4 +8,8 @@ export interface ToWebview {
   graph: Graph | null;
 }
 
-export type FromWebview = { type: "ready" } | { type: "jump"; key: string };
+export type FromWebview =
+  | { type: "ready" }
+  | { type: "jump"; key: string }
+  | { type: "jumpToSyntaxError" }
+  | { type: "showResult"; id: string };

@@ -1,8 +1,8 @@
 /** The panel beside the editor, which keeps its webview supplied with the current pipeline's graph. */
 
-import { Disposable, Range, Uri, ViewColumn, type Webview, type WebviewPanel, window } from "vscode";
+import { commands, Disposable, Range, Uri, ViewColumn, type Webview, type WebviewPanel, window } from "vscode";
 import { fileName, type Pipelines } from "../pipelines";
-import type { Graph } from "../protocol";
+import type { Block, Graph } from "../protocol";
 import type { Server } from "../server";
 import { reason } from "../text";
 import type { FromWebview, ToWebview } from "./messages";
@@ -55,9 +55,7 @@ export class GraphPanel implements Disposable {
       { enableScripts: true, enableForms: false, localResourceRoots: [assets], retainContextWhenHidden: true },
     );
     panel.webview.html = page(panel.webview, assets);
-    panel.webview.onDidReceiveMessage((message: FromWebview) =>
-      message.type === "jump" ? this.jump(message.key) : this.refreshSoon(),
-    );
+    panel.webview.onDidReceiveMessage((message: FromWebview) => this.receive(message));
     panel.onDidChangeViewState(() => this.refreshSoon());
     panel.onDidDispose(() => {
       this.panel = undefined;
@@ -82,8 +80,20 @@ export class GraphPanel implements Disposable {
     await this.panel.webview.postMessage({ uri, graph } satisfies ToWebview);
   }
 
-  private async jump(key: string): Promise<void> {
-    const range = this.graph?.blocks.find((block) => block.key === key)?.range;
+  private receive(message: FromWebview): unknown {
+    switch (message.type) {
+      case "ready":
+        return this.refreshSoon();
+      case "jump":
+        return this.jump(this.graph?.blocks.find(({ key }) => key === message.key)?.range);
+      case "jumpToSyntaxError":
+        return this.jump(this.graph?.syntaxError?.range);
+      case "showResult":
+        return commands.executeCommand("spade.showResult", this.uri, message.id);
+    }
+  }
+
+  private async jump(range: Block["range"] | undefined): Promise<void> {
     if (!range) return;
     const editor = window.visibleTextEditors.find(({ document }) => document.uri.toString() === this.uri);
     await window.showTextDocument(Uri.parse(this.uri), {
@@ -110,7 +120,7 @@ function page(webview: Webview, assets: Uri): string {
     <main id="viewport">
       <div id="canvas">
         <div id="boxes"></div>
-        <svg aria-hidden="true">
+        <svg class="wires" aria-hidden="true">
           <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto">
             <path d="M0 0 8 4 0 8z"/>
           </marker>
@@ -121,6 +131,7 @@ function page(webview: Webview, assets: Uri): string {
         <div id="blocks"></div>
       </div>
     </main>
+    <button id="syntax-error" hidden></button>
     <pre id="notice" hidden></pre>
     <nav>
       <button id="zoom-out" title="Zoom out" aria-label="Zoom out">−</button>

@@ -35,6 +35,8 @@ test("the graph jumps to blocks, follows edits, and shows markup as text", async
   await workbench.titleButton("Show Graph").click();
   const graph = workbench.webview;
   await expect(graph.locator(".label")).toHaveText(["file → left", "file → right"]);
+  const [left, right] = await Promise.all([0, 1].map((at) => graph.locator(".label").nth(at).boundingBox()));
+  expect(left?.x).toBeLessThan(right?.x ?? 0);
 
   await graph.locator(".block", { hasText: "@joined" }).click();
   await expect(workbench.page.locator('[id="status.editor.selection"]')).toContainText("Ln 10,");
@@ -42,6 +44,20 @@ test("the graph jumps to blocks, follows edits, and shows markup as text", async
   await workbench.page.keyboard.insertText("<img src=x>");
   await expect(graph.locator('.block[data-state="error"] .id')).toHaveText("<img src=x>@joined");
   await expect(graph.locator("img")).toHaveCount(0);
+});
+
+test("during a syntax error the graph stays as it was, and says so", async ({ workbench }) => {
+  await workbench.openPipeline("pinned.spade.yaml");
+  await workbench.titleButton("Show Graph").click();
+  const graph = workbench.webview;
+  await expect(graph.locator(".label")).toHaveCount(2);
+  await workbench.goTo(11, 11);
+  await workbench.page.keyboard.insertText("]");
+  const mark = graph.getByRole("button", { name: "Line 11 has a syntax error" });
+  await expect(mark).toBeVisible();
+  await expect(graph.locator(".label")).toHaveText(["file → left", "file → right"]);
+  await workbench.page.keyboard.press("Backspace");
+  await expect(mark).toBeHidden();
 });
 
 test("the graph follows the active pipeline and its run, and pans and zooms", async ({ workbench }) => {
@@ -53,6 +69,7 @@ test("the graph follows the active pipeline and its run, and pans and zooms", as
   await workbench.titleButton("Run Pipeline").click();
   const failed = graph.locator('.block[data-state="failed"]');
   await expect(failed).toContainText("@break");
+  await expect(workbench.toast("failed at @break")).toBeVisible();
   await workbench.command("Notifications: Clear All Notifications");
 
   const place = async () => (await failed.boundingBox()) ?? { x: 0, y: 0, width: 0 };

@@ -6,8 +6,8 @@ test("the ambiguous join is marked, fixed, run unsaved, and its table shown", as
   await workbench.openPipeline("join.spade.yaml");
   await expect(workbench.errors.first()).toBeVisible();
   await workbench.titleButton("Run Pipeline").click();
-  await expect(workbench.toast("Not started")).toBeVisible();
-  await workbench.command("Notifications: Clear All Notifications");
+  await workbench.toast("Not started").getByRole("button", { name: "Go to Error" }).click();
+  await expect(page.locator('[id="status.editor.selection"]')).toContainText("Ln 15,");
 
   await workbench.goTo(15, 12);
   await workbench.summon(["Control+Period"], workbench.action("@counties as left"));
@@ -58,7 +58,7 @@ test("a run keeps going, a dry run leaves its failures alone, and an action runs
   await workbench.command("Spade: Dry Run");
   await expect(page.locator(".output-view")).toContainText(/@check:\swill\srun/);
   await expect(workbench.status).toContainText("failed (2 failures)");
-  await expect(workbench.line(/"@check".*failed\s2\sof\s4/)).toBeVisible();
+  await expect(workbench.line(/"@check".*failed\sfor\storn.*\(2\sof\s4\)/)).toBeVisible();
   await expect(workbench.lens("Cancel")).toHaveCount(0);
   await workbench.command("View: Toggle Panel Visibility");
 
@@ -66,7 +66,7 @@ test("a run keeps going, a dry run leaves its failures alone, and an action runs
   await workbench.summon(["Control+Period"], workbench.action("Run only item torn $(zap)"));
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Enter");
-  await expect(workbench.status).toContainText(/failed \(only item torn \$.?\(zap\)\)/);
+  await expect(workbench.status).toContainText(/failed \(only item torn \$.?\(zap\), 1 earlier failure\)/);
 });
 
 test("a partial result, and a run of one item, say what they are", async ({ workbench }) => {
@@ -84,7 +84,7 @@ test("a partial result, and a run of one item, say what they are", async ({ work
   await workbench.choose("Another item");
   await expect(page.locator(".quick-input-message")).toContainText("key");
   await page.keyboard.type("south\n");
-  await expect(workbench.status).toContainText(/done in .* \(only item south\)/);
+  await expect(workbench.status).toContainText(/done in .* \(only item south, 2 earlier failures\)/);
   await expect(workbench.line(/"@check".*only\sitem\ssouth/)).toBeVisible();
 });
 
@@ -109,20 +109,22 @@ test("a run takes its variables from the settings, past one that is invalid", as
   await expect(workbench.status).toContainText("done in");
 });
 
-test("an edit clears the state that it outdates, and no other", async ({ workbench }) => {
+test("an edit puts its block out of date, and no other", async ({ workbench }) => {
   await workbench.openPipeline("failing.spade.yaml");
   await workbench.titleButton("Run Pipeline").click();
   await expect(workbench.line(/"@break".*failed/)).toBeVisible();
   await workbench.goTo(9, 1);
   await workbench.page.keyboard.insertText("    args: { tries: 2 }");
-  await expect(workbench.line(/"@break".*failed/)).toBeHidden();
+  await expect(workbench.line(/"@break".*out\sof\sdate:\stries\schanged/)).toBeVisible();
   await expect(workbench.errors).toHaveCount(0);
   await expect(workbench.line(/"@greet".*(done|cached)/)).toBeVisible();
 });
 
-test("a run up to the cursor stops short of the failure", async ({ workbench }) => {
+test("a run up to the cursor, on a block's comment, stops short of the failure", async ({ workbench }) => {
   await workbench.openPipeline("failing.spade.yaml");
-  await workbench.goTo(5, 5);
+  await workbench.goTo(3, 8);
+  await workbench.page.keyboard.insertText("\n# Says hello.");
+  await workbench.goTo(4, 5);
   await workbench.command("Spade: Run Up to the Block at the Cursor");
   await workbench.toast("done in").getByRole("button", { name: "Open Results" }).click();
   await expect(workbench.line(/Hello\sfrom\sa\sblock/)).toBeVisible();
@@ -138,8 +140,11 @@ test("a slow run is cancelled from the title, the lens and the palette", async (
     await workbench.command("Spade: Run Pipeline");
     await expect(workbench.status).toContainText("running");
     await expect(workbench.line(/@wait.*running/)).toBeVisible();
-    await cancel();
-    await expect(workbench.status).toContainText("cancelled");
+    // Just after the start, a cancel is taken for the second half of a double click.
+    await expect(async () => {
+      if (!(await workbench.status.textContent())?.includes("cancelled")) await cancel();
+      await expect(workbench.status).toContainText("cancelled", { timeout: 5000 });
+    }).toPass();
     await expect(workbench.lens("Cancel")).toHaveCount(0);
   }
 });

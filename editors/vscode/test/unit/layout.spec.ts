@@ -5,7 +5,7 @@ import { layOut, type Rectangle, shapeOf } from "../../webview/layout";
 const text = () => ({ width: 80, height: 16 });
 const measure = { block: () => ({ width: 200, height: 40 }), label: text, caption: text };
 
-/** `contexts` gives each block's enclosing maps, and a wire is written `from>to`. */
+/** `contexts` gives each block's enclosing maps, and a wire is written `from>to` or `from>to>input`. */
 function graph(contexts: Record<string, string[]>, wires: string[]): Graph {
   const start = { line: 0, character: 0 };
   const range = { start, end: start };
@@ -22,8 +22,8 @@ function graph(contexts: Record<string, string[]>, wires: string[]): Graph {
     }),
   );
   const edges = wires.map((wire) => {
-    const [from = "", to = ""] = wire.split(">");
-    return { from, to, output: "out", input: "in", broadcast: false };
+    const [from = "", to = "", input = "in"] = wire.split(">");
+    return { from, to, output: "out", input, broadcast: false };
   });
   return { outline: "", blocks, edges };
 }
@@ -56,6 +56,25 @@ test("cycles, loops, parallel edges and awkward ids all get a place", () => {
   const places = edges.map(({ label }) => `${label.x},${label.y}`);
   expect(new Set(places).size).toBe(wires.length);
   expect(places.join()).not.toContain("NaN");
+});
+
+test("the wire into `left` comes from the left, in whatever order the pipeline has them", () => {
+  const cases: [Record<string, string[]>, string[]][] = [
+    [{ a: [], b: [], join: [] }, []],
+    [{ top: [], b: [], a: [], join: [] }, ["top>b", "top>a"]],
+    [{ top: [], a: [], b: [], join: [] }, ["top>a"]],
+    [{ M: [], a: ["M"], b: [], join: ["M"] }, ["M>a"]],
+  ];
+  for (const [contexts, others] of cases) {
+    for (const [left, right] of ["ab", "ba"]) {
+      const wires = [`${left}>join>left`, `${right}>join>right`];
+      for (const listed of [wires, wires.toReversed()]) {
+        const { edges } = layOut(graph(contexts, [...listed, ...others]), measure);
+        const [fromLeft, fromRight] = wires.map((wire) => edges[listed.indexOf(wire)]?.points.at(-2)?.x ?? Number.NaN);
+        expect(fromLeft, [...listed, ...others].join()).toBeLessThan(fromRight ?? Number.NaN);
+      }
+    }
+  }
 });
 
 test("a run does not change the shape, but a wire does", () => {
