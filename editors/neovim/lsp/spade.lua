@@ -4,7 +4,7 @@ return {
   cmd = { "spade-lsp", "serve" },
   filetypes = { "yaml" },
   root_markers = { ".git" },
-  capabilities = { experimental = { spade = { runStatus = true, documentKind = true } } },
+  capabilities = { experimental = { spade = { runStatus = true, documentKind = true, refusals = true } } },
   on_exit = vim.schedule_wrap(function(_, _, client_id)
     require("spade.run").on_server_exit(client_id)
   end),
@@ -14,6 +14,9 @@ return {
     end,
     ["spade/runStatus"] = function(_, params, context)
       require("spade.run").on_status(params, context.client_id)
+    end,
+    ["spade/resultsChanged"] = function(_, params)
+      require("spade.run").on_results_changed(params.uri)
     end,
   },
   commands = {

@@ -118,6 +118,15 @@ function M.hover()
   return M.text(vim.api.nvim_win_get_buf(popup))
 end
 
+function M.stop_servers()
+  for _, client in ipairs(vim.lsp.get_clients()) do
+    client:stop()
+  end
+  M.eventually("the server's exit", function()
+    return #vim.lsp.get_clients() == 0
+  end)
+end
+
 function M.await_no_diagnostics()
   M.eventually("no diagnostics", function()
     return #vim.diagnostic.get(0) == 0

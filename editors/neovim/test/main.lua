@@ -25,12 +25,7 @@ local function enter_workspace()
 end
 
 local function leave_workspace()
-  for _, client in ipairs(vim.lsp.get_clients()) do
-    client:stop()
-  end
-  editor.eventually("the server's exit", function()
-    return #vim.lsp.get_clients() == 0
-  end)
+  editor.stop_servers()
   vim.cmd("silent only | silent %bwipeout!")
   vim.fn.setqflist({}, "f")
   editor.notifications = {}

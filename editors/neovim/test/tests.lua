@@ -140,7 +140,7 @@ test("renaming a column renames those that are named after it", function()
   editor.equal(editor.text():find("feet"), nil)
 end)
 
-test("a failure lands on its block and in the quickfix list, until the next run", function()
+test("a failure lands on its block and in the quickfix list, and outlasts a run that leaves it out", function()
   local buffer = editor.open("failing.spade.yaml")
   local line = editor.go_to("@break")
   editor.use_lens("spade.run")
@@ -159,8 +159,55 @@ test("a failure lands on its block and in the quickfix list, until the next run"
   editor.equal(vim.fn.getcompletion("SpadeRunUntil gr", "cmdline"), { "@greet" })
   editor.go_to("trouble.greet")
   vim.cmd.SpadeRunUntil()
+  editor.await_notification("(1 earlier failure)")
+  editor.equal({ vim.fn.getqflist()[1].lnum, vim.fn.getqflist({ winid = 0 }).winid }, { line + 1, 0 })
+end)
+
+test("a failure and its item are still there after a restart, and an edit puts a result out of date", function()
+  editor.open("tiles.spade.yaml")
+  vim.cmd("SpadeRun --keep-going")
+  editor.await_notification("(2 failures)")
+  editor.stop_servers()
+  vim.cmd("silent only | silent %bwipeout!")
+  editor.open("tiles.spade.yaml")
+  editor.diagnostic("run-failed")
+  editor.hint_line("failed for torn $(zap) and torn east (2 of 4)")
+  editor.go_to("north")
+  editor.type("cwwest<Esc>")
+  editor.equal(editor.hint_line("out of date: values changed"), editor.go_to("@tiles"))
+end)
+
+test("a run offers to save the data that it reads, and no other file", function()
+  for _, name in ipairs({ "data/trees.csv", "data/plots.csv" }) do
+    local buffer = vim.fn.bufadd(name)
+    vim.fn.bufload(buffer)
+    vim.api.nvim_buf_set_lines(buffer, 1, 2, true, {})
+  end
+  local prompt
+  vim.ui.select = function(choices, options, choose)
+    prompt = options.prompt
+    choose(choices[1])
+  end
+  editor.open("species.spade.yaml")
+  vim.cmd.SpadeRun()
+  editor.await_notification("species.spade.yaml done in")
+  editor.equal(prompt, "The run reads unsaved files: data/trees.csv")
+  editor.equal({ #vim.fn.readfile("data/trees.csv"), #vim.fn.readfile("data/plots.csv") }, { 5, 3 })
+end)
+
+test("a run up to a block's comment takes that block, whatever is wrong after it", function()
+  editor.open("failing.spade.yaml")
+  vim.api.nvim_buf_set_lines(
+    0,
+    -1,
+    -1,
+    true,
+    { "  # Again.", '  - id: "@again"', "    name: trouble.greet", "  - id: [" }
+  )
+  editor.go_to("Again")
+  vim.cmd.SpadeRunUntil()
   editor.await_notification("failing.spade.yaml done in")
-  editor.equal(vim.fn.getqflist(), {})
+  editor.equal(editor.hint_line("done in"), editor.go_to("@again"))
 end)
 
 test("a run keeps going, a dry run leaves its failures alone, and an action runs one of them", function()
@@ -181,9 +228,9 @@ test("a run keeps going, a dry run leaves its failures alone, and an action runs
 
   editor.go_to("@check")
   editor.act("Run only item torn east")
-  editor.await_notification("failed at @check (only item torn east).")
+  editor.await_notification("failed at @check (only item torn east, 1 earlier failure).")
   vim.cmd([[SpadeRunUntil @check --item torn\ $(zap) --env=MENDED=1]])
-  editor.await_notification("(only item torn $(zap)). Results are in")
+  editor.await_notification("(only item torn $(zap), 1 earlier failure). Results are in")
   editor.equal(editor.hint_line("only item torn $(zap)"), editor.go_to("@check"))
 end)
 
@@ -229,6 +276,10 @@ test("a slow run shows its state, offers Cancel, and is cancelled", function()
   vim.cmd.SpadeRun()
   editor.equal(editor.hint_line("running"), editor.go_to("@wait"))
   editor.lens("spade.cancel")
+  editor.open("pinned.spade.yaml")
+  vim.cmd.SpadeCancel()
+  editor.await_notification("this buffer is not running")
+  editor.open("slow.spade.yaml")
   vim.cmd.SpadeCancel()
   editor.await_notification("slow.spade.yaml cancelled")
   editor.lens("spade.run")
@@ -251,6 +302,7 @@ test("a pipeline with errors is refused, with the reason", function()
   editor.open("join.spade.yaml")
   vim.cmd.SpadeRun()
   editor.await_notification("Not started")
+  editor.equal(vim.fn.getqflist()[1].lnum, editor.diagnostic("ambiguous-match").lnum + 1)
   editor.equal(vim.fn.isdirectory("results"), 0)
 end)
 
@@ -269,6 +321,12 @@ test("the graph follows edits and leads to its blocks", function()
 
   vim.api.nvim_set_current_line('  - id: "@merged"')
   editor.await_text("@merged", graph)
+  local drawn = editor.text(graph)
+  vim.api.nvim_set_current_line("  - id: ]")
+  editor.eventually("the mark", function()
+    return vim.wo[vim.fn.bufwinid(graph)].winbar:find("Line 10 has a syntax error")
+  end)
+  editor.equal(editor.text(graph), drawn)
   vim.cmd.SpadeGraph()
   editor.equal(vim.api.nvim_get_current_buf(), graph)
 end)

@@ -35,7 +35,7 @@ local function id_at_cursor(buffer)
     if in_graph then
       return block.outlineLine == line
     end
-    return block.range.start.line <= line
+    return (block.firstLine or block.range.start.line) <= line
   end)
   return block and block.id
 end
@@ -108,7 +108,9 @@ function M.define()
     on_pipeline(run_until),
     { desc = "Run up to a block", nargs = "*", complete = with_options(complete_id) }
   )
-  define("SpadeCancel", run.cancel, { desc = "Cancel this pipeline's run, or else all runs" })
+  define("SpadeCancel", function(command)
+    run.cancel(current_pipeline(), command.bang)
+  end, { desc = "Cancel this pipeline's run, or with ! all runs", bang = true })
   define("SpadeLog", log.open, { desc = "Show the log of runs" })
   define("SpadeGraph", on_pipeline(graph.open), { desc = "Show this pipeline's graph" })
 end

@@ -18,24 +18,37 @@ local SEVERITY_HIGHLIGHTS = { error = "DiagnosticError", warning = "DiagnosticWa
 
 local namespace = vim.api.nvim_create_namespace("spade.graph")
 
----@type { source: integer, buffer: integer, blocks: spade.Block[], stale: boolean? }?
+---@type { source: integer, buffer: integer, blocks: spade.Block[], stale: boolean?, is_whole: boolean? }?
 local view
 
 ---@param block spade.Block
 ---@return [string, string][]
 local function annotations(block)
   local chunks = {}
-  if block.run then
-    local is_partial = block.run.partial and block.run.state ~= "failed"
-    table.insert(
-      chunks,
-      { " " .. block.run.text, is_partial and "DiagnosticWarn" or STATE_HIGHLIGHTS[block.run.state] }
-    )
+  local run = block.run
+  if run then
+    local is_doubtful = not run.error and (run.partial or #(run.outOfDate or {}) > 0)
+    local text = " " .. run.text .. (run.error and ": " .. run.error or "")
+    table.insert(chunks, { text, is_doubtful and "DiagnosticWarn" or STATE_HIGHLIGHTS[run.state] })
+    for _, message in ipairs(run.warnings or {}) do
+      table.insert(chunks, { " " .. message, SEVERITY_HIGHLIGHTS.warning })
+    end
   end
   for _, problem in ipairs(block.problems) do
     table.insert(chunks, { " " .. problem.message:match("[^\n]*"), SEVERITY_HIGHLIGHTS[problem.severity] })
   end
   return chunks
+end
+
+---@param buffer integer
+---@param fault? { range: lsp.Range }
+---@param is_earlier_graph boolean
+local function mark_syntax_error(buffer, fault, is_earlier_graph)
+  local state = is_earlier_graph and "This is the graph from before it." or "Blocks and wires may be missing."
+  local text = fault and ("%%#DiagnosticError#Line %d has a syntax error. %s"):format(fault.range.start.line + 1, state)
+  for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
+    vim.wo[window][0].winbar = text or ""
+  end
 end
 
 local function draw()
@@ -45,6 +58,13 @@ local function draw()
     if view ~= drawn or not vim.api.nvim_buf_is_loaded(drawn.buffer) then
       return
     end
+    local fault = graph and graph.syntaxError
+    mark_syntax_error(drawn.buffer, fault, drawn.is_whole == true)
+    -- What is read around a syntax error is not the pipeline, so the drawing stays as it was.
+    if fault and drawn.is_whole then
+      return
+    end
+    drawn.is_whole = graph and not fault
     drawn.blocks = graph and graph.blocks or {}
     vim.api.nvim_buf_clear_namespace(drawn.buffer, namespace, 0, -1)
     scratch.write(drawn.buffer, 0, graph and graph.outline or "The pipeline is no longer open.")

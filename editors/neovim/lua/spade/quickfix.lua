@@ -12,6 +12,7 @@ local lists = {}
 
 ---@class spade.Failure
 ---@field headline string
+---@field error? string
 ---@field range? lsp.Range
 ---@field stderr string[]
 ---@field logs? string
@@ -27,7 +28,8 @@ local function block_entry(uri, failure)
   if buffer and failure.range then
     line, byte = server.position(buffer, failure.range)
   end
-  return { filename = vim.uri_to_fname(uri), lnum = line, col = byte + 1, type = "E", text = failure.headline }
+  local text = failure.headline .. (failure.error and ": " .. failure.error or "")
+  return { filename = vim.uri_to_fname(uri), lnum = line, col = byte + 1, type = "E", text = text }
 end
 
 ---It leads to the failure's own log if there is one, since many failures share a block.
@@ -35,7 +37,7 @@ end
 ---@param failure spade.Failure
 ---@return vim.quickfix.entry
 local function brief_entry(uri, failure)
-  local last_line = failure.stderr[#failure.stderr]
+  local last_line = failure.error or failure.stderr[#failure.stderr]
   if not (failure.logs and last_line) then
     return block_entry(uri, failure)
   end
@@ -68,7 +70,8 @@ end
 ---Opens the list without taking the cursor from the user, who may be typing.
 ---@param uri string
 ---@param failures spade.Failure[]
-function M.show(uri, failures)
+---@param opens boolean Otherwise it is only filled
+function M.show(uri, failures, opens)
   if #failures == 0 then
     return
   end
@@ -76,11 +79,13 @@ function M.show(uri, failures)
   for index, failure in ipairs(failures) do
     vim.list_extend(items, index <= FAILURES_IN_FULL and entries(uri, failure) or { brief_entry(uri, failure) })
   end
-  vim.fn.setqflist({}, " ", { title = "Spade: " .. vim.fs.basename(vim.uri_to_fname(uri)), items = items })
+  vim.fn.setqflist({}, " ", { title = "Spade: " .. vim.fn.fnamemodify(vim.uri_to_fname(uri), ":~:."), items = items })
   lists[uri] = vim.fn.getqflist({ id = 0 }).id
-  local window = vim.api.nvim_get_current_win()
-  vim.cmd("botright copen")
-  vim.api.nvim_set_current_win(window)
+  if opens then
+    local window = vim.api.nvim_get_current_win()
+    vim.cmd("botright copen")
+    vim.api.nvim_set_current_win(window)
+  end
 end
 
 ---Empties the list of an earlier run, and leaves the user's other lists alone.

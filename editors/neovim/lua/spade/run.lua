@@ -4,6 +4,7 @@ local graph = require("spade.graph")
 local log = require("spade.log")
 local quickfix = require("spade.quickfix")
 local server = require("spade.server")
+local unsaved = require("spade.unsaved")
 
 local M = {}
 
@@ -14,23 +15,47 @@ local M = {}
 ---@field log string
 ---@field out? string
 ---@field failures spade.Failure[]
+---@field earlierFailures? spade.Failure[]
+---@field warnings? integer
 ---@field dryRun? boolean
 
 ---The id of the client that runs each document, by URI.
 ---@type table<string, integer>
 local running = {}
 
----Those of each document's last run, by URI.
+---Those that still stand, by URI.
 ---@type table<string, spade.Failure[]>
 local failures = {}
+
+---@param status spade.RunStatus
+---@return spade.Failure[]
+local function all_failures(status)
+  return vim.list_extend(vim.list_slice(status.failures), status.earlierFailures or {})
+end
+
+---@param uri string
+---@param refusal { message: string, range?: lsp.Range, alreadyRunning: boolean }
+local function explain(uri, refusal)
+  if refusal.range then
+    quickfix.show(uri, { { headline = refusal.message, range = refusal.range, stderr = {} } }, true)
+    server.notify_briefly(refusal.message, vim.log.levels.ERROR)
+  elseif refusal.message ~= "" then
+    server.notify(refusal.message, not refusal.alreadyRunning and vim.log.levels.ERROR or nil)
+  end
+end
 
 ---@param buffer integer
 ---@param options spade.RunOptions
 function M.start(buffer, options)
-  local client = server.client(buffer)
-  if client then
-    server.execute(client, "spade.run", { vim.uri_from_bufnr(buffer), options }, buffer)
+  local client, uri = server.client(buffer), vim.uri_from_bufnr(buffer)
+  if not client then
+    return
   end
+  unsaved.offer_to_save(client, buffer, options, function()
+    server.execute(client, "spade.run", { uri, options }, buffer, function(answer)
+      return answer.refusal and explain(uri, answer.refusal)
+    end)
+  end)
 end
 
 ---@param buffer integer
@@ -39,21 +64,33 @@ function M.failures(buffer)
   return failures[vim.uri_from_bufnr(buffer)] or {}
 end
 
-function M.cancel()
-  if vim.tbl_isempty(running) then
+---Outside a pipeline, such as in the log, it cancels a run if there is only one.
+---@param buffer integer
+---@param all boolean
+function M.cancel(buffer, all)
+  local uri, uris = vim.uri_from_bufnr(buffer), vim.tbl_keys(running)
+  if #uris == 0 then
     return server.notify("nothing is running.")
+  elseif running[uri] and not all then
+    uris = { uri }
+  elseif not all and (#uris > 1 or vim.b[buffer].spade_kind == "pipeline") then
+    return server.notify("this buffer is not running. :SpadeCancel! cancels all runs.")
   end
-  local uri = vim.uri_from_bufnr(graph.source() or 0)
-  for _, client in ipairs(vim.lsp.get_clients({ name = "spade" })) do
-    server.execute(client, "spade.cancel", running[uri] and { uri } or {})
+  for _, each in ipairs(uris) do
+    server.execute(assert(vim.lsp.get_client_by_id(running[each])), "spade.cancel", { each })
   end
 end
 
----The quickfix list has a failure's cause. A second line here would wait for Enter.
+---The quickfix list has the whole of a failure.
 ---@param status spade.RunStatus
 local function announce(status)
+  local own_error = status.failures[1] and status.failures[1].error
+  if own_error then
+    return server.notify_briefly(status.headline .. ": " .. own_error, vim.log.levels.WARN)
+  end
   local results = status.out and (" Results are in " .. vim.fn.fnamemodify(status.out, ":~:.")) or ""
-  server.notify(status.headline .. "." .. results, status.state == "failed" and vim.log.levels.WARN or nil)
+  local has_problems = status.state == "failed" or (status.warnings or 0) > 0 or #all_failures(status) > 0
+  server.notify(status.headline .. "." .. results, has_problems and vim.log.levels.WARN or nil)
 end
 
 ---@param params spade.RunStatus
@@ -72,8 +109,8 @@ function M.on_status(params, client_id)
   elseif has_started then
     quickfix.clear(uri)
   elseif not is_running then
-    failures[uri] = status.failures
-    quickfix.show(uri, status.failures)
+    failures[uri] = all_failures(status)
+    quickfix.show(uri, failures[uri], #status.failures > 0)
   end
   if not is_running then
     announce(status)
@@ -85,6 +122,20 @@ function M.on_status(params, client_id)
     if has_started or not is_running then
       decorations.refresh_lenses(buffer)
     end
+  end
+end
+
+---Such as after a run in a terminal, or on opening a pipeline that has run before.
+---@param uri string
+function M.on_results_changed(uri)
+  local buffer = server.buffer(uri)
+  local client = buffer and server.client(buffer)
+  if buffer and client then
+    graph.refresh(buffer)
+    client:request("spade/lastRun", { uri = uri }, function(_, answer)
+      local status = server.without_nulls(answer)
+      failures[uri] = type(status) == "table" and all_failures(status) or nil
+    end, buffer)
   end
 end
 

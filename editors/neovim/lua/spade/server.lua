@@ -4,14 +4,16 @@ local M = {}
 ---@class spade.Block
 ---@field id string
 ---@field range lsp.Range
+---@field firstLine? integer
 ---@field outlineLine integer
 ---@field problems { severity: "error"|"warning", message: string }[]
----@field run? { state: string, text: string, partial?: boolean }
+---@field run? { state: string, text: string, partial?: boolean, outOfDate?: string[], warnings?: string[], error?: string }
 
 ---@class spade.Graph
 ---@field outline string
 ---@field blocks spade.Block[]
 ---@field params? { name: string, default: string }[]
+---@field syntaxError? { message: string, range: lsp.Range }
 
 local TIMEOUT_MS = 10000
 
@@ -19,6 +21,14 @@ local TIMEOUT_MS = 10000
 ---@param level? integer
 function M.notify(message, level)
   vim.notify("Spade: " .. message, level or vim.log.levels.INFO)
+end
+
+---Cuts the message to one line, since a second would wait for Enter.
+---@param message string
+---@param level? integer
+function M.notify_briefly(message, level)
+  local room = math.max(vim.v.echospace, 40) - #"Spade: "
+  M.notify(vim.fn.strchars(message) > room and vim.fn.strcharpart(message, 0, room - 1) .. "…" or message, level)
 end
 
 ---Neovim 0.12 hands over JSON's null as `vim.NIL`, which counts as true.
@@ -48,10 +58,13 @@ end
 ---@param command string
 ---@param arguments any[]
 ---@param buffer? integer Its pending edits are sent first
-function M.execute(client, command, arguments, buffer)
-  client:request("workspace/executeCommand", { command = command, arguments = arguments }, function(failure)
+---@param on_answer? fun(answer: table)
+function M.execute(client, command, arguments, buffer, on_answer)
+  client:request("workspace/executeCommand", { command = command, arguments = arguments }, function(failure, answer)
     if failure then
       M.notify(failure.message, vim.log.levels.ERROR)
+    elseif on_answer then
+      on_answer(M.without_nulls(answer))
     end
   end, buffer)
 end
