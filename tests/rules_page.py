@@ -37,8 +37,13 @@ CLOSING = """\
 ## run-failed
 
 **Error**, in editors only. The block failed in the last run. The message names the failed items, has the end of the
-first one's log, and links to the logs and to the scripts that repeat them. A quick fix runs one item again. It goes
-when you change the block or one before it, or run again.
+first one's log, and links to the logs and to the scripts that repeat them. A quick fix runs one item again. It is
+hidden once you edit the block or one before it, and goes when its item succeeds.
+
+## run-warning
+
+**Warning**, in editors only. A block gave this warning in its last run. `# spade: ignore[run-warning]` on any of its
+lines silences it.
 """
 
 

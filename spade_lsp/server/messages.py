@@ -33,41 +33,12 @@ class DocumentParams:
 
 
 @frozen
-class LastRunRequest:
-    id: int | str
-    params: DocumentParams
-    method: str = LAST_RUN
-    jsonrpc: str = "2.0"
-
-
-@frozen
 class NeededFilesParams:
     uri: str
     files: list[str]
     """URIs."""
     options: Any = None
     """Those of the run."""
-
-
-@frozen
-class NeededFilesRequest:
-    id: int | str
-    params: NeededFilesParams
-    method: str = NEEDED_FILES
-    jsonrpc: str = "2.0"
-
-
-@frozen
-class GraphParams:
-    uri: str
-
-
-@frozen
-class GraphRequest:
-    id: int | str
-    params: GraphParams
-    method: str = GRAPH
-    jsonrpc: str = "2.0"
 
 
 @frozen
@@ -203,4 +174,5 @@ class RunCommandResult:
     refusal: Refusal | None = None
 
 
-REQUESTS: dict[str, type] = {GRAPH: GraphRequest, LAST_RUN: LastRunRequest, NEEDED_FILES: NeededFilesRequest}
+PARAMS: dict[str, type] = {GRAPH: DocumentParams, LAST_RUN: DocumentParams, NEEDED_FILES: NeededFilesParams}
+"""Of each request."""

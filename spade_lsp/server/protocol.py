@@ -1,8 +1,10 @@
 """Where we depart from pygls's own handling of messages."""
 
 import logging
+from functools import cache
 from typing import Any, NoReturn
 
+from attrs import field, make_class
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol, lsp_method
@@ -10,7 +12,7 @@ from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol, lsp_me
 from spade_lsp.server import messages, viewer_messages
 
 _MALFORMED_REQUEST = "$/spade/malformedRequest"
-_REQUESTS: dict[str, type[Any]] = {messages.GRAPH: messages.GraphRequest, **viewer_messages.REQUESTS}
+_PARAMS = messages.PARAMS | viewer_messages.PARAMS
 
 _log = logging.getLogger(__name__)
 
@@ -41,7 +43,7 @@ class SpadeProtocol(LanguageServerProtocol):
         raise JsonRpcInvalidParams(data=method)
 
     def get_message_type(self, method: str) -> type[Any] | None:
-        return _REQUESTS.get(method) or super().get_message_type(method)
+        return _request_type(method) if method in _PARAMS else super().get_message_type(method)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         """A malformed request is routed to a handler that refuses it, where pygls would leave the client waiting."""
@@ -56,3 +58,10 @@ class SpadeProtocol(LanguageServerProtocol):
         # Never the parameters, which hold users' text.
         _log.debug("received %s", getattr(message, "method", "a response"))
         super().handle_message(message)
+
+
+@cache
+def _request_type(method: str) -> type[Any]:
+    """The envelope of one of our own requests, from which pygls learns the type of its parameters."""
+    types_of_fields: dict[str, Any] = {"id": Any, "params": _PARAMS[method], "method": str, "jsonrpc": str}
+    return make_class("Request", {name: field(type=kind) for name, kind in types_of_fields.items()}, frozen=True)

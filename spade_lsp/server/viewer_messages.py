@@ -1,8 +1,8 @@
 """The requests of the result viewer, as docs/server.md describes them. `snapshot/contents.py` types those of a file."""
 
-from typing import Any, Literal
+from typing import Literal
 
-from attrs import field, frozen, make_class
+from attrs import frozen
 
 from spade_lsp.snapshot.contents import ContentQuery, DistributionQuery, RowsQuery
 
@@ -47,15 +47,9 @@ class BlockResult:
     """Changes with the content of `path`."""
 
 
-@frozen
-class _Request:
-    id: int | str
-    method: str
-    jsonrpc: str
-
-
-_PARAMS = {RESULT: ResultParams, CONTENT: ContentQuery, ROWS: RowsQuery, DISTRIBUTION: DistributionQuery}
-REQUESTS: dict[str, type[Any]] = {
-    method: make_class(f"{params.__name__}Request", {"params": field(type=params)}, bases=(_Request,), frozen=True)
-    for method, params in _PARAMS.items()
+PARAMS: dict[str, type] = {
+    RESULT: ResultParams,
+    CONTENT: ContentQuery,
+    ROWS: RowsQuery,
+    DISTRIBUTION: DistributionQuery,
 }

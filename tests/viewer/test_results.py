@@ -136,6 +136,14 @@ def test_a_failed_item_is_marked_and_keeps_its_earlier_result(pipeline):
     assert remarks == ["It has failed since, and this is an earlier result."]
 
 
+def test_after_a_run_of_one_item_that_item_is_shown(pipeline):
+    pipeline.run()
+    pipeline.client.response(pipeline.client.command("spade.run", pipeline.uri, {"items": ["plot 10"]}))
+    tall = pipeline.result("@tall")
+    assert (tall["item"], len(tall["items"])) == (["plot 10"], 2)
+    assert tall["remarks"] == ["The last run was of item plot 10 alone."]
+
+
 def test_a_deleted_result_says_so(pipeline):
     pipeline.run()
     shutil.rmtree(Path(pipeline.result("@trees")["path"]).parent)

@@ -27,7 +27,7 @@ def register(server: Server) -> None:
     server.command(SHOW_GRAPH)(show_graph)
 
 
-def graph(ls: Server, params: messages.GraphParams) -> messages.Graph | None:
+def graph(ls: Server, params: messages.DocumentParams) -> messages.Graph | None:
     document = ls.spade_document(params.uri)
     if document is None or document.kind != "pipeline":
         return None

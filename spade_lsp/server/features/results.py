@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -15,6 +15,9 @@ from spade_lsp.server.documents import OpenDocument
 from spade_lsp.snapshot import contents
 from spade_lsp.snapshot.listing import FileChoice, Listing, PreviewQuery
 from spade_lsp.snapshot.stamps import file_stamp
+
+if TYPE_CHECKING:
+    from spade_lsp.workspace.stored_results import StoredListing
 
 _Query = TypeVar("_Query")
 _Answer = TypeVar("_Answer")
@@ -30,21 +33,17 @@ def register(server: Server) -> None:
 
 
 async def result(ls: Server, params: messages.ResultParams) -> messages.BlockResult:
-    from spade_lsp.workspace.planning import plan_id  # Slow to import, and checking needs neither.
-    from spade_lsp.workspace.stored_results import list_stored
-
-    document, block = _find(ls, params)
-    label, choice = block.label, FileChoice(None if params.item is None else tuple(params.item), params.file)
-    stored = await asyncio.to_thread(list_stored, document.path, plan_id(block), choice) if document.path else None
+    choice = FileChoice(None if params.item is None else tuple(params.item), params.file)
+    stored = await _stored(ls, params, choice)
     if stored and not params.preview:
         listing, heading = stored
         reasons = await ls.runs.why_out_of_date(*_find(ls, params)) if listing.path else []
     else:
-        listing, heading, reasons = await _preview(ls, document, params, choice), "Live preview", []
-    items = [messages.ResultItem(list(keys), keys in listing.failed) for keys in listing.items if keys]
+        listing, heading, reasons = await _preview(ls, params, choice), "Live preview", []
+    items = [messages.ResultItem(list(keys), keys in listing.failed) for keys in listing.items]
     stamp = file_stamp(listing.path) if listing.path else None
     return messages.BlockResult(
-        block=label,
+        block=_find(ls, params)[1].label,
         origin="run" if stored and not params.preview else "preview",
         has_run=bool(stored),
         heading=heading,
@@ -82,10 +81,24 @@ def _find(server: Server, params: messages.ResultParams) -> tuple[OpenDocument, 
     return document, block
 
 
-async def _preview(
-    server: Server, document: OpenDocument, params: messages.ResultParams, choice: FileChoice
-) -> Listing:
-    await server.data.wait_until(document, lambda: False, _PREVIEW_SECONDS)
+async def _stored(server: Server, params: messages.ResultParams, choice: FileChoice) -> "StoredListing | None":
+    from spade_lsp.run_model.failures import item_name  # These are slow to import, and checking needs none.
+    from spade_lsp.workspace.planning import plan_id
+    from spade_lsp.workspace.stored_results import list_stored
+
+    document, block = _find(server, params)
+    if document.path is None:
+        return None
+    only_item = tuple(run.only_item) if (run := server.runs.of(document, block)) else ()
+    choice = choice._replace(item=only_item) if choice.item is None and only_item else choice
+    stored = await asyncio.to_thread(list_stored, document.path, plan_id(block), choice)
+    if stored and only_item:
+        stored.listing.remarks.append(f"The last run was of item {item_name(only_item)} alone.")
+    return stored
+
+
+async def _preview(server: Server, params: messages.ResultParams, choice: FileChoice) -> Listing:
+    await server.data.wait_until(_find(server, params)[0], lambda: False, _PREVIEW_SECONDS)
     document, block = _find(server, params)
     facts = server.analysis_of(document).facts_of(block)
     query = facts and PreviewQuery(facts.version, choice, str(server.viewer.previews))

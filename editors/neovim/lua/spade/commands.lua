@@ -1,15 +1,16 @@
 local arguments = require("spade.arguments")
 local graph = require("spade.graph")
 local log = require("spade.log")
+local result = require("spade.result")
 local run = require("spade.run")
 local server = require("spade.server")
 
 local M = {}
 
----In a graph's window, it is the one that the graph shows.
+---In the window of a graph or a result, it is the one that they belong to.
 ---@return integer
 local function current_pipeline()
-  return graph.source() or vim.api.nvim_get_current_buf()
+  return graph.source() or result.source() or vim.api.nvim_get_current_buf()
 end
 
 ---Wraps an action on the current pipeline.
@@ -30,6 +31,9 @@ end
 ---@param buffer integer
 ---@return string?
 local function id_at_cursor(buffer)
+  if result.source() then
+    return result.block()
+  end
   local line, in_graph = vim.fn.line(".") - 1, graph.source() ~= nil
   local block = vim.iter(server.graph_now(buffer).blocks):rfind(function(block)
     if in_graph then
@@ -60,6 +64,17 @@ local function run_until(buffer, words)
   options["until"] = options["until"] or id_at_cursor(buffer)
   if options["until"] then
     run.start(buffer, options)
+  else
+    server.notify("put the cursor in a block, or name one.", vim.log.levels.ERROR)
+  end
+end
+
+---@param buffer integer
+---@param words string[] Without an id, it is the block at the cursor
+local function show_result(buffer, words)
+  local id = words[1] or id_at_cursor(buffer)
+  if id then
+    result.open(buffer, id)
   else
     server.notify("put the cursor in a block, or name one.", vim.log.levels.ERROR)
   end
@@ -111,6 +126,11 @@ function M.define()
   define("SpadeCancel", function(command)
     run.cancel(current_pipeline(), command.bang)
   end, { desc = "Cancel this pipeline's run, or with ! all runs", bang = true })
+  define(
+    "SpadeResult",
+    on_pipeline(show_result),
+    { desc = "Show a block's result", nargs = "?", complete = complete_id }
+  )
   define("SpadeLog", log.open, { desc = "Show the log of runs" })
   define("SpadeGraph", on_pipeline(graph.open), { desc = "Show this pipeline's graph" })
 end

@@ -93,6 +93,7 @@ end
 function M.open(source)
   view = { source = source, buffer = scratch.buffer("graph"), blocks = {} }
   vim.keymap.set("n", "<CR>", jump, { buffer = view.buffer, desc = "Go to this block" })
+  vim.keymap.set("n", "r", "<Cmd>SpadeResult<CR>", { buffer = view.buffer, desc = "Show this block's result" })
   vim.api.nvim_create_autocmd("DiagnosticChanged", {
     group = vim.api.nvim_create_augroup("spade.graph", {}),
     buffer = source,

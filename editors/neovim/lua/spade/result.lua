@@ -266,4 +266,9 @@ function M.source()
   return in_result and vim.api.nvim_buf_is_loaded(view.source) and view.source or nil
 end
 
+---@return string?
+function M.block()
+  return view and view.target.block
+end
+
 return M

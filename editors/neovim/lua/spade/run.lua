@@ -3,6 +3,7 @@ local decorations = require("spade.decorations")
 local graph = require("spade.graph")
 local log = require("spade.log")
 local quickfix = require("spade.quickfix")
+local result = require("spade.result")
 local server = require("spade.server")
 local unsaved = require("spade.unsaved")
 
@@ -121,6 +122,7 @@ function M.on_status(params, client_id)
     graph.refresh(buffer)
     if has_started or not is_running then
       decorations.refresh_lenses(buffer)
+      result.refresh(buffer)
     end
   end
 end
@@ -132,6 +134,7 @@ function M.on_results_changed(uri)
   local client = buffer and server.client(buffer)
   if buffer and client then
     graph.refresh(buffer)
+    result.refresh(buffer)
     client:request("spade/lastRun", { uri = uri }, function(_, answer)
       local status = server.without_nulls(answer)
       failures[uri] = type(status) == "table" and all_failures(status) or nil

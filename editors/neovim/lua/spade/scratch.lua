@@ -1,4 +1,4 @@
----Read-only buffers for the log and the graph.
+---Read-only buffers for the log, the graph and a result.
 local M = {}
 
 ---@type table<string, integer>

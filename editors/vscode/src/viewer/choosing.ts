@@ -10,7 +10,9 @@ import { literal } from "../text";
 export async function chooseBlock(uri: string, server: Server): Promise<string | undefined> {
   const blocks = (await server.graph(uri))?.blocks ?? [];
   const editor = window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri);
-  const atCursor = blocks.findLast(({ range }) => range.start.line <= (editor?.selection.active.line ?? -1));
+  const atCursor = blocks.findLast(
+    ({ firstLine, range }) => (firstLine ?? range.start.line) <= (editor?.selection.active.line ?? -1),
+  );
   return choose(uri, [...new Set([...(atCursor ? [atCursor] : []), ...blocks])]);
 }
 

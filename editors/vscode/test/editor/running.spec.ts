@@ -22,7 +22,7 @@ test("the ambiguous join is marked, fixed, run unsaved, and its table shown", as
   await expect(await workbench.hover("Last run")).toContainText("Southport");
 
   await workbench.command("Spade: Open Results");
-  await expect(workbench.line(/Cedar\s+Southport\s+31/)).toBeVisible();
+  await expect(workbench.webview.getByRole("row", { name: /Cedar\s+Southport\s+31/ })).toBeVisible();
   await workbench.command("Spade: Show Run Output");
   await expect(page.locator(".output-view")).toContainText("joined");
   await workbench.command("View: Toggle Panel Visibility");
@@ -98,7 +98,7 @@ test("an item of nested maps is asked for level by level", async ({ workbench })
   await page.keyboard.type("pine\n");
   await expect(workbench.status).toContainText(/done in .* \(only item Alder > pine\)/);
   await workbench.command("Spade: Open Results");
-  await expect(workbench.line(/partial,\s1\srow/)).toBeVisible();
+  await expect(workbench.webview.locator("#warnings")).toHaveText("The last run was of item Alder > pine alone.");
 });
 
 test("a run takes its variables from the settings, past one that is invalid", async ({ launch }) => {
@@ -127,7 +127,7 @@ test("a run up to the cursor, on a block's comment, stops short of the failure",
   await workbench.goTo(4, 5);
   await workbench.command("Spade: Run Up to the Block at the Cursor");
   await workbench.toast("done in").getByRole("button", { name: "Open Results" }).click();
-  await expect(workbench.line(/Hello\sfrom\sa\sblock/)).toBeVisible();
+  await expect(workbench.webview.locator("#text")).toHaveText("Hello from a block");
 });
 
 test("a slow run is cancelled from the title, the lens and the palette", async ({ workbench }) => {

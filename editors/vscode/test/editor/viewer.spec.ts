@@ -72,6 +72,14 @@ test("a result goes from preview to run to out of date, and outlasts a reload", 
   await expect(viewer.locator("#warnings")).toHaveText("Its result has been removed or changed since.");
 });
 
+test("a node of the graph opens its result", async ({ workbench }) => {
+  await workbench.openPipeline("viewed.spade.yaml");
+  await workbench.titleButton("Show Graph").click();
+  await workbench.webview.getByRole("button", { name: "Show the result of @all" }).click();
+  const viewer = workbench.page.frameLocator("iframe.webview.ready >> visible=true");
+  await expect(viewer.frameLocator("#active-frame").locator("#facts")).toHaveText("4 rows · 4 columns");
+});
+
 test("ten million rows scroll, sort and are searched", async ({ shared, workbench }) => {
   python(
     shared.codeServer,
