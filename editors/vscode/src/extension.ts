@@ -8,6 +8,7 @@ import { openLogs } from "./logs";
 import { notify } from "./notify";
 import { ParameterPicker } from "./parameters";
 import { fileName, Pipelines } from "./pipelines";
+import { blockAtCursor } from "./places";
 import { allFailures, type RunStatus } from "./protocol";
 import { Reporter } from "./reporter";
 import { OPEN_RULE, openRule } from "./rules";
@@ -110,10 +111,7 @@ async function runItem(uri: string, server: Server, lastRun: RunStatus | undefin
 async function runToCursor(server: Server): Promise<void> {
   const editor = window.activeTextEditor;
   const uri = editor?.document.uri.toString() ?? "";
-  const line = editor?.selection.active.line ?? -1;
-  const block = (await server.graph(uri))?.blocks.findLast(
-    ({ firstLine, range }) => (firstLine ?? range.start.line) <= line,
-  );
+  const block = blockAtCursor(editor, (await server.graph(uri))?.blocks ?? []);
   if (!block) throw new Error("Put the cursor in a block of a Spade pipeline first.");
   await commands.executeCommand("spade.run", uri, { until: block.id });
 }

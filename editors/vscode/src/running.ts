@@ -1,8 +1,9 @@
 /** What comes before and after the server's commands to run and to cancel, wherever the user gave them. */
 
-import { commands, Range, Uri, window, workspace } from "vscode";
+import { commands, window, workspace } from "vscode";
 import { ask, notify } from "./notify";
 import { fileName, type Pipelines } from "./pipelines";
+import { goTo } from "./places";
 import type { Refusal, RunAnswer } from "./protocol";
 import type { Server } from "./server";
 import { count, literal } from "./text";
@@ -73,7 +74,5 @@ async function pickRun(running: string[]): Promise<string | undefined> {
 }
 
 function explain(uri: string, { message, range, alreadyRunning }: Refusal): void {
-  const selection = range && new Range(range.start.line, range.start.character, range.end.line, range.end.character);
-  const goToError = selection && { "Go to Error": () => window.showTextDocument(Uri.parse(uri), { selection }) };
-  notify(alreadyRunning ? "info" : "error", message, goToError ?? {});
+  notify(alreadyRunning ? "info" : "error", message, range ? { "Go to Error": () => goTo(uri, range) } : {});
 }

@@ -1,7 +1,8 @@
 /** The panel beside the editor, which keeps its webview supplied with the current pipeline's graph. */
 
-import { commands, Disposable, Range, Uri, ViewColumn, type Webview, type WebviewPanel, window } from "vscode";
+import { commands, Disposable, Uri, ViewColumn, type Webview, type WebviewPanel, window } from "vscode";
 import { fileName, type Pipelines } from "../pipelines";
+import { goTo } from "../places";
 import type { Block, Graph } from "../protocol";
 import type { Server } from "../server";
 import { reason } from "../text";
@@ -94,12 +95,7 @@ export class GraphPanel implements Disposable {
   }
 
   private async jump(range: Block["range"] | undefined): Promise<void> {
-    if (!range) return;
-    const editor = window.visibleTextEditors.find(({ document }) => document.uri.toString() === this.uri);
-    await window.showTextDocument(Uri.parse(this.uri), {
-      viewColumn: editor?.viewColumn ?? ViewColumn.One,
-      selection: new Range(range.start.line, range.start.character, range.end.line, range.end.character),
-    });
+    if (range) await goTo(this.uri, range);
   }
 }
 

@@ -2,6 +2,7 @@
 
 import { window } from "vscode";
 import { fileName } from "../pipelines";
+import { blockAtCursor, editorOf } from "../places";
 import type { Block, RunStatus } from "../protocol";
 import type { Server } from "../server";
 import { literal } from "../text";
@@ -9,10 +10,7 @@ import { literal } from "../text";
 /** The block at the cursor is offered first. */
 export async function chooseBlock(uri: string, server: Server): Promise<string | undefined> {
   const blocks = (await server.graph(uri))?.blocks ?? [];
-  const editor = window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri);
-  const atCursor = blocks.findLast(
-    ({ firstLine, range }) => (firstLine ?? range.start.line) <= (editor?.selection.active.line ?? -1),
-  );
+  const atCursor = blockAtCursor(editorOf(uri), blocks);
   return choose(uri, [...new Set([...(atCursor ? [atCursor] : []), ...blocks])]);
 }
 

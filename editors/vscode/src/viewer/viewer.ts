@@ -1,7 +1,8 @@
 /** The viewer's tabs, one for each block that was asked for. */
 
-import { type Disposable, Uri, ViewColumn, type WebviewPanel, window } from "vscode";
+import { type Disposable, Uri, type WebviewPanel, window } from "vscode";
 import type { Pipelines } from "../pipelines";
+import { columnOf } from "../places";
 import type { Server } from "../server";
 import { page } from "./page";
 import { ResultPanel } from "./panel";
@@ -33,7 +34,7 @@ export class ResultViewer implements Disposable {
       open.show({ preview: false, ...target });
       return;
     }
-    const column = panels.at(-1)?.panel.viewColumn ?? ViewColumn.Two;
+    const column = panels.at(-1)?.panel.viewColumn ?? columnOf(target.uri) + 1;
     this.adopt(window.createWebviewPanel(VIEW_TYPE, target.block, column, { retainContextWhenHidden: true }), target);
   }
 
