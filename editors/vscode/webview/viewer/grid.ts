@@ -9,6 +9,7 @@ import {
   type IGetRowsParams,
   InfiniteRowModelModule,
   RenderApiModule,
+  ScrollApiModule,
   TooltipModule,
   themeQuartz,
 } from "ag-grid-community";
@@ -24,7 +25,7 @@ interface Row {
 
 const ROW_HEIGHT = 24;
 const PAGE_CELLS = 5000;
-const MODULES = [InfiniteRowModelModule, RenderApiModule, CellStyleModule, TooltipModule];
+const MODULES = [InfiniteRowModelModule, RenderApiModule, ScrollApiModule, CellStyleModule, TooltipModule];
 /** Only a running script can read its own nonce, which the grid's styles need too. */
 const NONCE = document.currentScript?.nonce;
 
@@ -57,7 +58,8 @@ export class Grid {
   private readonly charts = new Map<string, Promise<Distribution | undefined>>();
   /** Charts are asked for one at a time, so that a page never waits for more than one. */
   private lastChart: Promise<unknown> = Promise.resolve();
-  private order = "";
+  /** It names its column, and so outlasts a change of the others, and a mistake that leaves no preview for a while. */
+  private order: { sort?: string; descending: boolean } | undefined;
 
   constructor(
     private readonly element: HTMLElement,
@@ -66,7 +68,7 @@ export class Grid {
     element.addEventListener("wheel", (event) => this.scrollEvenly(event), { passive: false });
   }
 
-  /** With the same columns, as after a rerun, the order and the place are kept. */
+  /** With the same columns, as after a rerun, their widths and the place are kept. */
   show(table: Table): void {
     const hasSameColumns = this.api && signature(table) === signature(this.table);
     this.table = table;
@@ -102,7 +104,12 @@ export class Grid {
 
   find(search: string): void {
     this.search = search;
+    this.rewind();
     this.reload();
+  }
+
+  rewind(): void {
+    if (this.total > 0) this.api?.ensureIndexVisible(0);
   }
 
   clear(): void {
@@ -134,6 +141,7 @@ export class Grid {
 
   private definition(heading: Column, index: number): ColDef<Row, string | null> {
     const value = ({ data }: { data?: Row }) => data?.cells[index];
+    const isSorted = heading.isSortable && heading.name === this.order?.sort;
     const header: HeaderParams = { heading, distribution: () => this.chartOf(heading) };
     return {
       colId: String(index),
@@ -141,6 +149,7 @@ export class Grid {
       headerComponent: ColumnHeader,
       headerComponentParams: header,
       sortable: heading.isSortable,
+      initialSort: isSorted ? (this.order?.descending ? "desc" : "asc") : null,
       initialWidth: Math.min(Math.max(widthOf(heading.name.length + 3), widthOf(heading.width), 130), 320),
       cellDataType: false,
       cellClass: heading.isNumeric ? "number" : undefined,
@@ -151,17 +160,17 @@ export class Grid {
     };
   }
 
-  private async getRows({ startRow, endRow, sortModel: [order], ...grid }: IGetRowsParams): Promise<void> {
-    const sorting = order && { sort: this.table.columns[Number(order.colId)]?.name, descending: order.sort === "desc" };
-    if (this.order !== (JSON.stringify(sorting) ?? "")) {
-      this.order = JSON.stringify(sorting) ?? "";
+  private async getRows({ startRow, endRow, sortModel: [by], ...grid }: IGetRowsParams): Promise<void> {
+    const order = by && { sort: this.table.columns[Number(by.colId)]?.name, descending: by.sort === "desc" };
+    if (order?.sort !== this.order?.sort || order?.descending !== this.order?.descending) {
+      this.order = order;
       this.rowsWanted.abort();
       this.rowsWanted = new AbortController();
     }
     const { signal } = this.rowsWanted;
-    this.report(this.search ? "Searching…" : sorting ? "Sorting…" : "Reading…");
+    this.report(this.search ? "Searching…" : order ? "Sorting…" : "Reading…");
     try {
-      const query = { start: startRow, count: endRow - startRow, search: this.search, ...sorting };
+      const query = { start: startRow, count: endRow - startRow, search: this.search, ...order };
       const { total, numbers, cells } = await ask("spade/rows", query, signal);
       this.total = total;
       const rows = numbers.map((number, index) => ({ number, cells: cells[index] }));

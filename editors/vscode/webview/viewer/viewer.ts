@@ -13,6 +13,7 @@ const NOTHING: Content = { facts: [], notes: [] };
 
 const grid = new Grid(select<HTMLElement, unknown>("#grid").node() as HTMLElement, showProgress);
 let searchTimer: number | undefined;
+let shownPart = "";
 
 function button(action: Action) {
   return select(`[data-action=${action}]`);
@@ -20,6 +21,9 @@ function button(action: Action) {
 
 function showHeading({ target, result, itemIndex, itemCount, fileCount, isRunning }: Heading): void {
   host.setState(target);
+  const part = JSON.stringify([result.item, result.file]);
+  if (part !== shownPart) grid.rewind();
+  shownPart = part;
   const isPreview = result.origin === "preview";
   const origin = isPreview && !result.hasRun ? `${result.heading}, not run yet` : result.heading;
   select("#origin").property("hidden", false).classed("preview", isPreview).text(origin);
