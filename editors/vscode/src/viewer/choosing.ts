@@ -1,6 +1,6 @@
-/** Asks whose result to show. */
+/** Asks which block, item or file to show. */
 
-import { window } from "vscode";
+import { type QuickPickItem, window } from "vscode";
 import { fileName } from "../pipelines";
 import { blockAtCursor, editorOf } from "../places";
 import type { Block, RunStatus } from "../protocol";
@@ -20,6 +20,17 @@ export async function chooseFinalBlock(uri: string, server: Server, run?: RunSta
   const published = blocks.filter(({ id }) => run?.results.some(({ block }) => block === id));
   const sources = new Set(edges.map(({ from }) => from));
   return choose(uri, published.length > 0 ? published : blocks.filter(({ key }) => !sources.has(key)));
+}
+
+/** The list opens at the one that is shown now, which `showQuickPick` cannot do. */
+export function chooseAnother<T extends QuickPickItem>(items: T[], shown: number, placeholder: string) {
+  const list = Object.assign(window.createQuickPick<T>(), { items, placeholder, matchOnDescription: true });
+  list.activeItems = items.slice(shown, shown + 1);
+  list.show();
+  return new Promise<T | undefined>((resolve) => {
+    list.onDidAccept(() => resolve(list.selectedItems[0]));
+    list.onDidHide(() => resolve(undefined));
+  }).finally(() => list.dispose());
 }
 
 async function choose(uri: string, blocks: Block[]): Promise<string | undefined> {

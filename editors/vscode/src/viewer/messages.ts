@@ -4,15 +4,20 @@ import type { BlockResult, Content, TableRequests, Target } from "./protocol";
 
 export type Action = "previousItem" | "pickItem" | "nextItem" | "pickFile" | "togglePreview" | "run" | "openFile";
 
+export interface Place {
+  index: number;
+  count: number;
+}
+
 export interface Heading {
   type: "heading";
   /** The webview stores it, so that it comes back after a reload. */
   target: Target;
   /** Without its lists, which may be long. */
   result: Omit<BlockResult, "items" | "files">;
-  itemIndex: number;
-  itemCount: number;
-  fileCount: number;
+  items: Place;
+  files: Place;
+  failedItems: number;
   isRunning: boolean;
 }
 

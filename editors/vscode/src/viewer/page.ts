@@ -1,6 +1,9 @@
 import { Uri, type Webview } from "vscode";
 
-/** Nothing of the user's goes into this markup: the script sets all of that as text. */
+/**
+ * Nothing of the user's goes into this markup: the script sets all of that as text.
+ * The arrows come before all that varies in width, so that they stay under the pointer.
+ */
 export function page(webview: Webview, assets: Uri): string {
   const asset = (name: string) => webview.asWebviewUri(Uri.joinPath(assets, name));
   const nonce = crypto.randomUUID();
@@ -21,13 +24,14 @@ export function page(webview: Webview, assets: Uri): string {
   </head>
   <body>
     <header>
-      <span id="origin" hidden></span>
       <span id="items" hidden>
         <button data-action="previousItem" title="Previous item" aria-label="Previous item">‹</button>
-        <button data-action="pickItem" title="Choose an item" class="picker"></button>
         <button data-action="nextItem" title="Next item" aria-label="Next item">›</button>
+        <button data-action="pickItem" title="Choose an item" class="picker"></button>
+        <span id="failed"></span>
       </span>
       <button data-action="pickFile" title="Choose a file" class="picker" hidden></button>
+      <span id="origin" hidden></span>
       <input id="search" type="search" placeholder="Search all rows" aria-label="Search all rows" hidden>
       <span id="actions">
         <button id="outline-toggle" aria-pressed="true" hidden>Outline</button>

@@ -8,13 +8,13 @@ import {
   Uri,
   ViewColumn,
   type WebviewPanel,
-  window,
   workspace,
 } from "vscode";
 import type { Pipelines } from "../pipelines";
 import type { Server } from "../server";
 import { literal, reason } from "../text";
-import type { Action, FromViewer, ToViewer } from "./messages";
+import { chooseAnother } from "./choosing";
+import type { Action, FromViewer, Heading, ToViewer } from "./messages";
 import type { BlockResult, Content, Target } from "./protocol";
 
 /** Keystrokes come faster than a result is worth looking up. */
@@ -95,9 +95,7 @@ export class ResultPanel {
       const result = await this.server.request<BlockResult>("spade/result", target);
       if (turn !== this.refreshes) return;
       this.result = result;
-      const { items, files, ...rest } = result;
-      const counts = { itemIndex: itemIndex(result), itemCount: items.length, fileCount: files.length };
-      this.post({ type: "heading", target, result: rest, ...counts, isRunning: this.isRunning });
+      this.post(heading(target, result, this.isRunning));
       if (result.version !== this.shown?.version) await this.load(result);
     } catch (error) {
       if (turn !== this.refreshes) return;
@@ -139,7 +137,10 @@ export class ResultPanel {
       case "previousItem":
       case "nextItem": {
         const neighbour = result.items[itemIndex(result) + (action === "nextItem" ? 1 : -1)];
-        return neighbour && this.show({ item: neighbour.keys });
+        if (!neighbour) return;
+        // The next click may come before the server's answer.
+        result.item = neighbour.keys;
+        return this.show({ item: neighbour.keys });
       }
       case "pickItem": {
         const choices = result.items.map(({ keys, failed }) => ({
@@ -147,12 +148,12 @@ export class ResultPanel {
           description: failed ? "failed" : undefined,
           keys,
         }));
-        const choice = await window.showQuickPick(choices, { placeHolder: "Which item?", matchOnDescription: true });
+        const choice = await chooseAnother(choices, itemIndex(result), "Which item?");
         return choice && this.show({ item: choice.keys });
       }
       case "pickFile": {
         const choices = result.files.map((file) => ({ label: literal(file), file }));
-        const choice = await window.showQuickPick(choices, { placeHolder: "Which file?" });
+        const choice = await chooseAnother(choices, fileIndex(result), "Which file?");
         return choice && this.show({ file: choice.file });
       }
       case "togglePreview":
@@ -168,6 +169,23 @@ export class ResultPanel {
   private post(message: ToViewer): void {
     if (!this.isDisposed) void this.panel.webview.postMessage(message);
   }
+}
+
+function heading(target: Target, result: BlockResult, isRunning: boolean): Heading {
+  const { items, files, ...rest } = result;
+  return {
+    type: "heading",
+    target,
+    result: rest,
+    items: { index: itemIndex(result), count: items.length },
+    files: { index: fileIndex(result), count: files.length },
+    failedItems: items.filter(({ failed }) => failed).length,
+    isRunning,
+  };
+}
+
+function fileIndex({ files, file }: BlockResult): number {
+  return files.indexOf(file ?? "");
 }
 
 function itemIndex({ items, item }: BlockResult): number {

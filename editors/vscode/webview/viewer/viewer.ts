@@ -1,7 +1,8 @@
 /** The script of the viewer's webview. */
 
 import { select, selectAll } from "d3-selection";
-import type { Action, Heading, ToViewer } from "../../src/viewer/messages";
+import { count } from "../../src/text";
+import type { Action, Heading, Place, ToViewer } from "../../src/viewer/messages";
 import type { Content, Outline } from "../../src/viewer/protocol";
 import { Grid } from "./grid";
 import { host, send, settle } from "./host";
@@ -19,7 +20,11 @@ function button(action: Action) {
   return select(`[data-action=${action}]`);
 }
 
-function showHeading({ target, result, itemIndex, itemCount, fileCount, isRunning }: Heading): void {
+function ordinal(place: Place): string {
+  return `${(place.index + 1).toLocaleString("en")} of ${place.count.toLocaleString("en")}`;
+}
+
+function showHeading({ target, result, items, files, failedItems, isRunning }: Heading): void {
   host.setState(target);
   const part = JSON.stringify([result.item, result.file]);
   if (part !== shownPart) grid.rewind();
@@ -28,14 +33,14 @@ function showHeading({ target, result, itemIndex, itemCount, fileCount, isRunnin
   const origin = isPreview && !result.hasRun ? `${result.heading}, not run yet` : result.heading;
   select("#origin").property("hidden", false).classed("preview", isPreview).text(origin);
 
-  const place = `${(itemIndex + 1).toLocaleString("en")} of ${itemCount.toLocaleString("en")}`;
-  select("#items").property("hidden", itemCount === 0);
-  button("pickItem").text(`Item ${place}: ${result.item.join(" > ")}`);
-  button("previousItem").property("disabled", itemIndex <= 0);
-  button("nextItem").property("disabled", itemIndex >= itemCount - 1);
+  select("#items").property("hidden", items.count === 0);
+  button("pickItem").text(`Item ${ordinal(items)}: ${result.item.join(" > ")}`);
+  button("previousItem").property("disabled", items.index <= 0);
+  button("nextItem").property("disabled", items.index >= items.count - 1);
+  select("#failed").text(failedItems ? `${count(failedItems, "item")} failed` : "");
   button("pickFile")
-    .property("hidden", fileCount < 2)
-    .text(`${result.file} (of ${fileCount.toLocaleString("en")})`);
+    .property("hidden", files.count < 2)
+    .text(`File ${ordinal(files)}: ${result.file}`);
 
   button("openFile").property("hidden", !result.path || /\.(parquet|pq|tiff?)$/i.test(result.path));
   button("togglePreview")
