@@ -10,12 +10,13 @@ import {
   type WebviewPanel,
   workspace,
 } from "vscode";
-import type { Pipelines } from "../pipelines";
+import { fileName, type Pipelines } from "../pipelines";
 import type { Server } from "../server";
 import { literal, reason } from "../text";
 import { chooseAnother } from "./choosing";
 import type { Action, FromViewer, Heading, ToViewer } from "./messages";
 import type { BlockResult, Content, Target } from "./protocol";
+import { currentId } from "./renaming";
 
 /** Keystrokes come faster than a result is worth looking up. */
 const REFRESH_MILLISECONDS = 200;
@@ -25,6 +26,8 @@ export class ResultPanel {
   /** Of the content that the webview has, or is about to get. */
   private shown: { version: string; loading: CancellationTokenSource } | undefined;
   private readonly questions = new Map<number, CancellationTokenSource>();
+  /** Of the pipeline's blocks, when it last had the one that is shown. */
+  private ids: string[] = [];
   private timer: NodeJS.Timeout | undefined;
   private refreshes = 0;
   private wasRunning = false;
@@ -41,6 +44,8 @@ export class ResultPanel {
       server.onChecked(onPipeline),
       server.onResultsChanged(onPipeline),
       server.onRunStatus(({ uri }) => this.wasRunning !== this.isRunning && onPipeline(uri)),
+      // What was being read has failed, so the next server must read it again.
+      server.onStopped(() => this.forgetContent()),
       panel.onDidChangeViewState(() => this.refreshSoon()),
       panel.webview.onDidReceiveMessage((message: FromViewer) => this.receive(message)),
     );
@@ -64,7 +69,7 @@ export class ResultPanel {
   private receive(message: FromViewer): unknown {
     switch (message.type) {
       case "ready":
-        this.shown = undefined;
+        this.forgetContent();
         return this.refresh();
       case "action":
         return this.act(message.action);
@@ -86,12 +91,12 @@ export class ResultPanel {
   }
 
   private async refresh(): Promise<void> {
-    const { target } = this;
     const turn = ++this.refreshes;
     this.wasRunning = this.isRunning;
     try {
-      // The server answers only for an open document, which needs no tab.
-      await workspace.openTextDocument(Uri.parse(target.uri));
+      await openPipeline(this.target.uri);
+      await this.followRename();
+      const { target } = this;
       const result = await this.server.request<BlockResult>("spade/result", target);
       if (turn !== this.refreshes) return;
       this.result = result;
@@ -99,14 +104,23 @@ export class ResultPanel {
       if (result.version !== this.shown?.version) await this.load(result);
     } catch (error) {
       if (turn !== this.refreshes) return;
-      this.shown?.loading.cancel();
-      this.shown = this.result = undefined;
+      this.forgetContent();
+      this.result = undefined;
       this.post({ type: "refusal", message: reason(error) });
     }
   }
 
+  private async followRename(): Promise<void> {
+    const ids = (await this.server.graph(this.target.uri))?.blocks.map(({ id }) => id) ?? [];
+    const block = currentId(this.target.block, this.ids, ids);
+    if (!ids.includes(block)) return;
+    this.ids = ids;
+    this.target = { ...this.target, block };
+    if (!this.isDisposed) this.panel.title = block;
+  }
+
   private async load({ version, path }: BlockResult): Promise<void> {
-    this.shown?.loading.cancel();
+    this.forgetContent();
     const loading = new CancellationTokenSource();
     this.shown = { version, loading };
     this.post({ type: "loading" });
@@ -116,6 +130,11 @@ export class ResultPanel {
           .catch((error: unknown) => ({ facts: [], notes: [reason(error)] }))
       : { facts: [], notes: [] };
     if (!loading.token.isCancellationRequested) this.post({ type: "content", content });
+  }
+
+  private forgetContent(): void {
+    this.shown?.loading.cancel();
+    this.shown = undefined;
   }
 
   private async answer(id: number, method: string, params: object): Promise<void> {
@@ -168,6 +187,15 @@ export class ResultPanel {
 
   private post(message: ToViewer): void {
     if (!this.isDisposed) void this.panel.webview.postMessage(message);
+  }
+}
+
+/** The server answers only for an open document, which needs no tab. */
+async function openPipeline(uri: string): Promise<void> {
+  try {
+    await workspace.openTextDocument(Uri.parse(uri));
+  } catch {
+    throw new Error(`${fileName(uri)} cannot be opened. It may have been moved or deleted.`);
   }
 }
 
