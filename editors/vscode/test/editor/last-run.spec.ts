@@ -61,7 +61,9 @@ test("a Python error is named, outlasts the tab and a reload, and is mended in a
   await expect(graph.locator('.block[data-state="failed"] .error')).toHaveText(error);
   const isCut = (parts: Element[]) => parts.some((part) => part.scrollWidth > part.clientWidth);
   expect(await graph.locator(".block .id").evaluateAll(isCut)).toBe(false);
-  await expect(graph.getByRole("button", { name: "Show the result of @each" })).toBeVisible();
+  await graph.getByRole("button", { name: "Show the result of @measure" }).click();
+  const viewer = page.frameLocator("iframe.webview.ready >> visible=true").frameLocator("#active-frame");
+  await expect(viewer.locator("#failed")).toHaveText("1 item failed");
 
   await workbench.reset();
   await workbench.openPipeline("north/pipeline.spade.yaml");

@@ -36,9 +36,15 @@ test("a result goes from preview to run to out of date, and outlasts a reload", 
 
   await viewer.getByRole("button", { name: "Run Up to Here" }).click();
   await expect(viewer.locator("#origin")).toHaveText(/^Made /);
-  await viewer.getByRole("button", { name: "Next item" }).click();
+  await viewer.getByRole("button", { name: "Next item" }).evaluate((button: HTMLElement) => {
+    button.click();
+    button.click();
+  });
+  await expect(viewer.getByText("Item 3 of 3: Cedar")).toBeVisible();
+  await viewer.getByRole("button", { name: "Previous item" }).click();
   await expect(column(viewer, 2)).toHaveText(["18"]);
   await viewer.getByText("Item 2 of 3: Birch").click();
+  await expect(workbench.page.locator(".quick-input-list .monaco-list-row.focused")).toHaveText("Birch");
   await workbench.choose("Cedar");
   await expect(column(viewer, 2)).toHaveText(["25"]);
 
@@ -54,6 +60,13 @@ test("a result goes from preview to run to out of date, and outlasts a reload", 
   await workbench.lens(/^Run$/).click();
   await expect(column(viewer, 2)).toHaveText(["12", "25"]);
   await expect(viewer.locator("#warnings")).toBeEmpty();
+
+  await workbench.goTo(11, 13);
+  await workbench.summon(["F2"], workbench.page.locator(".rename-input"));
+  await workbench.page.locator(".rename-input").fill("high");
+  await workbench.page.keyboard.press("Enter");
+  await expect(workbench.page.getByRole("tab", { name: "@high" })).toBeVisible();
+  await workbench.command("File: Save All Files");
 
   // An address that names a file opens only that, and restores no tabs.
   await workbench.page.evaluate(() => history.replaceState(null, "", location.href.replace(/&payload=.*/, "")));
@@ -99,6 +112,8 @@ test("ten million rows scroll, sort and are searched", async ({ shared, workbenc
   await expect(cell(viewer, 9_999_999, 0)).toBeInViewport();
   expect(await viewer.locator(".ag-row").count()).toBeLessThan(200);
 
+  await viewer.getByRole("searchbox").fill("99");
+  await expect(cell(viewer, 0, 0)).toHaveText("99");
   await viewer.getByRole("searchbox").fill("999999");
   await expect(viewer.locator("#progress")).toHaveText("19 rows match");
   await header(viewer, "third").locator(".name").click();
@@ -110,6 +125,9 @@ test("ten million rows scroll, sort and are searched", async ({ shared, workbenc
   await expect(viewer.locator("#progress")).toHaveText("0 rows match");
   await viewer.getByRole("searchbox").fill("");
   await expect(cell(viewer, 1, 0)).toHaveText("5");
+
+  python(shared.codeServer, "import polars as pl; pl.DataFrame({'third': [1, 2]}).write_parquet('large.parquet')");
+  await expect(column(viewer, 0)).toHaveText(["2", "1"]);
 });
 
 test("markup stays text, and the colours follow the theme", async ({ shared, workbench }) => {
