@@ -27,7 +27,7 @@ def find_block(analysis: Analysis, label: str, option: str) -> Block:
 def select(analysis: Analysis, until: str | None, items: Sequence[str]) -> tuple[list[Block], dict[Block, str]]:
     """The blocks in order, and the key for each map that runs only one item. `items` has one for each level."""
     last = find_block(analysis, until, "--until") if until else None
-    blocks = _needed_for(last, analysis) if last else list(analysis.order)
+    blocks = needed_for(last, analysis) if last else list(analysis.order)
     if not items:
         return blocks, {}
     maps = (
@@ -57,7 +57,7 @@ def blocking_errors(analysis: CheckedAnalysis, until: str | None) -> list[Diagno
     # A fault in a file that is read in one piece hides all that follows it.
     if last is None or analysis.document.unread == analysis.document.segments[:1] != []:
         return errors
-    needed = _needed_for(last, analysis)
+    needed = needed_for(last, analysis)
     if any(block.context is None for block in needed):  # The error that leaves its nesting unknown may lie elsewhere.
         return errors
     keys = {block.key for block in needed}
@@ -76,7 +76,7 @@ def _extent(block: Block, analysis: Analysis) -> range:
     return range(start, max(block.entry.end + 1, *(end for end in ends if end > start), 0))
 
 
-def _needed_for(last: Block, analysis: Analysis) -> list[Block]:
+def needed_for(last: Block, analysis: Analysis) -> list[Block]:
     needed, pending = {last}, [last]
     while pending:
         sources = {reference.source for reference in pending.pop().references if reference.source}

@@ -47,6 +47,7 @@ def list_stored(pipeline: Path, block: str, choice: FileChoice) -> StoredListing
     remarks = [
         "It has failed since, and this is an earlier result." * invocation.has_failed,
         "It is partial, since some items had failed." * invocation.is_partial,
+        "This lists its items. Their files are those of the block before it." * (list(files) == [_EXPANSION]),
         "It gave no files." * (not files),
     ]
     listing = Listing(items, item, list(files), label, files.get(label or ""), list(filter(None, remarks)), failed)

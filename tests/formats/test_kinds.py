@@ -144,10 +144,10 @@ def test_documentation_is_passed_over_with_a_warning(read):
 
 
 def test_a_members_name_stays_in_the_scratch_folder(read, tmp_path):
-    for name in ("../../../../out.csv", f"{tmp_path}/out.csv", "..\\..\\out.csv"):
+    for name in ("../../../../escaped.csv", f"{tmp_path}/escaped.csv", "..\\..\\escaped.csv"):
         outcome = read("a.zip", zipped({name: CSV}))
         assert outcome.columns == COLUMNS
-        assert not list(tmp_path.parent.glob("**/out.csv"))
+        assert not list(tmp_path.parent.glob("**/escaped.csv"))
         assert sorted(path.name for path in outcome.folder.iterdir()) == ["outputs", "params.yaml"]
 
 

@@ -111,8 +111,18 @@ def test_a_preview_of_a_large_source_says_that_it_is_a_sample(pipeline):
 
 def test_no_preview_is_guessed_past_a_mistake(pipeline):
     pipeline.client.change(pipeline.uri, PIPELINE.replace("height > 10", "hieght > 10"))
-    tall = pipeline.result("@tall")
-    assert (tall["path"], tall["remarks"][0][:13]) == (None, "There is none")
+    stacked = pipeline.result("@all")
+    assert stacked["path"] is None
+    assert stacked["remarks"] == ["There is no preview until the problem in @tall is mended."]
+
+
+def test_a_block_of_ones_own_is_named_as_why_there_is_no_preview(pipeline):
+    (blocks := pipeline.folder / "own/blocks").mkdir(parents=True)
+    ports = "inputs: {}\noutputs: {table: {type: file, format: Parquet}}"
+    (blocks / "trees.yaml").write_text(f"id: own.trees\nversion: 1.0.0\n{ports}\n")
+    pipeline.client.notify("textDocument/didSave", textDocument={"uri": pipeline.uri})
+    pipeline.client.change(pipeline.uri, PIPELINE.replace("table.read\n    args: {uri: trees.csv}", "own.trees"))
+    assert pipeline.result("@all")["remarks"] == ["There is no preview, since only a run can tell what @trees gives."]
 
 
 def test_a_block_that_saves_shows_its_file_until_that_is_changed(pipeline):
@@ -133,7 +143,7 @@ def test_a_failed_item_is_marked_and_keeps_its_earlier_result(pipeline):
     saved = pipeline.result("@saved")
     assert ([each["failed"] for each in saved["items"]], saved["item"]) == ([True, False], ["plot 10"])
     remarks = pipeline.result("@saved", item=["plot 9"])["remarks"]
-    assert remarks == ["It has failed since, and this is an earlier result."]
+    assert (remarks[0], "overwrite" in remarks[1]) == ("It has failed since, and this is an earlier result.", True)
 
 
 def test_after_a_run_of_one_item_that_item_is_shown(pipeline):

@@ -23,6 +23,7 @@ _Query = TypeVar("_Query")
 _Answer = TypeVar("_Answer")
 
 _PREVIEW_SECONDS = 30
+_DATA_IS_OFF = "There is no preview while the setting `data` is off."
 
 
 def register(server: Server) -> None:
@@ -83,6 +84,7 @@ def _find(server: Server, params: messages.ResultParams) -> tuple[OpenDocument, 
 
 async def _stored(server: Server, params: messages.ResultParams, choice: FileChoice) -> "StoredListing | None":
     from spade_lsp.run_model.failures import item_name  # These are slow to import, and checking needs none.
+    from spade_lsp.run_model.wording import own_error, printable
     from spade_lsp.workspace.planning import plan_id
     from spade_lsp.workspace.stored_results import list_stored
 
@@ -94,6 +96,9 @@ async def _stored(server: Server, params: messages.ResultParams, choice: FileCho
     stored = await asyncio.to_thread(list_stored, document.path, plan_id(block), choice)
     if stored and only_item:
         stored.listing.remarks.append(f"The last run was of item {item_name(only_item)} alone.")
+    if stored and run:
+        failures = (each for each in run.failures if tuple(each.keys) == stored.listing.item)
+        stored.listing.remarks.extend(own_error(each) or printable(each.message) for each in failures)
     return stored
 
 
@@ -105,10 +110,10 @@ async def _preview(server: Server, params: messages.ResultParams, choice: FileCh
     listing = await server.data.export(document, query, _PREVIEW_SECONDS) if query else None
     if listing and listing.path:
         return listing
-    if not server.settings.data:
-        remark = "There is none while the setting `data` is off."
-    else:
-        remark = "There is none: the block has no output that can be known without a run, or a problem is in the way."
+    from spade_lsp.workspace.missing_previews import why_no_preview
+
+    document, block = _find(server, params)
+    remark = why_no_preview(server.analysis_of(document), block) if server.settings.data else _DATA_IS_OFF
     return Listing([], (), [], None, None, [remark])
 
 
