@@ -32,13 +32,13 @@ def key_of(text: str, bindings: dict[str, str]) -> str:
 
 
 def fresh_code(hint: str, taken: Container[str]) -> str:
-    """A short code that resembles `hint` and is not taken."""
+    """A short code that resembles `hint`, and differs by more than case from `taken`, which are in lower case."""
     letters = unicodedata.normalize("NFKD", hint.replace("ß", "ss"))
     unaccented = "".join(each for each in letters if not unicodedata.combining(each))
     stem = re.sub(r"[^A-Za-z0-9_]+", "_", unaccented).strip("_")[:60] or "block"
     code = stem = f"@_{stem}" if stem[0].isdigit() else f"@{stem}"
     number = 1
-    while code in taken:
+    while code.lower() in taken:
         number += 1
         code = f"{stem}_{number}"
     return code

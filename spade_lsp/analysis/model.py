@@ -208,7 +208,8 @@ class Analysis:
 
     @cached_property
     def taken_ids(self) -> set[str]:
-        return {word.text for block in self.blocks for word in block.words}
+        """In lower case, since a new id must differ by more than that."""
+        return {word.text.lower() for block in self.blocks for word in block.words}
 
     @cached_property
     def mentions(self) -> dict[str, list[tuple[Block, Reference]]]:

@@ -91,17 +91,17 @@ def use_short_codes(analysis: Analysis) -> tuple[Fix, dict[str, str]] | None:
     if not blocks or analysis.document.faults or analysis.lockfile.problems or _shares_ids(analysis, blocks):
         return None
     bound = {key: name for name, key in analysis.lockfile.bindings.items()}
-    taken = analysis.taken_ids | analysis.lockfile.bindings.keys()
+    taken = analysis.taken_ids.union(map(str.lower, analysis.lockfile.bindings))
     edits: list[Edit] = []
     bindings: dict[str, str] = {}
     latest: dict[str, int] = {}
     for block in blocks:
         stem = ids.code_for_type(block.type_name, ())
         name = bound.get(block.key, stem)
-        while block.key not in bound and name in taken:
+        while block.key not in bound and name.lower() in taken:
             latest[stem] = latest.get(stem, 1) + 1
             name = f"{stem}_{latest[stem]}"
-        taken.add(name)
+        taken.add(name.lower())
         bindings[name] = str(UUID(block.key))
         edits += rename(analysis, block.key, name)
     return Fix("Replace UUIDs with short codes, and keep them in the lockfile", edits), bindings

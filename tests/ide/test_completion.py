@@ -301,3 +301,9 @@ def test_a_long_list_is_narrowed_by_what_is_typed():
 def test_manifests(text, wanted):
     analysis = analyze_manifest(BlockType(Source(text.replace("$0", "")), "workspace"))
     assert [item.label for item in complete(analysis, text.index("$0"), list)[0]] == wanted
+
+
+def test_a_fresh_id_differs_from_the_others_by_more_than_case():
+    first = block("Image", "geo.image")
+    assert "@image_2" in accept(pipeline(first + "- $0\n"), "geo.image", as_snippet=True)
+    assert labels(pipeline(first + "- id: $0\n  name: geo.image\n"), "id") == ["@image_2"]

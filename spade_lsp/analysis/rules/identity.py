@@ -82,7 +82,7 @@ def _why_invalid(text: str) -> str:
 
 def _rename_to_valid_id(block: Block, analysis: Analysis) -> Iterator[Fix]:
     # A reference that already has the right spelling is meant for this block.
-    name = ids.fresh_code(block.label, {other.label for other in analysis.blocks})
+    name = ids.fresh_code(block.label, {other.label.lower() for other in analysis.blocks})
     yield Fix(f"Rename to {code(name)}, with its references", rename(analysis, block.key, name))
 
 
@@ -124,7 +124,7 @@ def _check_case(analysis: Analysis) -> Iterator[Diagnostic]:
 
 
 def _rename_apart(block: Block, analysis: Analysis) -> Iterator[Fix]:
-    name = ids.fresh_code(block.label.lower(), {each.lower() for each in analysis.taken_ids})
+    name = ids.fresh_code(block.label.lower(), analysis.taken_ids)
     yield Fix(f"Rename to {code(name)}, with its references", rename(analysis, block.key, name))
 
 
