@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.server.client import CAPABLE
+from tests.server.buffers import edited
+from tests.server.client import CAPABLE, at
 from tests.server.test_running import eventually, run
 from tests.sources import block, pipeline
 from tests.tools import spade_lsp
@@ -46,6 +47,9 @@ def test_a_warning_lands_on_its_block_and_is_counted_until_it_is_silenced_or_men
         assert (last["type"], ", with 2 warnings. Results" in last["message"]) == (2, True)
     assert client.request("spade/graph", uri=uri)["blocks"][0]["run"]["warnings"] == [LEFT_OUT]
 
+    [action] = [each for each in client.actions(uri, {"start": at(3, 0), "end": at(3, 0)}) if "run-" in each["title"]]
+    assert action["title"] == "Silence run-warning on this line"
+    assert edited(SURVEYS, action["edit"]["changes"][uri]) == silenced(SURVEYS, "run-warning")
     for code in ("run-warning", "skipped-files"):
         client.change(uri, silenced(SURVEYS, code))
         assert (warnings(client, uri), client.request("spade/lastRun", uri=uri)["warnings"]) == ([as_text], 1)

@@ -12,7 +12,7 @@ from spade_lsp.analysis.fixing import fix_all, fixes_for, silencers_for
 from spade_lsp.ide.refactoring import make_explicit, use_short_codes
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument
-from spade_lsp.server.features.diagnostics import convert
+from spade_lsp.server.features.diagnostics import convert, run_warnings
 from spade_lsp.server.messages import RUN
 from spade_lsp.syntax.differences import edits_between
 from spade_lsp.workspace.checking import Checker
@@ -86,7 +86,11 @@ def _quick_fixes(
         return any(span.touches(first, last) for span in spans)
 
     lines = document.source.line_start(start), document.source.line_end(end)
-    near = [each for each in analysis.diagnostics if touches(each, *lines)]
+    shown = list(analysis.diagnostics)
+    for block in analysis.blocks_between(*lines):
+        # One comment silences them all.
+        shown += run_warnings(server, analysis, block, server.runs.of(document, block))[:1]
+    near = [each for each in shown if touches(each, *lines)]
     near = sorted(near, key=lambda each: not touches(each, start, end))[:_MOST_DIAGNOSTICS]
     for find in (fixes_for, silencers_for):
         for diagnostic in near:

@@ -53,15 +53,20 @@ def convert(server: Server, document: OpenDocument, diagnostic: Diagnostic) -> t
     )
 
 
-def _of_runs(server: Server, document: OpenDocument, analysis: CheckedAnalysis) -> Iterator[types.Diagnostic]:
-    from spade_lsp.run_model.warnings import warning_diagnostics
+def run_warnings(server: Server, analysis: CheckedAnalysis, block: Block, run: "BlockRun | None") -> list[Diagnostic]:
+    if not (run and run.warnings):
+        return []
+    from spade_lsp.run_model.warnings import warning_diagnostics  # Slow to import.
 
+    return warning_diagnostics(analysis, block, run, server.settings.ignore)
+
+
+def _of_runs(server: Server, document: OpenDocument, analysis: CheckedAnalysis) -> Iterator[types.Diagnostic]:
     for block in analysis.by_key.values():
-        if run := server.runs.of(document, block):
+        if (run := server.runs.of(document, block)) and (run.failures or run.warnings):
             if run.failures and not run.is_edited:
                 yield _failure(server, document, block, run)
-            warnings = warning_diagnostics(analysis, block, run, server.settings.ignore)
-            yield from (convert(server, document, each) for each in warnings)
+            yield from (convert(server, document, each) for each in run_warnings(server, analysis, block, run))
 
 
 def _failure(server: Server, document: OpenDocument, block: Block, run: "BlockRun") -> types.Diagnostic:
