@@ -31,6 +31,7 @@ FindingCode = Literal[
     "failed-expectation",
     "lookalike-columns",
     "lookalike-values",
+    "misspelt-value",
     "no-columns",
     "no-matching-keys",
     "repeated-keys",

@@ -24,7 +24,9 @@ _ABOUT_NAMES: set[FindingCode] = {
 }
 _ABOUT_TYPES: set[FindingCode] = {"column-type", "integer-division", "no-condition", "text-addition"}
 ABOUT_ALL_ROWS: set[FindingCode] = {"no-matching-keys", "unknown-value"}
-"""One more row, in any item, could refute these. Any other finding about rows only gains from more."""
+"""One more row, in any item, could refute these."""
+_ABOUT_AN_ABSENCE: set[FindingCode] = {*ABOUT_ALL_ROWS, "misspelt-value"}
+"""Any other finding about rows only gains from more."""
 _WITH_COUNTS: set[FindingCode] = {"dropped-rows", "repeated-keys"}
 
 
@@ -34,7 +36,7 @@ def is_certain(finding: Finding, tables: Sequence[KnownTable], mentions: Sequenc
         return True
     if finding.code == "failed-expectation":
         return False  # Its counts and row numbers would be those of the sample.
-    if finding.code in ABOUT_ALL_ROWS or (finding.code not in _ABOUT_TYPES and not extents <= {"whole", "sample"}):
+    if finding.code in _ABOUT_AN_ABSENCE or (finding.code not in _ABOUT_TYPES and not extents <= {"whole", "sample"}):
         return False
     unsure = {name for table in tables for name in table.unsure_types}
     if finding.code in _WITH_COUNTS:

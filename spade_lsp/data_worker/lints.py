@@ -29,6 +29,7 @@ def check_values(derivation: Derivation, inputs: Sequence[TableInput]) -> Iterat
 
 def _unknown_values(frame: pl.LazyFrame, sql: SqlExpression, labels: frozenset[str]) -> Iterator[Finding]:
     columns: dict[str, pl.Series] = {}
+    compared = {token.value for token in sql.tokens if token.kind == "string"}
     for each in equalities(sql):
         name, token = sql.columns[each.column], sql.tokens[each.operand]
         if token.kind != "string" or not token.value or frame.collect_schema().get(name) not in TEXT_TYPES:
@@ -40,10 +41,13 @@ def _unknown_values(frame: pl.LazyFrame, sql: SqlExpression, labels: frozenset[s
         meant = _meant(token.value, known.head(_MOST_VALUES).to_list())
         # Ruling out a value that is not there is a precaution, unless it looks like one that is.
         if meant or not each.is_negated:
-            advice = f"did you mean {sql_text(meant[0])}?" if meant else f"it holds {_some(known)}"
+            # An item may well lack a value. To have it only in a spelling that the query leaves out is a slip.
+            slips = [text for text in meant if _plain(text) == _plain(token.value) != "" and text not in compared]
+            advice = f"; did you mean {sql_text(meant[0])}?" if meant else f"; it holds {_some(known)}"
+            advice = f", but some have {sql_text(slips[0])}" if slips else advice
             fixes = tuple(sql.source(each.operand).fix(f"Change to `{text}`", text) for text in map(sql_text, meant))
-            message = f"no row has {sql_text(token.value)} in {quoted(name)}; {advice}"
-            yield Finding("unknown-value", message, token.location, name, fixes)
+            message = f"no row has {sql_text(token.value)} in {quoted(name)}{advice}"
+            yield Finding("misspelt-value" if slips else "unknown-value", message, token.location, name, fixes)
 
 
 def _some(values: pl.Series) -> str:
@@ -52,12 +56,13 @@ def _some(values: pl.Series) -> str:
 
 
 def _meant(text: str, values: list[str]) -> list[str]:
-    def plain(value: str) -> str:
-        return value.strip().casefold().lstrip("0")
-
-    alike = [value for value in values if plain(value) == plain(text)][:3]
+    alike = [value for value in values if _plain(value) == _plain(text)][:3]
     # The code 01005 is no typo for 01003.
     return alike or ([] if any(map(str.isdigit, text)) else nearest(text, values, cutoff=0.7))
+
+
+def _plain(value: str) -> str:
+    return value.strip().casefold().lstrip("0")
 
 
 def _numbers_as_text(frame: pl.LazyFrame, name: str, written: ArgText, in_sql: bool) -> Iterator[Finding]:

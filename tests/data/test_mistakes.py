@@ -250,6 +250,17 @@ def test_the_message_names_the_cause(project, steps, message):
     assert project.message(on_trees(*steps)) == message
 
 
+def test_an_item_that_spells_a_value_its_own_way_is_not_left_out_in_silence(project):
+    def keeping(expression):
+        return chain(*each_of(), where(expression), STACK)
+
+    project.write({"years/2023.csv": "plot,age,status\n1,6,Live\n"})
+    expected = "in item `2023`, no row has 'live' in \"status\", but some have 'Live'"
+    assert (project.message(keeping("status = 'live'")), project.fixed(keeping("status = 'live'"))) == (expected, None)
+    for mended in ("LOWER(status) = 'live'", "status IN ('live', 'Live')"):
+        assert project.faults(keeping(mended)) == []
+
+
 @pytest.mark.parametrize(("columns", "mode", "kept"), [("plot", "keep", "plot, age"), ("age, state", "drop", "state")])
 def test_a_dropped_column_can_be_kept(project, columns, mode, kept):
     assert project.fixed(on_trees(select(columns, mode), where("age > 3"))) == on_trees(

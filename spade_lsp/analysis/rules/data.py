@@ -77,8 +77,9 @@ COLUMN_TYPE = Rule(
 UNKNOWN_VALUE = Rule(
     "unknown-value",
     "warning",
-    "A column is compared with a text that no row of any item holds. After `!=` and `NOT IN` it is reported only if a "
-    "similar text is there. Fix: the nearest value.",
+    "A column is compared with a text that no row of any item holds, or that one item has only in another case or "
+    "with other outer spaces or leading zeros. After `!=` and `NOT IN` it is reported only if a similar text is "
+    "there. Fix: the nearest value.",
 )
 NO_MATCHING_KEYS = Rule("no-matching-keys", "warning", "No key of one side of a join is on the other.")
 REPEATED_KEYS = Rule(
@@ -170,7 +171,7 @@ _FINDINGS: dict[Rule, tuple[FindingCode, ...]] = {
         "unknown-placeholder",
     ),
     COLUMN_TYPE: ("column-type", "cannot-compute"),
-    UNKNOWN_VALUE: ("unknown-value",),
+    UNKNOWN_VALUE: ("unknown-value", "misspelt-value"),
     NO_MATCHING_KEYS: ("no-matching-keys",),
     REPEATED_KEYS: ("repeated-keys",),
     NUMBERS_AS_TEXT: ("numbers-as-text",),
