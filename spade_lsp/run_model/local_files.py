@@ -2,12 +2,12 @@
 
 import functools
 import os
-import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
+from spade_blocks.args.declarations import ReadSyntax
 from spade_blocks.args.placeholders import uses_item
 from spade_lsp.snapshot.stamps import FileStamp, any_changed, file_stamp
 from spade_runner.coordination.source_digests import digests_by_stamp
@@ -19,7 +19,6 @@ from spade_runner.preparation.recipes import local_stamps, read_paths
 from spade_runner.system import files
 
 _MOST_WATCHED = 5000
-_WILDCARD = re.compile(r"[*?\[{]")
 
 _known_code: dict[tuple[Path, str], tuple[dict[str, FileStamp], code.Code]] = {}
 
@@ -31,6 +30,7 @@ class LocalFiles:
         self.base = base
         self.stamps: dict[str, FileStamp] = {}
         self._not_code, self._digests_path = code.not_code(base, name), digests_path
+        self._code: dict[tuple[str, Path, str | None], code.Code | None] = {}
 
     def watch(self, paths: Iterable[str]) -> None:
         for path in paths:
@@ -39,18 +39,22 @@ class LocalFiles:
 
     def code_of(self, block: PlannedBlock) -> code.Code | None:
         """None for a bundled block, and for code that cannot be read."""
-        with suppress(OSError, RunError):
-            if collection := offline_keys.own_collection(block.name, block.manifest, block.entrypoint):
-                return self._read_code(collection)
-        return None
+        if (key := (block.name, block.manifest, block.entrypoint)) not in self._code:
+            self._code[key] = None
+            with suppress(OSError, RunError):
+                if collection := offline_keys.own_collection(*key):
+                    self._code[key] = self._read_code(collection)
+        return self._code[key]
 
     def sources_of(self, block: PlannedBlock, args: dict[str, Any], is_bundled: bool) -> dict[str, str] | None:
         """The stamp of each local file that it would read. None where only a run could list them."""
         if uses_item(args) or (is_bundled and offline_keys.names_url(args)):
             return None
+        if is_bundled and not any(each.syntax in get_args(ReadSyntax) for each in block.declarations.values()):
+            return {}
         declared, others = read_paths(block, args, self.base)
         paths = declared if is_bundled else declared + others
-        self.watch(_nearest_existing(_WILDCARD.split(path)[0]) for path in paths)
+        self.watch(_nearest_existing(sources.before_wildcards(path)) for path in paths)
         if not paths:
             return {}
         if is_bundled:

@@ -41,7 +41,7 @@ def read_stored_runs(request: StoredRequest) -> StoredRuns:
     base, pipeline = request.folder.resolve(), RunIdentity.of(request.folder, request.name, request.file).pipeline
     disk = LocalFiles(base, request.name, store_folder(base) / layout.SOURCE_DIGESTS / pipeline)
     path = str(outcomes_path(base, pipeline))
-    disk.watch([path, *(str(block.manifest) for block in request.blocks.values() if block)])
+    disk.watch([path, *map(str, {block.manifest for block in request.blocks.values() if block})])
     recipes = {label: recipe_of(block, request.params) for label, block in request.blocks.items() if block}
     outcomes = _following_renames(_cached_outcomes(base, pipeline, disk.stamps[path]), recipes, request)
     runs: dict[str, BlockRun] = {}

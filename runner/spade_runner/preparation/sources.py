@@ -122,7 +122,7 @@ def walk_source(top: str) -> list[tuple[str, os.stat_result | None]] | None:
     """All in a folder, or in the one where a pattern starts. None if that is too much."""
     found: list[tuple[str, os.stat_result | None]] = []
     seen = set()
-    pending = [os.path.dirname(_WILDCARD.split(top)[0]) if _is_pattern(top) else top]
+    pending = [os.path.dirname(before_wildcards(top)) if _is_pattern(top) else top]
     while pending:
         path = pending.pop()
         try:
@@ -140,6 +140,10 @@ def walk_source(top: str) -> list[tuple[str, os.stat_result | None]] | None:
         if len(found) + len(pending) > _MOST_FILES:
             return None
     return found
+
+
+def before_wildcards(path: str) -> str:
+    return _WILDCARD.split(path)[0]
 
 
 def _matches(path: str) -> list[str]:
@@ -171,7 +175,7 @@ def _why_unversioned(source: str) -> str:
 
 def _is_pattern(path: str) -> bool:
     """Such as `/data/*.tif` or `/data/[ab].tif`, but not a regular expression between slashes."""
-    start = _WILDCARD.split(path)[0]
+    start = before_wildcards(path)
     return start != path and start.count("/") > 1 and not os.path.exists(path)
 
 
