@@ -33,7 +33,7 @@ class OutcomeRecorder:
         self._recipes = {block.id: self._add_recipe(block) for block in plan.blocks}
         self._items: dict[str, dict[str, ItemOutcome]] = defaultdict(dict)
         """By block, and then by the name of the invocation."""
-        self._sources: dict[str, str] = {}
+        self._version_keys: dict[str, tuple[str, str, str]] = {}
         """By the digest of a prepared block."""
         self._undeclared: dict[str, list[str]] = {}
         self._progress: dict[str, events.Progress] = {}
@@ -55,12 +55,15 @@ class OutcomeRecorder:
             for index, label in enumerate(self._dataflow.expanded_labels(invocation))
         }
         warnings = (*attempt.prepared.warnings, *result.warnings)
-        item = self._item(invocation, attempt)._replace(gave=gave, expansion=expansion, warnings=warnings)
+        recipe, versions = self._recipes[invocation.block], self._versions_of(attempt.prepared)
+        item = ItemOutcome(attempt.labels, recipe, *versions, gave, expansion, warnings=warnings)
         self._items[invocation.block][invocation.name] = item
 
     def failed(self, invocation: InvocationId, attempt: Attempt | None) -> None:
         self._run.umask |= attempt.given.umask | attempt.prepared.sources.umask if attempt else 0
-        self._items[invocation.block][invocation.name] = self._item(invocation, attempt)
+        labels = attempt.labels if attempt else self._dataflow.labels(invocation)
+        versions = self._versions_of(attempt.prepared) if attempt else ("", "", "")
+        self._items[invocation.block][invocation.name] = ItemOutcome(labels, self._recipes[invocation.block], *versions)
 
     def save(self, failures: list[events.Failure], whole: set[str]) -> None:
         """The `whole` blocks met all their items."""
@@ -94,29 +97,23 @@ class OutcomeRecorder:
             items=list(self._items[block.id].values()),
         )
 
-    def _item(self, invocation: InvocationId, attempt: Attempt | None) -> ItemOutcome:
-        recipe = self._recipes[invocation.block]
-        if attempt is None:
-            return ItemOutcome(self._dataflow.labels(invocation), recipe)
-        prepared = attempt.prepared
-        code, packages = (
-            self._add_versions(each.digest[:16], each.versions) if each else ""
-            for each in (prepared.dependencies.get("code"), prepared.dependencies.get("package"))
-        )
-        return ItemOutcome(attempt.labels, recipe, code, packages, self._add_sources(prepared))
-
     def _add_recipe(self, block: PlannedBlock) -> str:
         recipe = recipe_of(block, self._plan.params, self._plan.overridden)
         self._run.recipes[key := short_digest(recipe)] = recipe
         return key
 
-    def _add_sources(self, prepared: PreparedBlock) -> str:
-        if prepared.digest not in self._sources:
+    def _versions_of(self, prepared: PreparedBlock) -> tuple[str, str, str]:
+        """The keys of its code, its packages and its sources."""
+        if prepared.digest not in self._version_keys:
+            code, packages = (
+                self._add_versions(each.digest[:16], each.versions) if each else ""
+                for each in (prepared.dependencies.get("code"), prepared.dependencies.get("package"))
+            )
             stamps = local_stamps(prepared.sources.files)
-            key = short_digest([stamps, prepared.undeclared_paths])
-            self._sources[prepared.digest], self._undeclared[key] = key, prepared.undeclared_paths
-            self._add_versions(key, stamps)
-        return self._sources[prepared.digest]
+            sources = self._add_versions(short_digest([stamps, prepared.undeclared_paths]), stamps)
+            self._undeclared[sources] = prepared.undeclared_paths
+            self._version_keys[prepared.digest] = code, packages, sources
+        return self._version_keys[prepared.digest]
 
     def _add_versions(self, key: str, versions: Mapping[str, str]) -> str:
         self._run.versions[key] = versions
@@ -131,13 +128,16 @@ class OutcomeRecorder:
 
 
 def _digest(listing: list[StoredFile]) -> str:
-    """Without JSON, which costs more than the hash, for each output of each item."""
-    text = "\0".join([file.digest + file.name for file in listing])
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
+    return _digest_of_text("\0".join([file.digest + file.name for file in listing]))
 
 
 def _digest_of_values(values: Mapping[str, object]) -> str:
-    return short_digest(repr(dict(values))) if values else ""
+    return _digest_of_text(repr(dict(values))) if values else ""
+
+
+def _digest_of_text(text: str) -> str:
+    """`short_digest` goes through JSON, which costs more than the hash, and this is done for each item."""
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
 
 
 def _short(failure: events.Failure) -> events.Failure:
