@@ -15,7 +15,7 @@ from spade_runner.plan import PlannedBlock
 from spade_runner.preparation.recipes import recipe_of
 from spade_runner.state import layout
 from spade_runner.state.journal import RunIdentity
-from spade_runner.state.outcomes import Outcomes, Recipe, StoredOutcome, outcomes_path, read_outcomes
+from spade_runner.state.outcomes import Outcomes, StoredOutcome, following_renames, outcomes_path, read_outcomes
 from spade_runner.state.store import store_folder
 
 _MOST_REASONS = 6
@@ -43,7 +43,8 @@ def read_stored_runs(request: StoredRequest) -> StoredRuns:
     path = str(outcomes_path(base, pipeline))
     disk.watch([path, *map(str, {block.manifest for block in request.blocks.values() if block})])
     recipes = {label: recipe_of(block, request.params) for label, block in request.blocks.items() if block}
-    outcomes = _following_renames(_cached_outcomes(base, pipeline, disk.stamps[path]), recipes, request)
+    stored = _cached_outcomes(base, pipeline, disk.stamps[path])
+    outcomes = stored.model_copy(update={"blocks": following_renames(stored, recipes, request.blocks)})
     runs: dict[str, BlockRun] = {}
     for label, block in request.blocks.items():
         if (outcome := outcomes.blocks.get(label)) is None:
@@ -62,21 +63,6 @@ def read_stored_runs(request: StoredRequest) -> StoredRuns:
 @functools.lru_cache(4)
 def _cached_outcomes(base: Path, pipeline: str, _stamp: FileStamp) -> Outcomes:
     return read_outcomes(base, pipeline)
-
-
-def _following_renames(outcomes: Outcomes, recipes: dict[str, Recipe], request: StoredRequest) -> Outcomes:
-    """A renamed block keeps its result in the cache, and so here."""
-    blocks = dict(outcomes.blocks)
-    orphans = {label: outcomes.recipes[each.recipe] for label, each in blocks.items() if label not in request.blocks}
-    for label, now in recipes.items():
-        if label not in blocks:
-            alike = (
-                old for old, then in orphans.items() if (then.type, then.filled_args) == (now.type, now.filled_args)
-            )
-            if old := next(alike, None):
-                blocks[label] = blocks.pop(old)
-                del orphans[old]
-    return outcomes.model_copy(update={"blocks": blocks})
 
 
 def _block_run(label: str, outcome: StoredOutcome, reasons: list[str], is_edited: bool) -> BlockRun:

@@ -210,6 +210,15 @@ def test_after_one_item_only_the_others_are_out_of_date(start, uri, tmp_path):
     assert reasons(client, uri)["@check"] == ["the code in `x` changed, for 2 of 3 items"]
 
 
+def test_a_renamed_block_keeps_what_the_next_run_does_not_reach(start, uri):
+    client = start(FILES)
+    run(client, uri)
+    for name, options in (("@second", {"until": "@files"}), ("@third", {"items": ["east"]})):
+        client.change(uri, FILES.replace("@check", name))
+        run(client, uri, options)
+        assert (list(runs(client, uri)), reasons(client, uri)) == (["@files", "@each", name, "@all"], {})
+
+
 def test_a_run_and_a_clean_in_a_terminal_count(start, uri, tmp_path):
     client = start(TABLE)
     for command, states in (("run", {"done"}), ("run", {"cached"}), ("clean", set())):

@@ -5,7 +5,7 @@ An editor shows this for any run, its own or a terminal's, and tells from it wha
 
 import json
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Set
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -129,14 +129,35 @@ def failed_folders(folder: Path, pipeline: str) -> Iterator[str]:
                 yield "/" + "/".join(logs.parts[-5:-1])
 
 
-def update_outcomes(pipeline: str, run: Outcomes, block_ids: Container[str]) -> None:
+def following_renames(
+    outcomes: Outcomes, recipes: Mapping[str, Recipe], block_ids: Container[str]
+) -> dict[str, StoredOutcome]:
+    """Its blocks, with each of `recipes` that was renamed under its new id. The cache keeps its result too."""
+    blocks = dict(outcomes.blocks)
+    orphans = {label: outcomes.recipes[each.recipe] for label, each in blocks.items() if label not in block_ids}
+    for label, now in recipes.items():
+        if label not in blocks:
+            alike = (
+                old for old, then in orphans.items() if (then.type, then.filled_args) == (now.type, now.filled_args)
+            )
+            if old := next(alike, None):
+                blocks[label] = blocks.pop(old)
+                del orphans[old]
+    return blocks
+
+
+def update_outcomes(pipeline: str, run: Outcomes, block_ids: Set[str]) -> None:
     """Adds one run, whose blocks are in order. An item that the run did not reach stays as it was."""
     (path := outcomes_path(run.folder, pipeline)).parent.mkdir(exist_ok=True)
     with locked(path.with_name(layout.LOCK)):
         stored = read_outcomes(run.folder, pipeline)
-        blocks = {name: each for name, each in stored.blocks.items() if name in block_ids}
+        recipes = {name: run.recipes[each.recipe] for name, each in run.blocks.items()}
+        blocks = following_renames(stored, recipes, block_ids)
+        # While some block has no outcome, one whose id is gone may be that block from before a rename.
+        if block_ids <= {*blocks, *run.blocks}:
+            blocks = {name: each for name, each in blocks.items() if name in block_ids}
         for name, new in run.blocks.items():
-            old, recipe = blocks.get(name), run.recipes[new.recipe]
+            old, recipe = blocks.get(name), recipes[name]
             if not (old and is_later(old.started_ns, new.started_ns)):
                 kept = _unreached(old, new, recipe, blocks) if old and not new.is_whole else []
                 blocks[name] = new._replace(items=[*kept, *_with_inputs(new.items, recipe, blocks)])
