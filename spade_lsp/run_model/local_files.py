@@ -14,6 +14,7 @@ from spade_runner.coordination.source_digests import digests_by_stamp
 from spade_runner.errors import RunError
 from spade_runner.plan import PlannedBlock
 from spade_runner.preparation import code, offline_keys, sources
+from spade_runner.preparation.arguments import declared_destinations, with_absolute_paths
 from spade_runner.preparation.commands import BlockCollection
 from spade_runner.preparation.recipes import local_stamps, read_paths
 from spade_runner.system import files
@@ -62,6 +63,15 @@ class LocalFiles:
         else:
             found = sources.named_sources(paths, [], self.base)
         return local_stamps(found.files)
+
+    def absent_destinations(self, block: PlannedBlock, args: dict[str, Any]) -> list[str]:
+        """The local files that it declares as written, but for those that an item names."""
+        if not declared_destinations(block, args):
+            return []
+        written = declared_destinations(block, with_absolute_paths(args, block.declarations, self.base))
+        paths = [os.path.normpath(each) for each in sources.named_paths({"": written}) if not uses_item(each)]
+        self.watch(paths)
+        return [path for path in paths if not os.path.exists(path)]
 
     def changed_sources(self, then: Mapping[str, str], now: Mapping[str, str] | None) -> dict[str, str]:
         """How each changed. Without `now`, only the files of `then` count."""

@@ -57,7 +57,7 @@ class BlockComparison:
         reasons = [
             why if count >= total else f"{why}, for {count:,} of {total:,} items" for why, count in counts.items()
         ]
-        return reasons + list(self._changed_items())
+        return [*reasons, *self._changed_items(), *self._lost_destinations()]
 
     def _changes(self, recipe: str, code: str, packages: str, sources: str) -> Iterator[str]:
         then, versions = self._outcomes.recipes[recipe], self._outcomes.versions
@@ -72,8 +72,7 @@ class BlockComparison:
         if sources and self._reads_data:
             # Other args may name other files, and are the reason then.
             now = self._sources if then.filled_args == self._recipe.filled_args else None
-            changes, base = self._disk.changed_sources(versions[sources], now), f"{self._disk.base}{os.sep}"
-            yield from _named("`{}`", {path.removeprefix(base): how for path, how in changes.items()})
+            yield from self._named_files(self._disk.changed_sources(versions[sources], now))
 
     def _edits(self, then: Recipe) -> Iterator[str]:
         now = self._recipe
@@ -118,9 +117,23 @@ class BlockComparison:
         if has_gained and outcome.is_whole:
             yield f"{context[-1]} has new items"
 
+    def _lost_destinations(self) -> list[str]:
+        """Only a bundled block is sure to have written what it declares."""
+        has_written = self._code is None and not any(item.failure for item in self._outcome.items)
+        if not has_written or self._outcomes.recipes[self._outcome.recipe].filled_args != self._recipe.filled_args:
+            return []
+        return self._named_files(dict.fromkeys(self._disk.absent_destinations(self._block, self._args), "is gone"))
+
+    def _named_files(self, changes: Mapping[str, str]) -> list[str]:
+        return _named("`{}`", {path.removeprefix(f"{self._disk.base}{os.sep}"): how for path, how in changes.items()})
+
+    @cached_property
+    def _args(self) -> dict[str, Any]:
+        return with_params(self._block, self._params)
+
     @cached_property
     def _sources(self) -> dict[str, str] | None:
-        return self._disk.sources_of(self._block, with_params(self._block, self._params), self._code is None)
+        return self._disk.sources_of(self._block, self._args, self._code is None)
 
 
 def _why_other(label: str, source: StoredOutcome | None) -> str:

@@ -145,6 +145,21 @@ def test_a_file_that_an_item_names_counts_and_a_url_is_not_asked_for(start, uri,
         assert web.requests == []
 
 
+def test_a_saved_file_that_is_deleted_puts_its_block_out_of_date(start, uri, tmp_path):
+    client = start(
+        pipeline(
+            block("read", "table.read", args="{uri: t.csv}")
+            + block("saved", "table.write", '["@read"]', "{uri: out.csv}")
+            + block("parts", "table.split", '["@read"]', "{by: n}")
+            + block("part", "table.write", '["@parts"]', "{uri: '${item.key}.csv'}")
+            + block("all", "base.reduce_collection", '["@parts"]')
+        )
+    )
+    assert (run(client, uri)["status"], reasons(client, uri)) == ("succeeded", {})
+    (tmp_path / "out.csv").unlink()
+    assert reasons(client, uri) == {"@saved": ["`out.csv` is gone"]}
+
+
 def test_a_block_that_reads_what_another_saves_follows_it(start, uri):
     text = pipeline(
         block("read", "table.read", args="{uri: t.csv}")
