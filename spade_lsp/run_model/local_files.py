@@ -4,10 +4,10 @@ import functools
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from spade_blocks.args.declarations import ReadSyntax
 from spade_blocks.args.placeholders import uses_item
 from spade_lsp.snapshot.stamps import FileStamp, any_changed, file_stamp
 from spade_runner.coordination.source_digests import digests_by_stamp
@@ -16,10 +16,12 @@ from spade_runner.plan import PlannedBlock
 from spade_runner.preparation import code, offline_keys, sources
 from spade_runner.preparation.arguments import declared_destinations, with_absolute_paths
 from spade_runner.preparation.commands import BlockCollection
-from spade_runner.preparation.recipes import local_stamps, read_paths
+from spade_runner.preparation.recipes import local_stamps, read_args, read_paths
+from spade_runner.state import layout
 from spade_runner.system import files
 
 _MOST_WATCHED = 5000
+_MOST_FOLDERS = 200
 
 _known_code: dict[tuple[Path, str], tuple[dict[str, FileStamp], code.Code]] = {}
 
@@ -49,15 +51,15 @@ class LocalFiles:
 
     def sources_of(self, block: PlannedBlock, args: dict[str, Any], is_bundled: bool) -> dict[str, str] | None:
         """The stamp of each local file that it would read. None where only a run could list them."""
-        if uses_item(args) or (is_bundled and offline_keys.names_url(args)):
-            return None
-        if is_bundled and not any(each.syntax in get_args(ReadSyntax) for each in block.declarations.values()):
+        if is_bundled and not read_args(block, args):
             return {}
+        if uses_item(read_args(block, args)) or (is_bundled and offline_keys.names_url(args)):
+            return None
         declared, others = read_paths(block, args, self.base)
         paths = declared if is_bundled else declared + others
-        self.watch(_nearest_existing(sources.before_wildcards(path)) for path in paths)
-        if not paths:
-            return {}
+        if not paths or uses_item(paths):
+            return None if paths else {}
+        self.watch(folder for path in paths for folder in _places_for_new_files(path))
         if is_bundled:
             found = sources.bundled_sources(block.name, args, self.base)
         else:
@@ -122,7 +124,12 @@ def _content(path: str, _stamp: tuple[int, ...]) -> str | None:
         return None
 
 
-def _nearest_existing(path: str) -> str:
+def _places_for_new_files(path: str) -> list[str]:
+    """A folder with those inside it, or else the nearest thing on the path that exists."""
+    if os.path.isdir(path):
+        folders = (folder for folder, _, _ in islice(os.walk(path), _MOST_FOLDERS))
+        return [folder for folder in folders if layout.ROOT not in Path(folder).parts]
+    path = sources.before_wildcards(path)
     while not os.path.exists(path) and path != os.path.dirname(path):
         path = os.path.dirname(path)
-    return path
+    return [path]

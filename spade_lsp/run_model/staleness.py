@@ -13,6 +13,8 @@ from spade_runner.preparation.recipes import with_params
 from spade_runner.state.outcomes import ITEM_VALUES, Outcomes, Recipe, StoredOutcome, supplied
 
 _MOST_NAMED = 3
+_MOST_ITEMS_LISTED = 200
+"""Past it, no item's own folder is searched for new files."""
 
 
 class BlockComparison:
@@ -49,7 +51,8 @@ class BlockComparison:
         if not items:
             return list(self._edits(self._outcomes.recipes[self._outcome.recipe]))
         counts: Counter[str] = Counter()
-        for made_from, count in Counter((it.recipe, it.code, it.packages, it.sources) for it in items).items():
+        alike = Counter((each.recipe, each.code, each.packages, each.sources, each.paths) for each in items)
+        for made_from, count in alike.items():
             counts.update(dict.fromkeys(self._changes(*made_from), count))
         if "its type changed" not in counts:
             counts.update(self._changed_inputs())
@@ -59,7 +62,7 @@ class BlockComparison:
         ]
         return [*reasons, *self._changed_items(), *self._lost_destinations()]
 
-    def _changes(self, recipe: str, code: str, packages: str, sources: str) -> Iterator[str]:
+    def _changes(self, recipe: str, code: str, packages: str, sources: str, paths: str) -> Iterator[str]:
         then, versions = self._outcomes.recipes[recipe], self._outcomes.versions
         yield from self._edits(then)
         if then.type != self._recipe.type:
@@ -71,7 +74,7 @@ class BlockComparison:
             yield from _named("the package `{}`", found)
         if sources and self._reads_data:
             # Other args may name other files, and are the reason then.
-            now = self._sources if then.filled_args == self._recipe.filled_args else None
+            now = self._sources(versions.get(paths, {})) if then.filled_args == self._recipe.filled_args else None
             yield from self._named_files(self._disk.changed_sources(versions[sources], now))
 
     def _edits(self, then: Recipe) -> Iterator[str]:
@@ -131,9 +134,9 @@ class BlockComparison:
     def _args(self) -> dict[str, Any]:
         return with_params(self._block, self._params)
 
-    @cached_property
-    def _sources(self) -> dict[str, str] | None:
-        return self._disk.sources_of(self._block, self._args, self._code is None)
+    def _sources(self, item_paths: Mapping[str, str]) -> dict[str, str] | None:
+        args = {**self._args, **item_paths} if len(self._outcome.items) <= _MOST_ITEMS_LISTED else self._args
+        return self._disk.sources_of(self._block, args, self._code is None)
 
 
 def _why_other(label: str, source: StoredOutcome | None) -> str:

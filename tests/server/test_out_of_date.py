@@ -145,6 +145,26 @@ def test_a_file_that_an_item_names_counts_and_a_url_is_not_asked_for(start, uri,
         assert web.requests == []
 
 
+def test_a_new_file_counts_in_an_empty_subfolder_and_in_an_items_folder(start, uri, tmp_path):
+    for name in ("parts/2023", "east", "west"):
+        (tmp_path / name).mkdir(parents=True)
+        shutil.copy(tmp_path / "t.csv", tmp_path / name)
+    (tmp_path / "parts" / "2024").mkdir()
+    client = start(
+        pipeline(
+            block("parts", "table.read", args="{uri: parts}")
+            + block("sides", "base.map_list", args="""{values: '["east", "west"]'}""")
+            + block("read", "table.read", '["@sides"]', '{uri: "${item.key}"}')
+            + block("all", "base.reduce_collection", '["@read"]')
+        )
+    )
+    assert (run(client, uri)["status"], reasons(client, uri)) == ("succeeded", {})
+    shutil.copy(tmp_path / "u.csv", tmp_path / "parts" / "2024")
+    assert reasons(client, uri) == {"@parts": ["`parts/2024/u.csv` is new"]}
+    shutil.copy(tmp_path / "u.csv", tmp_path / "west")
+    assert reasons(client, uri)["@read"] == ["`west/u.csv` is new, for 1 of 2 items"]
+
+
 def test_a_saved_file_that_is_deleted_puts_its_block_out_of_date(start, uri, tmp_path):
     client = start(
         pipeline(

@@ -33,7 +33,7 @@ class OutcomeRecorder:
         self._recipes = {block.id: self._add_recipe(block) for block in plan.blocks}
         self._items: dict[str, dict[str, ItemOutcome]] = defaultdict(dict)
         """By block, and then by the name of the invocation."""
-        self._version_keys: dict[str, tuple[str, str, str]] = {}
+        self._version_keys: dict[str, tuple[str, str, str, str]] = {}
         """By the digest of a prepared block."""
         self._undeclared: dict[str, list[str]] = {}
         self._progress: dict[str, events.Progress] = {}
@@ -62,7 +62,7 @@ class OutcomeRecorder:
     def failed(self, invocation: InvocationId, attempt: Attempt | None) -> None:
         self._run.umask |= attempt.given.umask | attempt.prepared.sources.umask if attempt else 0
         labels = attempt.labels if attempt else self._dataflow.labels(invocation)
-        versions = self._versions_of(attempt.prepared) if attempt else ("", "", "")
+        versions = self._versions_of(attempt.prepared) if attempt else ("", "", "", "")
         self._items[invocation.block][invocation.name] = ItemOutcome(labels, self._recipes[invocation.block], *versions)
 
     def save(self, failures: list[events.Failure], whole: set[str]) -> None:
@@ -102,8 +102,8 @@ class OutcomeRecorder:
         self._run.recipes[key := short_digest(recipe)] = recipe
         return key
 
-    def _versions_of(self, prepared: PreparedBlock) -> tuple[str, str, str]:
-        """The keys of its code, its packages and its sources."""
+    def _versions_of(self, prepared: PreparedBlock) -> tuple[str, str, str, str]:
+        """The keys of its code, its packages, its sources and its paths."""
         if prepared.digest not in self._version_keys:
             code, packages = (
                 self._add_versions(each.digest[:16], each.versions) if each else ""
@@ -112,7 +112,9 @@ class OutcomeRecorder:
             stamps = local_stamps(prepared.sources.files)
             sources = self._add_versions(short_digest([stamps, prepared.undeclared_paths]), stamps)
             self._undeclared[sources] = prepared.undeclared_paths
-            self._version_keys[prepared.digest] = code, packages, sources
+            of_item = prepared.item_paths
+            paths = self._add_versions(short_digest(of_item), of_item) if of_item else ""
+            self._version_keys[prepared.digest] = code, packages, sources, paths
         return self._version_keys[prepared.digest]
 
     def _add_versions(self, key: str, versions: Mapping[str, str]) -> str:

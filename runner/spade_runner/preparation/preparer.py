@@ -19,7 +19,7 @@ from spade_runner.preparation.code import bundled_digest
 from spade_runner.preparation.collections import Collections
 from spade_runner.preparation.commands import find_command
 from spade_runner.preparation.legacy_keys import legacy_template_key
-from spade_runner.preparation.recipes import read_paths
+from spade_runner.preparation.recipes import item_paths, read_paths
 from spade_runner.preparation.sources import Sources, bundled_sources, named_paths, named_sources, named_urls
 from spade_runner.preparation.variables import keyed_variables, passed_variables
 from spade_runner.state.dependencies import Dependencies, Fingerprint, dependencies_digest
@@ -39,6 +39,7 @@ class PreparedBlock(NamedTuple):
     warnings: list[BlockWarning]
     undeclared_paths: list[str]
     """Those that a user's block may read or write, for all that its manifest says."""
+    item_paths: dict[str, str]
 
 
 class Preparer:
@@ -118,8 +119,10 @@ class Preparer:
         legacy_key = legacy_code and legacy_template_key(block, template, legacy_code, keyed)
         warnings = [BlockWarning(ready.build_notice)] if ready and ready.build_notice else []
         undeclared = read_paths(block, args, base)[1] if command else []
-        digest = dependencies_digest(dependencies)
-        return PreparedBlock(template, dependencies, digest, sources, why_uncached, legacy_key, warnings, undeclared)
+        digest, of_item = dependencies_digest(dependencies), item_paths(block, args, base)
+        return PreparedBlock(
+            template, dependencies, digest, sources, why_uncached, legacy_key, warnings, undeclared, of_item
+        )
 
     def recheck_code(self) -> tuple[list[str], list[Path]]:
         return self._collections.recheck(self._destinations)

@@ -46,9 +46,21 @@ def with_params(block: PlannedBlock, params: Mapping[str, Any] | None) -> dict[s
 def read_paths(block: PlannedBlock, args: Mapping[str, Any], base: Path) -> tuple[list[str], list[str]]:
     """The paths that its manifest declares as read, and the other absolute ones, which it may read or write."""
     args = with_absolute_paths(dict(args), block.declarations, base)
-    read = {name: args.get(name) for name, each in block.declarations.items() if each.syntax in get_args(ReadSyntax)}
-    declared, written = named_paths(read), named_paths({"": declared_destinations(block, args)})
+    declared, written = named_paths(read_args(block, args)), named_paths({"": declared_destinations(block, args)})
     return declared, [path for path in named_paths(args) if path not in (*declared, *written)]
+
+
+def read_args(block: PlannedBlock, args: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that its manifest declares as paths to read."""
+    return {name: args.get(name) for name, each in block.declarations.items() if each.syntax in get_args(ReadSyntax)}
+
+
+def item_paths(block: PlannedBlock, args: Mapping[str, Any], base: Path) -> dict[str, str]:
+    """Of one item's args, those that it filled in with a local folder or pattern to read, or with an absent file."""
+    own = {name: each for name, each in read_args(block, args).items() if uses_item(block.args.get(name))}
+    absolute = with_absolute_paths(own, block.declarations, base)
+    local = {name: each for name, each in absolute.items() if isinstance(each, str) and named_paths({name: each})}
+    return {name: path for name, path in local.items() if not os.path.isfile(path)}
 
 
 def local_stamps(sources: Iterable[SourceFile]) -> dict[str, str]:

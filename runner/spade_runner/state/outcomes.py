@@ -48,10 +48,12 @@ class ItemOutcome(NamedTuple):
 
     labels: Labels
     recipe: str
-    """Its key in `Outcomes.recipes`. The next three are keys in `Outcomes.versions`, or empty if it failed before."""
+    """Its key in `Outcomes.recipes`. The next four are keys in `Outcomes.versions`, or empty if it has none."""
     code: str = ""
     packages: str = ""
     sources: str = ""
+    paths: str = ""
+    """Of the args that the item filled in with a path to read, where an editor looks for new files."""
     gave: Mapping[str, str] = {}
     """A digest of each output. Empty if it failed."""
     expansion: Mapping[str, Mapping[str, str]] = {}
@@ -198,7 +200,7 @@ def _used_keys(blocks: Mapping[str, StoredOutcome]) -> tuple[set[str], set[str]]
     """Of recipes, and of versions."""
     items = [item for block in blocks.values() for item in block.items]
     recipes = {block.recipe for block in blocks.values()} | {item.recipe for item in items}
-    return recipes, {key for item in items for key in (item.code, item.packages, item.sources) if key}
+    return recipes, {key for item in items for key in (item.code, item.packages, item.sources, item.paths) if key}
 
 
 def _encoded(blocks: dict[str, StoredOutcome], stored: Outcomes, run: Outcomes) -> str:
