@@ -90,7 +90,7 @@ class BlockComparison:
             if then.written_args.get(arg) != now.written_args.get(arg):
                 yield f"`{arg}` changed"
                 continue
-            uses = (each for text in texts_in(self._block.args[arg]) for each in find_placeholders(text))
+            uses = (each for text in texts_in(self._block.args.get(arg)) for each in find_placeholders(text))
             # A parameter that the run overrode has no default among these, so its result stands.
             for name in (each.name for each in uses if each.scope == "params" and each.name in then.defaults):
                 if then.defaults[name] != now.defaults.get(name):

@@ -278,3 +278,5 @@ def test_a_damaged_store_and_an_untrusted_one_show_nothing(start, uri, tmp_path)
     for damaged in (text[:100], "[]", text.replace('"recipes"', '"lost"'), '{"folder": "/", "blocks": {"@read": 1}}'):
         stored.write_text(damaged)
         assert runs(client, uri) == {}
+    stored.write_text(text.replace('{"uri": ', '{"url": ', 2).replace('{"url": ', '{"uri": ', 1))
+    assert len(runs(client, uri)) == 4
