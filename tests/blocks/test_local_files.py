@@ -90,6 +90,13 @@ def test_a_file_that_a_pattern_misses_only_by_case_is_named(run, tmp_path):
     assert outcome.warnings == ['left out "b.CSV", since "*.csv" minds case']
 
 
+def test_a_link_to_nothing_that_a_pattern_matches_is_named(run, tmp_path):
+    (tmp_path / "a.csv").write_text("x")
+    for name in ("b.csv", "c.txt"):
+        (tmp_path / name).symlink_to("unmounted")
+    assert run("data.read_collection", uri="*.csv").warnings == ['left out "b.csv", since each is a link to nothing']
+
+
 def test_read_collection_refusals(run, tree):
     assert "`**` is not supported" in run("data.read_collection", uri="**/a.csv").error
     too_many = run("data.read_collection", uri="in/", max_items=4)

@@ -47,6 +47,14 @@ def test_categories_stack_on_text(stack):
     assert stack(pl.DataFrame({"k": ["a"]}, schema={"k": pl.Categorical}), "k\nb\n").columns == {"k": ["a", "b"]}
 
 
+def test_one_renamed_column_is_named_and_other_differences_are_not(stack):
+    usual, row = "plot,species,status,diameter_cm\n", "1,oak,live,3\n"
+    [warning] = stack(usual + row, f"crew,{usual}a,{row}", usual.replace("diameter_cm", "dbh") + row).warnings
+    assert 'has "dbh" where the others have "diameter_cm"' in warning
+    assert stack(usual + row, usual + row, "plot,species,height,dbh\n1,oak,2,3\n").warnings == []
+    assert stack(*(usual.replace("cm", year) + row for year in ("2021", "2022", "2023"))).warnings == []
+
+
 def test_names_and_codes_that_only_look_alike_are_shown(stack):
     assert '"Acres", "acres" were stacked as separate columns' in stack("Acres\n1\n", "acres\n2\n").warnings[0]
     assert 'column "k" has both "01003" and "1003"' in stack("k\n01003\n07\n", "k\n1003\n").warnings[0]

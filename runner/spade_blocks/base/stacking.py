@@ -20,6 +20,7 @@ from spade_blocks.tables.model import Table, TableResult, column_named, tables_w
 from spade_blocks.wording import listed, quoted
 
 _LARGEST_EXACT_FLOAT = 2**53
+_FEWEST_SHARED = 3
 
 
 def reduce_stack(tables: list[Table], strict: bool) -> TableResult:
@@ -29,7 +30,7 @@ def reduce_stack(tables: list[Table], strict: bool) -> TableResult:
         for table in tables[1:]:
             _require_same_columns(tables[0], table)
     names = list(dict.fromkeys(name for table in tables for name in table.schema))
-    warnings = list(_letter_case_warnings(tables, names))
+    warnings = list(_letter_case_warnings(tables, names)) or list(_renaming_warnings(tables))
     schema = pl.Schema({name: _common_type([t for t in tables if name in t.schema], name) for name in names})
     for name, dtype in schema.items():
         integers = [t for t in tables if name in t.schema and t.schema[name].is_integer()]
@@ -47,6 +48,24 @@ def _letter_case_warnings(tables: list[Table], names: list[str]) -> Iterator[Fin
     if alike:
         message = f"{listed(alike)} were stacked as separate columns; if they are one, name them alike in every table"
         yield Finding("lookalike-columns", message, column=alike[0])
+
+
+def _renaming_warnings(tables: list[Table]) -> Iterator[Finding]:
+    """Tables may differ on purpose. It is a slip if one has a new name in place of one that most of them have."""
+    counts = Counter(name for table in tables for name in table.schema)
+    usual = {name for name, count in counts.items() if 2 * count > len(tables)}
+    for table in tables if len(usual) > _FEWEST_SHARED else ():
+        missing, own = usual - set(table.schema), set(table.schema) - usual
+        if len(missing) != 1 or len(own) != 1:
+            continue
+        [expected], [found] = missing, own
+        if not any(expected in each.schema and found in each.schema for each in tables):
+            message = (
+                f"{table.label} has {quoted(found)} where the others have {quoted(expected)}, "
+                "so its rows lack that column; if they are one, name them alike in every table"
+            )
+            yield Finding("lookalike-columns", message, column=expected)
+            return
 
 
 def _require_same_columns(first: Table, table: Table) -> None:

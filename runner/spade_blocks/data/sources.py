@@ -52,6 +52,9 @@ def choose_files(base: Path, uri: PathArg, max_items: Decimal) -> tuple[list[Res
             f"left out {listed(file.resource.name for file in other_case)}, since {quoted(pattern.name)} minds case"
         )
         warnings.append(Finding("skipped-files", message, uri.text.location))
+    if broken := _broken_links(pattern):
+        message = f"left out {listed(broken)}, since each is a link to nothing"
+        warnings.append(Finding("skipped-files", message, uri.text.location))
     if not files:
         message = f"no file matches {pattern}, so the collection is empty"
         warnings.append(Finding("missing-file", message, uri.text.location))
@@ -137,7 +140,7 @@ def _download(resource: Resource, target: Path) -> Path:
         return resource.download(target)
 
 
-def _matching_files(uri: PathArg, base: Path) -> tuple[Resource, list[ResourceInfo], list[ResourceInfo]]:
+def _matching_files(uri: PathArg, base: Path) -> tuple[FileSystemResource, list[ResourceInfo], list[ResourceInfo]]:
     """The files that match, and those that would if case did not matter."""
     check_pattern(uri)
     resource = resolve_in_file_system(uri, base)
@@ -145,12 +148,23 @@ def _matching_files(uri: PathArg, base: Path) -> tuple[Resource, list[ResourceIn
         if resource.names_folder or "*" not in resource.name:
             return resource, _files_under(resource, recursive=False), []
         siblings = _by_key(_walk(resource.parent, "", recursive=False, keeps_litter=asks_for_litter(resource.name)))
-    pattern = "(?s)" + ".*".join(map(re.escape, resource.name.split("*")))
+    pattern = _regex(resource.name)
     files, other_case = list[ResourceInfo](), list[ResourceInfo]()
     for file in siblings:
         if re.fullmatch(pattern, file.resource.name, re.IGNORECASE):
             (files if re.fullmatch(pattern, file.resource.name) else other_case).append(file)
     return resource, files, other_case
+
+
+def _regex(pattern: str) -> str:
+    return "(?s)" + ".*".join(map(re.escape, pattern.split("*")))
+
+
+def _broken_links(pattern: FileSystemResource) -> list[str]:
+    """Those that a `*` would take if they led to a file."""
+    with pattern.explaining_errors("list"):
+        names = pattern.parent.broken_links() if "*" in pattern.name and not pattern.names_folder else []
+    return [name for name in names if re.fullmatch(_regex(pattern.name), name) and not is_litter(name)]
 
 
 def _files_under(resource: FileSystemResource, *, recursive: bool) -> list[ResourceInfo]:

@@ -65,6 +65,9 @@ class LocalResource(FileSystemResource):
                 and (os.path.isfile(entry) or entry.is_dir(follow_symlinks=False))
             ]
 
+    def broken_links(self) -> list[str]:
+        return sorted(each.name for each in self._path.glob("*") if each.is_symlink() and not os.path.exists(each))
+
     def download(self, target: Path) -> Path:
         return shutil.copyfile(self._path, target)
 

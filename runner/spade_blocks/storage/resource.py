@@ -105,6 +105,10 @@ class FileSystemResource(Resource):
     def entries(self, prefix: str = "") -> list[ResourceInfo]:
         """The files and folders directly in this folder whose names begin with `prefix`."""
 
+    def broken_links(self) -> list[str]:
+        """The names in this folder that lead nowhere, such as to a drive that is not mounted."""
+        return []
+
     @abstractmethod
     def open(self) -> AbstractContextManager[BufferedIOBase]: ...
 
