@@ -103,6 +103,9 @@ class BlockComparison:
         supplies = {port: each.supplies(wires[port][1], depth) if each else {} for port, each in sources.items()}
         verdicts = {port: _why_other(wires[port][0], each) for port, each in sources.items()}
         for item in self._outcome.items:
+            if len(item.labels) != depth:
+                yield "it now lies in other maps"
+                continue
             then, found = self._outcomes.recipes[item.recipe].wires, []
             for port in {**then, **wires}:
                 if port in wires and item.was_given.get(port) == supplied(supplies[port], item.labels):

@@ -67,6 +67,15 @@ def reasons(client, uri):
     return {label: each["outOfDate"] for label, each in runs(client, uri).items() if each["outOfDate"]}
 
 
+def test_a_fault_in_a_map_is_not_taken_for_another_result(start, uri):
+    client = start(FILES)
+    run(client, uri)
+    client.change(uri, FILES.replace('["@files"]', '"[["@files"]'))
+    found = reasons(client, uri)
+    assert "@check" in found
+    assert "another result" not in str(found)
+
+
 def test_an_edit_puts_its_block_and_those_after_it_out_of_date(start, uri):
     client = start(TABLE)
     run(client, uri)

@@ -128,6 +128,9 @@ end
 
 local function draw()
   assert(view).stale = false
+  if not vim.api.nvim_buf_is_loaded(view.buffer) or not vim.api.nvim_buf_is_valid(view.source) then
+    return
+  end
   ask("spade/result", vim.tbl_extend("force", view.target, { uri = vim.uri_from_bufnr(view.source) }), function(found)
     local result = server.without_nulls(found)
     local function show(content)
