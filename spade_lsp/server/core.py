@@ -21,6 +21,7 @@ from spade_lsp.server import debug_log, messages
 from spade_lsp.server.capabilities import ClientFeatures
 from spade_lsp.server.data import DataService
 from spade_lsp.server.documents import OpenDocument, path_of
+from spade_lsp.server.hint_refresh import HintRefresher
 from spade_lsp.server.last_runs import ActiveRun, LastRuns
 from spade_lsp.server.positions import Positions
 from spade_lsp.server.protocol import SpadeProtocol
@@ -57,6 +58,7 @@ class Server(LanguageServer):
         self.documents: dict[str, OpenDocument] = {}
         self.data = DataService(self)
         self.runs = LastRuns(self)
+        self.hints = HintRefresher(lambda: self.workspace_inlay_hint_refresh(None))
         self.running: dict[str, ActiveRun] = {}
         """By URI."""
         self._has_debug_flag = debug
@@ -83,6 +85,7 @@ class Server(LanguageServer):
 
     def close(self) -> None:
         self.data.close()
+        self.hints.cancel()
         if self._has_viewer:
             self.viewer.close()
 
@@ -213,7 +216,7 @@ class Server(LanguageServer):
 
     def refresh_decorations(self, lenses: bool = False) -> None:
         if self.client_features.hint_refresh:
-            self.workspace_inlay_hint_refresh(None)
+            self.hints.refresh()
         if lenses and self.client_features.lens_refresh:
             self.workspace_code_lens_refresh(None)
 

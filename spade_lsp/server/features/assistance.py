@@ -94,6 +94,7 @@ def _inlay_hints(server: Server, document: OpenDocument, start: int, end: int) -
             labels.append((at, "· " * (at in hinted) + label))
             hinted.add(at)
     labels.sort(key=lambda label: label[0])
+    server.hints.note_answer()
     return [types.InlayHint(document.positions.position(at), label, padding_left=True) for at, label in labels]
 
 
