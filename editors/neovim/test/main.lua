@@ -31,8 +31,12 @@ local function leave_workspace()
   editor.notifications = {}
 end
 
+for name in vim.fs.dir(here .. "/tests") do
+  dofile(vim.fs.joinpath(here, "tests", name))
+end
+
 local failed = 0
-for _, test in ipairs(require("tests")) do
+for _, test in ipairs(require("suite").tests) do
   if test.name:find(arg[1] or "", 1, true) then
     enter_workspace()
     vim.v.errmsg = ""
