@@ -23,5 +23,11 @@ def client(connect, tmp_path):
 
 
 @pytest.fixture
+def text_client(connect, tmp_path):
+    """Reads no data. Findings about data come a moment later, so a test of the text would see them only by chance."""
+    return connect(tmp_path, options={"data": False})
+
+
+@pytest.fixture
 def uri(tmp_path):
     return (tmp_path / "p.spade.yaml").as_uri()

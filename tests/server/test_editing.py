@@ -34,12 +34,13 @@ def test_fix_all_is_minimal_edits(client, uri):
     assert all("name" not in covered(text, edit["range"]) or "uri" in edit["newText"] for edit in edits)
 
 
-def test_quick_fixes_come_before_silencing(client, uri):
-    client.open(uri, TEXT.replace("args: {expression: x}", "args: {expression: 010}"))
-    actions = client.actions(uri, line(7), only=["quickfix"])
+def test_quick_fixes_come_before_silencing(text_client, uri):
+    text_client.open(uri, TEXT.replace("uri: /a", "uri: 010"))
+    actions = text_client.actions(uri, line(3), only=["quickfix"])
     assert [(each["title"], each.get("isPreferred")) for each in actions] == [
         ("Put it in quotes", True),
         ("Silence misread-value on this line", None),
+        ("Silence not-portable on this line", None),
     ]
 
 
@@ -100,14 +101,14 @@ def test_paths_are_completed_from_the_pipelines_folder(client, uri, tmp_path):
     assert [item["label"] for item in client.ask("completion", uri, (5, 12))["items"]] == ["data/"]
 
 
-def test_the_graph_as_data_and_as_a_document(client, uri):
-    client.open(uri, TEXT + "  " + READ)
-    graph = client.request("spade/graph", uri=uri)
+def test_the_graph_as_data_and_as_a_document(text_client, uri):
+    text_client.open(uri, TEXT + "  " + READ)
+    graph = text_client.request("spade/graph", uri=uri)
     assert len({each["key"] for each in graph["blocks"]}) == 3
     assert [len(each["problems"]) for each in graph["blocks"]] == [0, 0, 1]
-    client.change(uri, TEXT)
-    graph = client.request("spade/graph", uri=uri)
+    text_client.change(uri, TEXT)
+    graph = text_client.request("spade/graph", uri=uri)
     assert graph["edges"] == [{"from": "@a", "to": "@b", "output": "file", "input": "table", "broadcast": False}]
-    client.response(client.command("spade.showGraph", uri))
-    shown = Path(url2pathname(urlsplit(client.sent("window/showDocument")[0]["uri"]).path))
+    text_client.response(text_client.command("spade.showGraph", uri))
+    shown = Path(url2pathname(urlsplit(text_client.sent("window/showDocument")[0]["uri"]).path))
     assert shown.read_text() == graph["outline"] == "@a  data.read\n@b  base.filter_rows\n    table ← @a.file\n"

@@ -17,7 +17,7 @@ WIDE = pipeline('- id: "@a"\n  name: data.stat\n  args: {uri: "/Größe🌲🌲"
 
 @pytest.mark.parametrize("encoding", CODECS)
 def test_ranges_and_edits_are_in_the_clients_units(connect, uri, encoding):
-    client = connect(encoding=encoding)
+    client = connect(encoding=encoding, options={"data": False})
     assert client.capabilities["positionEncoding"] == encoding
     for breaker in ("", "\f", "\x85", "\u2028"):
         text = f"#{breaker}#\n{WIDE}"
@@ -29,10 +29,12 @@ def test_ranges_and_edits_are_in_the_clients_units(connect, uri, encoding):
         assert "`zooXom`" in found["message"]
 
 
-def test_crlf_gives_the_same_ranges_and_items(client, uri):
+def test_crlf_gives_the_same_ranges_and_items(text_client, uri):
     def answers(text):
-        client.open(uri, text)
-        return client.diagnostics(uri), [item["label"] for item in client.ask("completion", uri, (6, 0))["items"]]
+        text_client.open(uri, text)
+        return text_client.diagnostics(uri), [
+            item["label"] for item in text_client.ask("completion", uri, (6, 0))["items"]
+        ]
 
     assert answers(WIDE) == answers(WIDE.replace("\n", "\r\n")) == answers("\ufeff" + WIDE)
 
@@ -54,11 +56,11 @@ def test_after_closing_the_last_diagnostics_are_empty(client, uri):
     assert client.diagnostics(uri) == []
 
 
-def test_a_burst_of_edits_is_not_checked_edit_by_edit(client, uri):
-    client.open(uri, pipeline("".join(block(f"b{n}", "data.stat", args="{uri: /a}") for n in range(500))))
+def test_a_burst_of_edits_is_not_checked_edit_by_edit(text_client, uri):
+    text_client.open(uri, pipeline("".join(block(f"b{n}", "data.stat", args="{uri: /a}") for n in range(500))))
     for _ in range(500):
-        client.change(uri, "x", (0, 6))
-    published = client.sent("textDocument/publishDiagnostics")
+        text_client.change(uri, "x", (0, 6))
+    published = text_client.sent("textDocument/publishDiagnostics")
     assert (published[-1]["version"], published[-1]["diagnostics"]) == (501, [])
     assert len(published) < 400
 
@@ -67,7 +69,7 @@ def test_a_burst_of_edits_is_not_checked_edit_by_edit(client, uri):
     "uri", ["untitled:Untitled-1", "git:/a/p.yaml?%7B%22ref%22%7D", "file:///no/such%3A/p%c3%a9.yaml"]
 )
 def test_answers_use_the_clients_own_uri(connect, uri):
-    client = connect()
+    client = connect(options={"data": False})
     client.open(uri, WIDE)
     assert client.codes(uri) == ["unknown-arg"]
     assert client.ask("definition", uri, (3, 10))["uri"] == uri
@@ -81,7 +83,7 @@ def test_a_stray_print_or_child_does_not_break_the_stream(connect, uri):
         "analyzer.nest = lambda blocks: (print('stray', flush=True), os.system('echo child; cat'), nest(blocks))[2]\n"
         "sys.exit(main())"
     )
-    client = connect(command=[sys.executable, "-c", noisy])
+    client = connect(command=[sys.executable, "-c", noisy], options={"data": False})
     client.open(uri, WIDE)
     assert client.codes(uri) == ["unknown-arg"]
     assert client.stderr().split()[:2] == ["stray", "child"]

@@ -116,11 +116,11 @@ def test_workspace_folders_come_and_go(connect, tmp_path):
         assert client.codes(uri) == codes
 
 
-def test_a_broken_lockfile_is_pointed_to(client, tmp_path, uri):
-    client.open(uri, pipeline(block("a", "data.stat", args="{uri: /a}")))
+def test_a_broken_lockfile_is_pointed_to(text_client, tmp_path, uri):
+    text_client.open(uri, pipeline(block("a", "data.stat", args="{uri: /a}")))
     (lockfile := tmp_path / "p.spade.lock.yaml").write_text("bindings: [")
-    changed(client, lockfile, 1)
-    (found,) = client.diagnostics(uri)
+    changed(text_client, lockfile, 1)
+    (found,) = text_client.diagnostics(uri)
     assert (found["code"], found["relatedInformation"][0]["location"]["uri"]) == ("invalid-lockfile", lockfile.as_uri())
 
 

@@ -120,8 +120,8 @@ def test_a_block_of_ones_own_is_named_as_why_there_is_no_preview(pipeline):
     (blocks := pipeline.folder / "own/blocks").mkdir(parents=True)
     ports = "inputs: {}\noutputs: {table: {type: file, format: Parquet}}"
     (blocks / "trees.yaml").write_text(f"id: own.trees\nversion: 1.0.0\n{ports}\n")
-    pipeline.client.notify("textDocument/didSave", textDocument={"uri": pipeline.uri})
     pipeline.client.change(pipeline.uri, PIPELINE.replace("table.read\n    args: {uri: trees.csv}", "own.trees"))
+    pipeline.client.notify("textDocument/didSave", textDocument={"uri": pipeline.uri})
     assert pipeline.result("@all")["remarks"] == ["There is no preview, since only a run can tell what @trees gives."]
 
 
