@@ -10,12 +10,17 @@ from tests.blocks.harness import command_for
 
 ALLOWED_BYTES = 500 * 2**20
 ROWS, REPEATS = 100_000, 70
-# Polars keeps buffers for each thread, and reads as far ahead as the machine's memory allows, whatever the limit.
+# Polars sizes its buffers by the machine and not by the limit: for each thread, for reading ahead, and for the batches
+# that wait for the writer, which pile up on a busy machine.
 SMALL_BUFFERS = {
     "POLARS_MAX_THREADS": "1",
     "POLARS_ROW_GROUP_PREFETCH_SIZE": "2",
     "POLARS_CSV_CHUNK_PREFETCH_LIMIT": "2",
     "POLARS_CSV_CHUNK_SIZE": str(4 * 2**20),
+    "POLARS_DEFAULT_DISTRIBUTOR_BUFFER_SIZE": "1",
+    "POLARS_DEFAULT_LINEARIZER_BUFFER_SIZE": "1",
+    "POLARS_IDEAL_MORSEL_SIZE": "20000",
+    "POLARS_IDEAL_SINK_MORSEL_SIZE_ROWS": "20000",
 }
 
 
