@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterable
 
+from spade_platform.errors import describe_os_error
+
 _USER_INFO = re.compile(r"(?<=://)[^/\s]*@")
 _QUERY = re.compile(r"""(://[^\s?]*)\?[^\s'"]*[^\s'":;,.]""")
 
@@ -15,7 +17,7 @@ def without_credentials(text: str) -> str:
 
 def cause_of(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+        return describe_os_error(error)
     # Polars follows its first paragraph with a dump of the query plan.
     return str(error).partition("\n\n")[0] or type(error).__name__
 

@@ -1,6 +1,6 @@
 """Tells faults that the user can mend from bugs of ours, and words both."""
 
-import os
+from spade_platform.errors import describe_os_error
 
 
 class RunError(Exception):
@@ -19,8 +19,7 @@ def describe(error: BaseException) -> str:
     if isinstance(error, RunError):
         return str(error)
     if isinstance(error, OSError):
-        cause = error.strerror or str(error)
-        return f"{cause}: {os.fsdecode(error.filename)}" if isinstance(error.filename, str | bytes) else cause
+        return describe_os_error(error)
     if isinstance(error, MemoryError):
         return "the machine ran out of memory"
     if isinstance(error, InternalError):

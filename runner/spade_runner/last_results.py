@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from spade_platform.paths import slashed
 from spade_runner import events
 from spade_runner.coordination.previews import describe_output
 from spade_runner.executors.pool import Pool
@@ -26,12 +27,12 @@ class LastResult(NamedTuple):
 
 def past_blocks(pipeline: Path) -> dict[str, PastBlock]:
     identity = RunIdentity.of(pipeline.parent, pipeline.stem, pipeline.name)
-    return read_history(str(store_folder(pipeline.parent)), identity.pipeline).blocks
+    return read_history(slashed(store_folder(pipeline.parent)), identity.pipeline).blocks
 
 
 def stored_result(pipeline: Path, past: PastInvocation) -> Result | None:
     """None if its files are no longer as they were left."""
-    record = read_record(f"{store_folder(pipeline.parent)}{past.folder}", None) if past.folder else None
+    record = read_record(slashed(store_folder(pipeline.parent)) + past.folder, None) if past.folder else None
     return record[0] if record else None
 
 

@@ -15,6 +15,7 @@ from spade_runner.executors import batches
 from spade_runner.executors.pool import Pool
 from spade_runner.plan import Plan
 from spade_runner.preparation import sources
+from spade_runner.preparation.folder_names import check_folder_names
 from spade_runner.scheduling.validation import validate
 from spade_runner.state import layout
 from spade_runner.state.eviction import evict
@@ -38,6 +39,7 @@ def run_plan(plan: Plan, emit: Emit, cancel: threading.Event, pool: Pool | None 
     failures = Failures(emit, plan.options.goes_on, cancel)
     with failures.catching(None):
         validate(plan)
+        check_folder_names(plan)
         if plan.options.dry_run:
             is_complete = DryRun(plan, emit, cancel, failures).run()
         else:

@@ -6,10 +6,10 @@ from contextlib import closing
 from spade_lsp.cli.preparing import prepare_plan
 from spade_lsp.cli.run_display import RunDisplay
 from spade_lsp.cli.streams import print_json, when_stdout_fails
+from spade_platform.signals import cancelled_by_signals
 from spade_runner import events
 from spade_runner.executors.pool import Pool
 from spade_runner.run import EXIT_STATUS, run_plan, warm_pool
-from spade_runner.system.signals import cancelled_by_signals
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 from typing import TextIO
 
-from spade_runner.system.streams import fill_closed_streams
+from spade_platform.streams import fill_closed_streams, prepare_for_text, why_unwritable
 
 # All but the newline and the tab.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -22,6 +22,7 @@ _STAND_INS = {"─": "-", "…": "..."}
 class GuardedStream(io.TextIOBase):
     def __init__(self, stream: TextIO, is_closed: bool = False) -> None:
         if isinstance(stream, io.TextIOWrapper):
+            prepare_for_text(stream)
             stream.reconfigure(errors="backslashreplace")
         self._stream, self._is_closed = stream, is_closed
         self._stand_ins = {ord(sign): text for sign, text in _STAND_INS.items() if not self._can_encode(sign)}
@@ -58,7 +59,7 @@ class GuardedStream(io.TextIOBase):
         try:
             self._stream.write(text)
         except OSError as error:
-            self._fail(error.strerror or str(error))
+            self._fail(why_unwritable(error))
         if self._is_closed and text:
             self._fail("it is closed")
 
@@ -66,7 +67,7 @@ class GuardedStream(io.TextIOBase):
         try:
             self._stream.flush()
         except OSError as error:
-            self._fail(error.strerror or str(error))
+            self._fail(why_unwritable(error))
 
     def close(self) -> None:
         """The stream stays its owner's."""

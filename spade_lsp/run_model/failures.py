@@ -1,11 +1,11 @@
 """A run's failures by block, in words that stay short however many items failed."""
 
-import shlex
 from collections.abc import Iterable
 
 from spade_blocks.wording import counted
 from spade_lsp.analysis.wording import joined, visible
 from spade_lsp.run_model import wording
+from spade_platform.shell import command_to_start
 from spade_runner import events
 
 FAILURES_DESCRIBED = 5
@@ -48,7 +48,7 @@ def brief_report(failure: events.Failure) -> list[str]:
 
 
 def _repeat_line(failure: events.Failure) -> list[str]:
-    return [f"repeat it: {wording.printable(shlex.quote(str(failure.repeat)))}"] if failure.repeat else []
+    return [f"repeat it: {wording.printable(command_to_start(str(failure.repeat)))}"] if failure.repeat else []
 
 
 def _indices(failure: events.Failure) -> list[int]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from spade_blocks.args.placeholders import uses_item
 from spade_lsp.snapshot.stamps import FileStamp, any_changed, file_stamp
+from spade_platform.paths import normal
 from spade_runner.coordination.source_digests import digests_by_stamp
 from spade_runner.errors import RunError
 from spade_runner.plan import PlannedBlock
@@ -71,7 +72,7 @@ class LocalFiles:
         if not declared_destinations(block, args):
             return []
         written = declared_destinations(block, with_absolute_paths(args, block.declarations, self.base))
-        paths = [os.path.normpath(each) for each in sources.named_paths({"": written}) if not uses_item(each)]
+        paths = [normal(each) for each in sources.named_paths({"": written}) if not uses_item(each)]
         self.watch(paths)
         return [path for path in paths if not os.path.exists(path)]
 
@@ -113,7 +114,7 @@ class LocalFiles:
 
 
 def _stamp(path: str) -> tuple[int, ...] | None:
-    return files.stamp(os.stat(path)) if os.path.isfile(path) else None
+    return files.stamp(path, os.stat(path)) if os.path.isfile(path) else None
 
 
 @functools.lru_cache(_MOST_WATCHED)

@@ -1,6 +1,5 @@
 """Tells why a block's last result is no longer what the pipeline would give."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -8,6 +7,7 @@ from typing import Any
 
 from spade_blocks.args.placeholders import find_placeholders, texts_in
 from spade_lsp.run_model.local_files import LocalFiles
+from spade_platform.paths import slashed
 from spade_runner.plan import PlannedBlock
 from spade_runner.preparation.recipes import with_params
 from spade_runner.state.outcomes import ITEM_VALUES, Outcomes, Recipe, StoredOutcome, supplied
@@ -131,7 +131,7 @@ class BlockComparison:
         return self._named_files(dict.fromkeys(self._disk.absent_destinations(self._block, self._args), "is gone"))
 
     def _named_files(self, changes: Mapping[str, str]) -> list[str]:
-        return _named("`{}`", {path.removeprefix(f"{self._disk.base}{os.sep}"): how for path, how in changes.items()})
+        return _named("`{}`", {path.removeprefix(f"{slashed(self._disk.base)}/"): how for path, how in changes.items()})
 
     @cached_property
     def _args(self) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """A run in words. Whatever came from a user or a block passes through `printable`."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ from spade_blocks.wording import counted
 from spade_lsp.analysis.wording import duration, joined, visible
 from spade_lsp.run_model.error_line import error_line
 from spade_lsp.run_model.state import RunState
+from spade_platform.shell import command_to_start
 from spade_runner import events
 
 PathFormatter = Callable[[Path], str]
@@ -136,7 +136,7 @@ def failure_details(failure: events.Failure, headline: str, most_lines: int | No
 
 def failure_report(failure: events.Failure, show_path: PathFormatter = str) -> list[str]:
     logs = [f"logs: {printable(show_path(failure.logs))}"] if failure.logs else []
-    logs += [f"repeat it: {printable(shlex.quote(show_path(failure.repeat)))}"] if failure.repeat else []
+    logs += [f"repeat it: {printable(command_to_start(show_path(failure.repeat)))}"] if failure.repeat else []
     headline = failure_headline(failure)
     return [f"error: {headline}", *(f"  {line}" for line in failure_details(failure, headline) + logs)]
 

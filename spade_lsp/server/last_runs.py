@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import threading
 from collections.abc import Coroutine, Mapping
 from functools import cached_property
@@ -93,8 +92,6 @@ class LastRuns:
         folder = self._host.folder_of(document)
         # Untitled buffers share one name in the store, so what is there may be another's.
         if folder is None or not self._host.is_trusted or not (document.path or document.last_run):
-            return
-        if os.name != "posix":  # The store was copied here, since the runner and its workers need POSIX.
             return
         outcomes = str(folder / layout.ROOT / f"v{layout.FORMAT}" / layout.OUTCOMES)
         stamp = file_stamp(outcomes)

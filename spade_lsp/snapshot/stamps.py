@@ -4,6 +4,8 @@ import os
 import time
 from collections.abc import Mapping
 
+from spade_platform.disk import changed_ns
+
 FileStamp = tuple[int, int, int, int, bool] | None
 _TICK_NS = 50_000_000
 
@@ -14,10 +16,11 @@ def file_stamp(path: str) -> FileStamp:
         status = os.stat(path)
     except (OSError, ValueError):
         return None
+    changed = changed_ns(path, status)
     # Some file systems count in steps of two seconds.
-    tick = _TICK_NS if status.st_ctime_ns % 10**9 else 2 * 10**9
-    is_fresh = 0 <= time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) <= tick
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino, is_fresh
+    tick = _TICK_NS if changed % 10**9 else 2 * 10**9
+    is_fresh = 0 <= time.time_ns() - max(status.st_mtime_ns, changed) <= tick
+    return status.st_size, status.st_mtime_ns, changed, status.st_ino, is_fresh
 
 
 def any_changed(stamps: Mapping[str, FileStamp]) -> bool:

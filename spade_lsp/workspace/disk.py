@@ -11,6 +11,8 @@ from pathlib import Path
 from spade_blocks.conventions.file_kinds import SNIFFED_LENGTH
 from spade_lsp.syntax.limits import MAX_SIZE, TOO_LARGE
 from spade_lsp.syntax.source import Source
+from spade_platform.disk import changed_ns
+from spade_platform.errors import hidden_cause
 
 Stamp = tuple[int, int, int]
 
@@ -45,7 +47,7 @@ def read_start(path: Path) -> str:
 
 
 def why_unreadable(error: OSError | NotText) -> str:
-    return (error.strerror if isinstance(error, OSError) else None) or str(error)
+    return (hidden_cause(error) or error.strerror if isinstance(error, OSError) else None) or str(error)
 
 
 def stamp(path: Path) -> Stamp | None:
@@ -54,7 +56,7 @@ def stamp(path: Path) -> Stamp | None:
         status = path.stat()
     except (OSError, ValueError):
         return None
-    return (status.st_mtime_ns, status.st_ctime_ns, status.st_size) if stat.S_ISREG(status.st_mode) else None
+    return (status.st_mtime_ns, changed_ns(path, status), status.st_size) if stat.S_ISREG(status.st_mode) else None
 
 
 def list_folder(folder: Path | str) -> list[os.DirEntry[str]]:

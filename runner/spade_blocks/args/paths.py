@@ -44,10 +44,12 @@ def parse_path(text: ArgText) -> PathArg:
     scheme, host, rest = url[1].lower(), url[2], url[3]
     if scheme != "file":
         return Url(text, scheme, host, rest)
+    if re.fullmatch("[A-Za-z]:", host):  # As people type it: file://C:/data.
+        host, rest = "", f"/{host}{rest}"
     if host not in ("", "localhost"):
         message = f"{text} names the host {host}; write file:///absolute/path, or just the path"
         raise BlockError("invalid-arg", message, text.location)
-    return LocalPath(text, unquote(rest or "/"))
+    return LocalPath(text, re.sub("^/(?=[A-Za-z]:/)", "", unquote(rest or "/")))
 
 
 def is_relative_path(arg: str, value: str) -> bool:
@@ -63,6 +65,10 @@ def is_relative_path(arg: str, value: str) -> bool:
 
 def is_url(value: str) -> bool:
     return _URL.match(value.lstrip()) is not None
+
+
+def is_remote_url(value: str) -> bool:
+    return is_url(value) and not value.lstrip().lower().startswith("file:")
 
 
 def require_file_system(path: PathArg) -> None:

@@ -106,4 +106,4 @@ def item_path(folder: WorkingFolder, index: int, count: int, extension: str) -> 
 def write_expansion(folder: WorkingFolder, items: Iterable[tuple[str, ItemValues]]) -> None:
     """Takes the path of each item, from the working folder."""
     entries = [{"path": path, "key": key} | ({"values": values} if values else {}) for path, (key, values) in items]
-    (folder.output("manifest") / "expansion.yaml").write_text(yaml_text({"items": entries}), encoding="utf-8")
+    (folder.output("manifest") / "expansion.yaml").write_bytes(yaml_text({"items": entries}).encode())

@@ -9,7 +9,7 @@ from functools import cached_property
 from io import BufferedIOBase
 from pathlib import Path, PurePosixPath
 
-from spade_blocks.args.paths import PathArg, require_file_system
+from spade_blocks.args.paths import LocalPath, PathArg, require_file_system
 from spade_blocks.conventions.sidecars import sidecar_ending
 from spade_blocks.findings import ArgLocation, BlockError, Finding, errors_at
 from spade_blocks.storage import resolve_in_file_system
@@ -58,7 +58,7 @@ def _holds(destination: FileSystemResource, sha256: str) -> bool:
 
 def check_file_destination(uri: PathArg) -> None:
     require_file_system(uri)
-    if uri.text.endswith("/"):
+    if uri.text.endswith(("/", "\\") if isinstance(uri, LocalPath) else "/"):
         raise _folder_for_file(uri)
 
 

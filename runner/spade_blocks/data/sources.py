@@ -11,6 +11,7 @@ from spade_blocks.args.paths import LocalPath, PathArg, require_file_system
 from spade_blocks.conventions.litter import asks_for_litter, is_litter
 from spade_blocks.findings import ArgLocation, BlockError, Finding, errors_at
 from spade_blocks.storage import resolve, resolve_in_file_system
+from spade_blocks.storage.local_names import local_name, local_paths
 from spade_blocks.storage.resource import FileSystemResource, Resource, ResourceInfo
 from spade_blocks.wording import listed, quoted
 from spade_blocks.working_folder import WorkingFolder
@@ -35,9 +36,9 @@ def read_collection(folder: WorkingFolder, uri: PathArg, max_items: Decimal) -> 
     with errors_at(uri.text.location):
         files, warnings = choose_files(folder.base, uri, max_items)
         folder.warn(*warnings)
-        output = folder.output("files")
-        for file in files:
-            _download(file.resource, output / file.resource.name)
+        targets = local_paths((file.resource.name for file in files), folder.output("files"))
+        for file, target in zip(files, targets, strict=True):
+            _download(file.resource, target)
 
 
 def choose_files(base: Path, uri: PathArg, max_items: Decimal) -> tuple[list[ResourceInfo], list[Finding]]:
@@ -121,9 +122,10 @@ def fetch_table(base: Path, uri: PathArg, scratch: Path) -> Path:
         copy = Path(mkdtemp(dir=scratch))
         if not is_folder:
             return _download(resource, copy / _file_name(resource))
-        (copy := copy / (Path(resource.name).name.strip(".") or "data")).mkdir()
-        for file in sources_of_table(base, uri):
-            target = copy / file.resource.key.removeprefix(resource.key).lstrip("/")
+        (copy := copy / local_name(resource.name.strip(".") or "data")).mkdir()
+        files = sources_of_table(base, uri)
+        targets = local_paths((file.resource.key.removeprefix(resource.key).lstrip("/") for file in files), copy)
+        for file, target in zip(files, targets, strict=True):
             if ".." in target.relative_to(copy).parts:
                 raise BlockError("storage-error", f"cannot read {file.resource}: its key leads out of {resource}")
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -132,7 +134,7 @@ def fetch_table(base: Path, uri: PathArg, scratch: Path) -> Path:
 
 
 def _file_name(resource: Resource) -> str:
-    return "data.bin" if resource.names_folder or resource.name in ("", ".", "..") else resource.name
+    return "data.bin" if resource.names_folder or resource.name in ("", ".", "..") else local_name(resource.name)
 
 
 def _download(resource: Resource, target: Path) -> Path:

@@ -16,6 +16,9 @@ import psutil
 
 from spade_blocks.findings import BlockError
 from spade_blocks.storage.resource import PARTIAL, FileSystemResource, ResourceInfo
+from spade_platform import disk
+from spade_platform.errors import hidden_cause
+from spade_platform.names import why_refused
 
 _SECOND = 10**9
 
@@ -47,12 +50,14 @@ class LocalResource(FileSystemResource):
         return LocalResource(self._path / name)
 
     def stat(self) -> ResourceInfo:
+        if self._why_refused():
+            raise FileNotFoundError(self._path)
         status = self._path.stat()
         is_folder = stat.S_ISDIR(status.st_mode)
         if not is_folder and not stat.S_ISREG(status.st_mode):
             raise BlockError("storage-error", f"{self} is a device, pipe or socket, not a file")
         modified = datetime.fromtimestamp(status.st_mtime, UTC)
-        return ResourceInfo(self, is_folder, status.st_size, modified, version=_version(status))
+        return ResourceInfo(self, is_folder, status.st_size, modified, version=_version(self._path, status))
 
     def entries(self, prefix: str = "") -> list[ResourceInfo]:
         with os.scandir(self._path) as found:
@@ -75,6 +80,7 @@ class LocalResource(FileSystemResource):
         return self._path.open("rb")
 
     def prepare(self) -> None:
+        self._check_name()
         try:
             self._path.mkdir(parents=True, exist_ok=True)
         except FileExistsError as error:
@@ -87,6 +93,7 @@ class LocalResource(FileSystemResource):
                     leftover.unlink()
 
     def upload(self, source: Path, *, overwrite: bool) -> None:
+        self._check_name()
         destination = self._path.resolve()  # Through a symbolic link, as `cp` writes.
         partial = destination.with_name(f"{_partial_prefix()}{os.getpid()}-{uuid.uuid4().hex[:8]}")
         try:
@@ -96,20 +103,32 @@ class LocalResource(FileSystemResource):
             if overwrite:
                 with suppress(FileNotFoundError):
                     shutil.copymode(destination, partial)
-                partial.replace(destination)
+                disk.replace(partial, destination)
             else:
                 _create(destination, partial)
         finally:
-            partial.unlink(missing_ok=True)
+            with suppress(FileNotFoundError):
+                disk.unlink(partial)
+
+    def _why_refused(self) -> str | None:
+        names = self._normalised.parts[bool(self._normalised.anchor) :]
+        return next(filter(None, map(why_refused, names)), None)
+
+    def _check_name(self) -> None:
+        if reason := self._why_refused():
+            raise BlockError("storage-error", f"cannot write {self}: {reason}; change `uri`")
+
+    def _cause(self, error: Exception) -> str:
+        return (isinstance(error, OSError) and hidden_cause(error)) or super()._cause(error)
 
 
-def _version(status: os.stat_result) -> str | None:
+def _version(path: Path, status: os.stat_result) -> str | None:
     """None while a further edit could still get the same time stamps, which advance in ticks."""
-    changed = max(status.st_mtime_ns, status.st_ctime_ns)
-    tick = 2 * _SECOND if status.st_ctime_ns % _SECOND == 0 else _SECOND // 20
-    if time.time_ns() - changed <= tick:
+    changed = disk.changed_ns(path, status)
+    tick = 2 * _SECOND if changed % _SECOND == 0 else _SECOND // 20
+    if time.time_ns() - max(status.st_mtime_ns, changed) <= tick:
         return None
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+    return f"{status.st_size} {status.st_mtime_ns} {changed} {status.st_ino}"
 
 
 def _partial_prefix() -> str:
@@ -124,4 +143,4 @@ def _create(destination: Path, partial: Path) -> None:
     except FileExistsError:
         raise
     except OSError:  # This file system has no hard links.
-        partial.replace(destination)
+        disk.replace(partial, destination)

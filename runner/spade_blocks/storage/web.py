@@ -14,6 +14,7 @@ from yarl import URL
 
 from spade_blocks.findings import BlockError
 from spade_blocks.storage.content_encoding import ACCEPTED_ENCODINGS, BROKE_OFF, decode, encodings_in
+from spade_blocks.storage.local_names import local_name
 from spade_blocks.storage.resource import NOT_FOUND, PARTIAL, Resource, ResourceInfo
 from spade_blocks.storage.retries import TransientError, with_retries
 from spade_blocks.storage.web_headers import date_of, offered_name, seconds_to_wait, unsigned_address
@@ -106,7 +107,7 @@ class WebResource(Resource):
             name = offered_name(headers.get("Content-Disposition", "")) or target.name
             if response.content_length != 0:
                 decode(body, encodings, name, may_be_cut=response.content_length is None)
-            return body.replace(target.with_name(name))
+            return body.replace(target.with_name(local_name(name)))
 
     def _cause(self, error: Exception) -> str:
         match error:

@@ -1,10 +1,10 @@
 """Takes each invocation from ready to ended: through the cache, as a job, or without a result."""
 
 import logging
-import os
 from contextlib import suppress
 from functools import partial
 
+from spade_platform import links
 from spade_runner.coordination.background import BackgroundTasks
 from spade_runner.coordination.lookup import Attempt, CacheLookup
 from spade_runner.coordination.recorder import RunRecorder
@@ -161,7 +161,7 @@ class Dispatcher:
         _log.debug("%s is cached in %s", invocation.name, result.folder)
         if result.has_logs:
             with suppress(FileExistsError):
-                os.symlink(result.folder, f"{self._store.run_folder}/{invocation.name}")
+                links.link_folder(result.folder, f"{self._store.run_folder}/{invocation.name}", needed="logs")
         self._reporter.invocation(invocation, attempt.given.keys, "cached")
         self._finish(invocation, attempt, result)
         self._reporter.flush()

@@ -5,6 +5,7 @@ from collections import defaultdict
 from contextlib import closing
 from functools import partial
 
+from spade_platform.paths import slashed
 from spade_runner import events
 from spade_runner.coordination.failures import Failures
 from spade_runner.coordination.lookup import Attempt, CacheLookup
@@ -33,7 +34,7 @@ class DryRun:
         self._selection = ItemSelection(plan)
         self._pool, self._args = Pool(cancel), ArgResolver(plan)
         self._preparer = Preparer(plan, self._args, self._pool, self._notify)
-        store, pipeline = str(store_folder(plan.folder)), RunIdentity.of(plan.folder, plan.name, plan.file).pipeline
+        store, pipeline = slashed(store_folder(plan.folder)), RunIdentity.of(plan.folder, plan.name, plan.file).pipeline
         self._lookup = CacheLookup(plan, store, pipeline, Cache(store, plan.all_ids, None))
         self._prepared: dict[str, PreparedBlock] = {}
         self._reasons: dict[str, Reasons] = defaultdict(Reasons)

@@ -1,6 +1,5 @@
 """Describes how a run made its results. It has no times, so that equal runs give equal records, and no secrets."""
 
-import os
 import platform
 import re
 from collections import defaultdict
@@ -74,7 +73,7 @@ class RunProvenance:
         # A bundled block that gives a file of a source's name and size has copied it.
         listings = [] if template.command else [each for result in results for each in result.outputs.values()]
         digests = self._digests.of(sources, (file for listing in listings for file in listing), is_needed)
-        names = (masked(source.name.removeprefix(template.base + os.sep)) for source in sources)
+        names = (masked(source.name.removeprefix(f"{template.base}/")) for source in sources)
         return {"sources": dict(zip(names, (_source(each, digests.get(each.name)) for each in sources), strict=True))}
 
 

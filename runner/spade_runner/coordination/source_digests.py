@@ -64,7 +64,7 @@ def _read(path: Path) -> dict[str, str]:
 def _digest_if_unchanged(source: SourceFile, is_needed: Callable[[], bool]) -> str | None:
     digest = hashlib.sha256()
     with suppress(OSError), open(source.name, "rb", buffering=0) as stream:
-        while is_needed() and files.stamp(os.fstat(stream.fileno())) == source.stamp:
+        while is_needed() and files.stamp(source.name, os.fstat(stream.fileno())) == source.stamp:
             if not (chunk := stream.read(2**20)):
                 return digest.hexdigest()
             digest.update(chunk)

@@ -6,6 +6,7 @@ from collections import Counter, deque
 from functools import partial
 from typing import NamedTuple
 
+from spade_platform.spawning import MOST_WORKERS
 from spade_runner.errors import InternalError, RunError
 from spade_runner.executors import OutcomeHandler, StartHandler
 from spade_runner.executors.batches import BatchReport, execute_batch
@@ -36,7 +37,7 @@ class LocalExecutor:
         self, pool: Pool, jobs: int | None, loop: EventLoop, on_start: StartHandler, on_outcome: OutcomeHandler
     ) -> None:
         self._pool = pool
-        self._jobs = jobs or _usable_cores()
+        self._jobs = min(jobs or _usable_cores(), MOST_WORKERS)
         self._loop, self._on_start, self._on_outcome = loop, on_start, on_outcome
         self._queue: deque[Job] = deque()
         self._busy: dict[Worker, _Batch] = {}
@@ -58,14 +59,14 @@ class LocalExecutor:
     def stop_overdue(self) -> None:
         for worker, (jobs, folder, deadline) in list(self._busy.items()):
             if deadline and time.monotonic() > deadline and not worker.poll(0):
-                self._loop.remove_reader(worker.fileno())
+                self._loop.remove_reader(worker.pipe)
                 worker.stop()
                 self._release(worker)
                 self._on_outcome(jobs[0], Failed.from_timeout(jobs[0], folder))
 
     def close(self) -> None:
         for worker in self._busy:
-            self._loop.remove_reader(worker.fileno())
+            self._loop.remove_reader(worker.pipe)
             worker.stop()
         for worker in list(self._busy):
             self._release(worker)
@@ -88,7 +89,7 @@ class LocalExecutor:
         self._busy[worker] = _Batch(
             jobs, folder if len(jobs) == 1 else "", time.monotonic() + first.timeout if first.timeout else None
         )
-        self._loop.add_reader(worker.fileno(), partial(self._collect, worker))
+        self._loop.add_reader(worker.pipe, partial(self._collect, worker))
         worker.send(execute_batch, jobs, folder)
 
     def _collect(self, worker: Worker) -> None:
@@ -104,7 +105,7 @@ class LocalExecutor:
             self._release(worker)
         else:
             self._busy[worker] = _Batch(running, "", None)
-            self._loop.add_reader(worker.fileno(), partial(self._collect, worker))
+            self._loop.add_reader(worker.pipe, partial(self._collect, worker))
         for job, outcome in zip(jobs, outcomes, strict=False):
             block = job.template.block
             is_quick = isinstance(outcome, Done) and outcome.seconds < _QUICK_SECONDS

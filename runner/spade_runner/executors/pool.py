@@ -3,18 +3,16 @@
 Unlike with `ProcessPoolExecutor`, one call can be stopped, one worker can crash, and the others carry on.
 """
 
-import os
-import signal
 import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing import Pipe
 from typing import Any, TypeVar, TypeVarTuple, cast
 
+from spade_platform import processes
+from spade_platform.spawning import start_detached
 from spade_runner.errors import InternalError, RunError
-from spade_runner.system import processes
 
 _Return = TypeVar("_Return")
 _Parameters = TypeVarTuple("_Parameters")
@@ -97,48 +95,36 @@ class Worker:
     def __init__(self, *preloaded: str) -> None:
         """It imports those modules while it waits for its first call."""
         self._id = processes.new_worker_id()
-        self._connection, theirs = Pipe()
-        parent_pipe, self._parent_pipe = os.pipe()
-        descriptors = [theirs.fileno(), parent_pipe]
-        try:
-            # In a session of its own, it outlives a signal to our process group for long enough to clean up.
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "spade_runner.executors.worker", *map(str, descriptors), *preloaded],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                env=os.environ | {processes.WORKER_ID_VARIABLE: self._id, "PYTHONIOENCODING": "utf-8:backslashreplace"},
-                pass_fds=descriptors,
-                start_new_session=True,
-            )
-        finally:
-            theirs.close()
-            os.close(parent_pipe)
+        self.pipe, theirs = Pipe()
+        parent_pipe, self._parent_pipe = Pipe(duplex=False)
+        with theirs, parent_pipe:
+            handles = [theirs.fileno(), parent_pipe.fileno()]
+            arguments = ["-P", "-m", "spade_runner.executors.worker", *map(str, handles), *preloaded]
+            variables = {processes.WORKER_ID_VARIABLE: self._id, "PYTHONIOENCODING": "utf-8:backslashreplace"}
+            self._process = start_detached(arguments, handles, variables)
 
     @property
     def is_stopped(self) -> bool:
-        return self._connection.closed
+        return self.pipe.closed
 
     @property
     def pid(self) -> int:
         return self._process.pid
 
-    def fileno(self) -> int:
-        return self._connection.fileno()
-
     def send(self, function: Callable[[*_Parameters], object], *arguments: *_Parameters) -> None:
         with suppress(OSError):  # It has died, and `receive` says how.
-            self._connection.send((function, arguments))
+            self.pipe.send((function, arguments))
 
     def poll(self, timeout: float) -> bool:
-        return self._connection.poll(timeout)
+        return self.pipe.poll(timeout)
 
     def receive(self) -> Any:
         try:
-            result = self._connection.recv()
+            result = self.pipe.recv()
         except (EOFError, OSError):
             self.stop()
             status = self._process.wait()
-            hint = "; the machine may be out of memory" if status == -signal.SIGKILL else ""
+            hint = "; the machine may be out of memory" if processes.was_killed(status) else ""
             raise RunError(f"its worker process {processes.describe_exit(status)}{hint}") from None
         if isinstance(result, RunError | InternalError):
             raise result
@@ -146,8 +132,8 @@ class Worker:
 
     def stop(self) -> None:
         """Makes it exit, with all the processes that it started."""
-        os.close(self._parent_pipe)
-        self._connection.close()
+        self._parent_pipe.close()
+        self.pipe.close()
 
     def kill(self) -> None:
         """For a worker that starts no processes. Unlike `stop`, it also ends one that hangs."""

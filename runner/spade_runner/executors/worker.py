@@ -6,28 +6,25 @@ It holds the reading end of a pipe that nobody writes to. However its parent end
 """
 
 import gc
-import os
 import signal
 import sys
 import threading
 from contextlib import suppress
 from importlib import import_module
-from multiprocessing.connection import Connection
 from types import GeneratorType
 
+from spade_platform import processes
+from spade_platform.signals import ENDING_SIGNALS
+from spade_platform.spawning import PipeEnd, inherited_pipe
 from spade_runner.errors import InternalError, RunError, describe, traceback_of
-from spade_runner.system import processes
 
 
-def serve(channel: int, parent_pipe: int, preloaded: list[str]) -> None:
-    for descriptor in (channel, parent_pipe):
-        os.set_inheritable(descriptor, False)
-    processes.become_subreaper()
+def serve(connection: PipeEnd, parent_pipe: PipeEnd, preloaded: list[str]) -> None:
+    processes.adopt_descendants()
     threading.Thread(target=_shut_down_with_parent, args=[parent_pipe], daemon=True).start()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in ENDING_SIGNALS:
         signal.signal(number, lambda *_: threading.Thread(target=processes.shut_down).start())
     _preload(preloaded)
-    connection = Connection(channel)
     with suppress(EOFError, OSError):
         while True:
             function, arguments = connection.recv()
@@ -50,10 +47,11 @@ def _preload(modules: list[str]) -> None:
     gc.enable()
 
 
-def _shut_down_with_parent(parent_pipe: int) -> None:
-    os.read(parent_pipe, 1)
+def _shut_down_with_parent(parent_pipe: PipeEnd) -> None:
+    with suppress(EOFError, OSError):
+        parent_pipe.recv_bytes()
     processes.shut_down()
 
 
 if __name__ == "__main__":
-    serve(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3:])
+    serve(inherited_pipe(int(sys.argv[1])), inherited_pipe(int(sys.argv[2])), sys.argv[3:])

@@ -3,15 +3,12 @@
 import glob
 import json
 import os
-import shlex
-import shutil
 import tempfile
 
+from spade_platform import paths, processes, programs, shell
 from spade_runner.errors import RunError
-from spade_runner.system import processes
 
 _UNSET = "***unset***"
-_OF_THE_SHELL = {"_", "OLDPWD", "PWD", "SHLVL", processes.WORKER_ID_VARIABLE}
 
 
 def is_prefix(folder: str) -> bool:
@@ -24,7 +21,8 @@ def activation_files(prefix: str) -> list[str]:
 
 def activate(prefix: str, variables: dict[str, str]) -> dict[str, str]:
     """`variables` as activation leaves them. Their PATH must already lead to the prefix."""
-    variables = variables | {"CONDA_PREFIX": prefix, "CONDA_DEFAULT_ENV": prefix, "CONDA_SHLVL": "1"}
+    native = os.path.normpath(prefix)
+    variables = variables | {"CONDA_PREFIX": native, "CONDA_DEFAULT_ENV": native, "CONDA_SHLVL": "1"}
     for path in _variable_files(prefix):
         variables |= _read_variables(path)
     variables = {name: value for name, value in variables.items() if value != _UNSET}
@@ -33,7 +31,7 @@ def activate(prefix: str, variables: dict[str, str]) -> dict[str, str]:
 
 
 def _scripts(prefix: str) -> list[str]:
-    return _files(prefix, "etc/conda/activate.d/*.sh")
+    return _files(prefix, f"etc/conda/activate.d/*{shell.ACTIVATION_ENDING}")
 
 
 def _variable_files(prefix: str) -> list[str]:
@@ -42,7 +40,7 @@ def _variable_files(prefix: str) -> list[str]:
 
 
 def _files(prefix: str, pattern: str) -> list[str]:
-    return sorted(filter(os.path.isfile, glob.glob(f"{glob.escape(prefix)}/{pattern}")))
+    return sorted(map(paths.slashed, filter(os.path.isfile, glob.glob(f"{glob.escape(prefix)}/{pattern}"))))
 
 
 def _read_variables(path: str) -> dict[str, str]:
@@ -51,23 +49,21 @@ def _read_variables(path: str) -> dict[str, str]:
             content = json.loads(stream.read() or "{}")
         pairs = (content.get("env_vars", {}) if path.endswith("/conda-meta/state") else content).items()
         if not any("=" in name or "\0" in f"{name}{value}" for name, value in pairs):
-            return {name: str(value) for name, value in pairs}
+            return {programs.variable_name(name): str(value) for name, value in pairs}
     except (ValueError, AttributeError):
         pass
     raise RunError(f"cannot activate the collection's environment: {path} is not a JSON object of variables")
 
 
 def _source(scripts: list[str], prefix: str, variables: dict[str, str]) -> dict[str, str]:
-    # Many packages' scripts need bash. As in conda, one that ends with a failed command does not stop the rest.
-    shell = shutil.which("bash") or "/bin/sh"
-    program = "".join(f". {shlex.quote(script)} >&2\n" for script in scripts) + "exec /usr/bin/env -0"
+    command = shell.sourcing_command(prefix, scripts)
     with tempfile.TemporaryFile() as listing, tempfile.TemporaryFile() as log:
-        status = processes.run([shell, "-c", program], prefix, variables, listing.fileno(), log.fileno())
+        status = processes.run(command, prefix, variables, listing.fileno(), log.fileno())
         listing.seek(0)
-        entries = [os.fsdecode(entry).partition("=") for entry in listing.read().split(b"\0") if entry]
-        if status or not entries:
+        sourced = shell.sourced_variables(listing.read())
+        if status or not sourced:
             log.seek(0)
             said = " ".join(log.read().decode(errors="replace").split())[-1000:]
             cause = f"a script in {prefix}/etc/conda/activate.d {processes.describe_exit(status)}"
             raise RunError(f"cannot activate the collection's environment: {cause}{f': {said}' if said else ''}")
-    return {name: value for name, _, value in entries if name not in _OF_THE_SHELL}
+    return {name: value for name, value in sourced.items() if name != processes.WORKER_ID_VARIABLE}

@@ -3,6 +3,7 @@
 import functools
 import os
 
+from spade_platform import paths, programs
 from spade_runner.errors import RunError
 from spade_runner.invocation import conda, renv
 from spade_runner.invocation.variable_names import is_for_network, is_of_machine
@@ -22,7 +23,7 @@ def block_environment(template: JobTemplate, command: Command, confined: bool) -
     variables = command.variables | variables | template.variables.explicit
     # The collection's own code and packages are found first, whatever else is on these paths.
     if command.prefix and "PATH" in template.variables.explicit:
-        _lead(variables, "PATH", [f"{command.prefix}/bin"])
+        _lead(variables, "PATH", programs.program_folders(command.prefix))
     if own := command.variables.get("PYTHONPATH"):
         _lead(variables, "PYTHONPATH", own.split(os.pathsep))
     if libraries := renv.usable_libraries(command.collection, variables.get("PATH", os.defpath)):
@@ -32,9 +33,12 @@ def block_environment(template: JobTemplate, command: Command, confined: bool) -
 
 @functools.cache
 def _of_machine(confined: bool) -> dict[str, str]:
-    return {
+    variables = {
         name: value for name, value in os.environ.items() if is_of_machine(name) or (name == "TMPDIR" and not confined)
     }
+    if search_path := programs.with_installed_r(variables.get("PATH", "")):
+        variables["PATH"] = search_path
+    return variables
 
 
 @functools.cache
@@ -48,11 +52,11 @@ def _activated(prefix: str, inherited: frozenset[tuple[str, str]]) -> dict[str, 
         raise RunError(f"{prefix} is neither an environment nor a link to one: remove it, or make it again")
     variables = {"PATH": os.defpath} | dict(inherited)
     if conda.is_prefix(prefix):
-        prefix = os.path.realpath(prefix)
-        _lead(variables, "PATH", [f"{prefix}/bin"])
+        prefix = paths.real(prefix)
+        _lead(variables, "PATH", programs.program_folders(prefix))
         return conda.activate(prefix, variables)
-    _lead(variables, "PATH", [f"{prefix}/bin"])
-    return variables | {"VIRTUAL_ENV": prefix}
+    _lead(variables, "PATH", programs.program_folders(prefix))
+    return variables | {"VIRTUAL_ENV": os.path.normpath(prefix)}
 
 
 def _lead(variables: dict[str, str], name: str, folders: list[str]) -> None:

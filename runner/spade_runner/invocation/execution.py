@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from spade_platform import processes
 from spade_runner import bundled
 from spade_runner.errors import RunError
 from spade_runner.invocation import logs, sandbox, staging
@@ -13,7 +14,6 @@ from spade_runner.invocation.launch import run_command
 from spade_runner.invocation.outputs import collect_outputs
 from spade_runner.jobs import BlockWarning, Done, Failed, Job, Outcome, Result
 from spade_runner.state.record import Making, first_altered, write_record
-from spade_runner.system import processes
 
 _NEARLY_FULL = 2**16
 
@@ -63,6 +63,7 @@ def _run_job(job: Job, folder: str) -> Outcome:
     outputs, items = collect_outputs(job, folder)
     result = Result(folder, outputs, items, warnings, logs.any_written(folder), job.umask)
     reusable = template.is_cacheable and not any(map(os.path.lexists, template.absent_paths))
+    staging.release_inputs(job, result)
     seconds = time.monotonic() - started
     write_record(result, job.inputs, Making(template.block, seconds, template.witness, reusable))
     notice = sandbox.why_unavailable() if job.sandbox and template.command else None

@@ -6,13 +6,13 @@ import shutil
 import sys
 from typing import NamedTuple
 
+from spade_platform import processes
 from spade_runner.errors import RunError
 from spade_runner.invocation import logs, sandbox
 from spade_runner.invocation.environment import block_environment
 from spade_runner.invocation.secrets import read_secrets
 from spade_runner.jobs import Command, Job
 from spade_runner.state import layout
-from spade_runner.system import processes
 
 
 class Launch(NamedTuple):

@@ -8,6 +8,8 @@ import threading
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+from spade_platform.disk import open_for_writing
+
 STREAMS = ("stdout", "stderr")
 
 _TAIL_BYTES = 4000
@@ -20,7 +22,7 @@ def opened(folder: str, secrets: Collection[str]) -> Iterator[list[int]]:
     with ExitStack() as stack:
         descriptors = []
         for stream in STREAMS:
-            descriptor = os.open(_path(folder, stream), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
+            descriptor = open_for_writing(_path(folder, stream), os.O_APPEND)
             stack.callback(os.close, descriptor)
             descriptors.append(stack.enter_context(_masked(descriptor, secrets)) if any(secrets) else descriptor)
         yield descriptors
@@ -53,7 +55,7 @@ def tail(folder: str, stream: str) -> str:
             text = log.read(_TAIL_BYTES).decode(errors="replace")
     except OSError:
         return ""
-    return "\n".join(text.rstrip().split("\n")[-_TAIL_LINES:])
+    return "\n".join(re.split("\r?\n", text.rstrip())[-_TAIL_LINES:])
 
 
 def _path(folder: str, stream: str) -> str:
@@ -62,7 +64,7 @@ def _path(folder: str, stream: str) -> str:
 
 def _quoted_forms(secret: str) -> set[str]:
     """As it is, and as it shows in `SPADE_SECRETS`, a traceback or a dump of the environment, quoted once or twice."""
-    forms = {secret}
+    forms = {secret, secret.replace("\n", os.linesep)}
     for _ in range(2):
         forms |= {
             quoted[1:-1]

@@ -6,8 +6,10 @@ import shutil
 import stat
 from collections.abc import Callable, Iterator
 
+from spade_platform import disk, links, paths
 from spade_runner import limits
 from spade_runner.errors import RunError
+from spade_runner.invocation import staging
 from spade_runner.jobs import EMPTY_FOLDER, Job, JobTemplate, MapItem, StoredFile
 from spade_runner.state.objects import deduplicate
 from spade_runner.system import files
@@ -24,7 +26,7 @@ def collect_outputs(job: Job, folder: str) -> tuple[dict[str, list[StoredFile]],
     collector = _OutputCollector(job, folder)
     expansions = [name for name, kind in template.outputs.items() if kind == "expansion" and template.is_map]
     # Items come first: collecting an output replaces its links, and with them the evidence of where an item leads.
-    staged = {file.path: file for listing in job.inputs.values() for file in listing} if expansions else {}
+    staged = staging.by_real_path(job, folder) if expansions else {}
     items = {name: _items(folder, name, staged, collector) for name in expansions}
     if len({len(each) for each in items.values()}) > 1:
         raise RunError(f"the expansions {' and '.join(items)} must have the same number of items")
@@ -33,7 +35,7 @@ def collect_outputs(job: Job, folder: str) -> tuple[dict[str, list[StoredFile]],
         if kind in ("file", "json") and all(file.digest == EMPTY_FOLDER for file in outputs[name]):
             raise RunError(f"the block ended without writing a file in outputs/{name}/")
     # A map's items may lie anywhere in its folder.
-    if not template.is_map and not os.path.islink(f"{folder}/outputs"):
+    if not template.is_map and not links.is_link(f"{folder}/outputs"):
         for scratch in set(os.listdir(folder)) - _KEPT:
             files.remove(f"{folder}/{scratch}")
     return outputs, items
@@ -74,7 +76,7 @@ class _OutputCollector:
                 continue
             if name.count("/") >= limits.OUTPUT_DEPTH:
                 raise _too_deep(self._shown(top))
-            if os.path.islink(path):
+            if links.is_link(path):
                 followed = (*followed, self._replace_with_folder(path, followed))
             if children := sorted(os.listdir(path), reverse=True):
                 pending += [(f"{name}/{child}" if name else child, followed) for child in children]
@@ -105,32 +107,32 @@ class _OutputCollector:
         if not os.path.isfile(path):
             raise RunError(f"{self._shown(path)} is a link that leads nowhere, or in a circle")
         shutil.copy(path, partial := f"{path}.partial-copy")
-        os.replace(partial, path)
+        disk.replace(partial, path)
 
     def _replace_with_folder(self, link: str, followed: tuple[str, ...]) -> str:
         """It holds a link to each entry, to be replaced in turn. Returns where the link led."""
-        source = os.path.realpath(link)
-        if source in followed or files.is_within(link, source):
+        source = paths.real(link)
+        if source in followed or paths.is_within(link, source):
             raise RunError(f"{self._shown(link)} is a link that leads in a circle")
         os.unlink(link)
         os.mkdir(link)
         for name in os.listdir(source):
-            os.symlink(f"{source}/{name}", f"{link}/{name}")
+            links.link(f"{source}/{name}", f"{link}/{name}")
         return source
 
     def _shown(self, path: str) -> str:
-        return os.path.relpath(path, self._folder)
+        return paths.relative(path, self._folder)
 
 
 def _items(folder: str, output: str, staged: dict[str, StoredFile], collector: _OutputCollector) -> list[MapItem]:
     # Only maps need the YAML parser, which is slow to import.
     from spade_runner.state.expansion import read_expansion
 
-    real_folder = functools.cache(os.path.realpath)
+    real_folder = functools.cache(paths.real)
 
     def resolve(path: str, written: str) -> str:
         real = _real_path(path, real_folder)
-        if real not in staged and not files.is_within(real, folder):
+        if real not in staged and not paths.is_within(real, folder):
             raise RunError(f"the item {written!r} leads outside the working folder and its inputs")
         return real
 
@@ -142,7 +144,7 @@ def _items(folder: str, output: str, staged: dict[str, StoredFile], collector: _
 
     items = []
     for written, key, values in read_expansion(folder, output):
-        candidates = (os.path.join(base, written) for base in (folder, f"{folder}/outputs/{output}"))
+        candidates = (paths.slashed(os.path.join(base, written)) for base in (folder, f"{folder}/outputs/{output}"))
         path = next(filter(os.path.exists, candidates), None)
         if path is None:
             raise RunError(f"the item {written!r} is neither in the working folder nor in outputs/{output}/")
@@ -151,10 +153,11 @@ def _items(folder: str, output: str, staged: dict[str, StoredFile], collector: _
             continue
         top, listing = resolve(path, written), []
         for parent, children, names in os.walk(top, followlinks=True):
+            parent = paths.slashed(parent)
             real = resolve(parent, written)
-            if real != parent and files.is_within(os.path.realpath(os.path.dirname(parent)), real):
+            if real != parent and paths.is_within(paths.real(os.path.dirname(parent)), real):
                 raise RunError(f"the item {written!r} holds a link that leads in a circle")
-            inside = "" if parent == top else f"{os.path.relpath(parent, top)}/"
+            inside = "" if parent == top else f"{paths.relative(parent, top)}/"
             if inside.count("/") > limits.OUTPUT_DEPTH:
                 raise _too_deep(f"the item {written!r}")
             listing += [file_at(f"{parent}/{name}", inside + name, written) for name in names]
@@ -171,6 +174,6 @@ def _too_deep(subject: str) -> RunError:
 def _real_path(path: str, real_folder: Callable[[str], str]) -> str:
     """As `os.path.realpath`, without examining the same few folders again for each item."""
     parent, name = os.path.split(path)
-    if name in ("", ".", "..") or os.path.islink(path):
-        return os.path.realpath(path)
-    return os.path.join(real_folder(parent), name)
+    if name in ("", ".", "..") or links.is_link(path):
+        return paths.real(path)
+    return paths.slashed(os.path.join(real_folder(parent), name))

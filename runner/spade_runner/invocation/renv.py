@@ -6,7 +6,10 @@ import os
 import shutil
 import subprocess
 
-_ASK_BUILD = 'cat(sprintf("/R-%s.%s/%s", R.version$major, sub("[.].*", "", R.version$minor), R.version$platform))'
+from spade_platform.paths import slashed
+
+# Rscript for Windows loses double quotes.
+_ASK_BUILD = "with(R.version, cat('/R-', major, '.', sub('[.].*', '', minor), '/', platform, sep = ''))"
 
 
 def libraries(collection: str) -> list[str]:
@@ -15,7 +18,7 @@ def libraries(collection: str) -> list[str]:
     if not os.path.isdir(top):
         return []
     nested = (path for pattern in ("R-*/*", "*/R-*/*") for path in glob.glob(f"{glob.escape(top)}/{pattern}"))
-    return [top, *sorted(filter(os.path.isdir, nested))]
+    return [top, *sorted(map(slashed, filter(os.path.isdir, nested)))]
 
 
 @functools.cache

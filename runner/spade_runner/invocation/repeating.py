@@ -2,11 +2,11 @@
 
 import json
 import os
-import shlex
 import subprocess
 import sys
 from pathlib import Path
 
+from spade_platform import paths, processes, shell
 from spade_runner import bundled
 from spade_runner.errors import RunError, describe
 from spade_runner.invocation.execution import kept_private
@@ -14,14 +14,12 @@ from spade_runner.invocation.launch import prepare_launch
 from spade_runner.invocation.outputs import check_outputs
 from spade_runner.jobs import Command, Job, JobTemplate, PassedVariables
 from spade_runner.state import layout
-from spade_runner.system import files, processes
+from spade_runner.system import files
 
-_SCRIPT = """\
-#!/bin/sh
-# Runs this invocation again, here, with the block's code as it is now. It empties outputs/ first, and caches nothing.
-# The block gets the same variables, secrets and sandbox as in the run. To leave the sandbox out, add --no-sandbox.
-exec {python} -P -m {module} "$(dirname "$0")" "$@"
-"""
+_COMMENTS = [
+    "Runs this invocation again, here, with the block's present code. It empties outputs/ first, and caches nothing.",
+    "The block gets the same variables, secrets and sandbox as in the run. To leave the sandbox out, add --no-sandbox.",
+]
 
 
 def write_repeat_script(job: Job, folder: str) -> Path | None:
@@ -32,7 +30,7 @@ def write_repeat_script(job: Job, folder: str) -> Path | None:
             return None
         # Secrets are not in a job, but the values of named variables are.
         files.write_atomically(f"{folder}/{layout.JOB}", json.dumps(job._replace(inputs={})), umask=0o077)
-        files.write_atomically(str(script), _SCRIPT.format(python=shlex.quote(sys.executable), module=__name__))
+        files.write_atomically(str(script), shell.script_calling([sys.executable, "-P", "-m", __name__], _COMMENTS))
         script.chmod(0o755)
     except OSError:
         return None
@@ -67,7 +65,7 @@ def _read_job(folder: str) -> Job:
 if __name__ == "__main__":
     os.environ[processes.WORKER_ID_VARIABLE] = processes.new_worker_id()
     try:
-        sys.exit(repeat(os.path.realpath(sys.argv[1]), sys.argv[2:]))
+        sys.exit(repeat(paths.real(sys.argv[1]), sys.argv[2:]))
     except (RunError, OSError) as error:
         sys.exit(f"error: {describe(error)}")
     except KeyboardInterrupt:

@@ -4,11 +4,11 @@ import functools
 import os
 import shutil
 import subprocess
-import sys
 
+from spade_platform.paths import is_within
+from spade_platform.programs import HAS_NAMESPACES
 from spade_runner.invocation import needed_paths
 from spade_runner.jobs import Command, Job
-from spade_runner.system import files
 
 _BASE = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
 _BASE += ["--unshare-pid", "--die-with-parent"]
@@ -28,7 +28,7 @@ def works() -> bool:
 def why_unavailable() -> str | None:
     if works():
         return None
-    if sys.platform != "linux":
+    if not HAS_NAMESPACES:
         return "blocks run unconfined, since the sandbox needs Linux"
     if not _bwrap():
         return "bubblewrap is not installed, so blocks run unconfined"
@@ -60,7 +60,7 @@ def confine(
 
 @functools.cache
 def _bwrap() -> str:
-    return (shutil.which("bwrap") or "") if sys.platform == "linux" else ""
+    return (shutil.which("bwrap") or "") if HAS_NAMESPACES else ""
 
 
 def _apparmor_restricts() -> bool:
@@ -75,7 +75,7 @@ def _named_mounts(named: list[str], command: Command, store: str) -> list[str]:
     """Later mounts cover earlier ones. So a folder around the code does not open it, and nothing opens the cache."""
     code = [command.collection, *([os.path.realpath(command.prefix)] if command.prefix else [])]
     writable = {path for each in named for path in _writable_for(each, code)}
-    mounts = {path: "--ro-bind" for path in code if any(files.is_within(path, other) for other in writable)}
+    mounts = {path: "--ro-bind" for path in code if any(is_within(path, other) for other in writable)}
     mounts |= dict.fromkeys(writable, "--bind")
     return [*(word for path in sorted(mounts) for word in (mounts[path], path, path)), "--ro-bind", store, store]
 
@@ -86,7 +86,7 @@ def _writable_for(named: str, code: list[str]) -> list[str]:
     if os.path.isfile(path):
         # SQLite keeps its journal beside the file, and GDAL its `.aux.xml` beside the name that it was given.
         folders = (os.path.dirname(path), os.path.realpath(os.path.dirname(named)))
-        beside = [folder for folder in folders if not any(files.is_within(folder, each) for each in code)]
+        beside = [folder for folder in folders if not any(is_within(folder, each) for each in code)]
     # A path that does not exist yet can be created only in its nearest folder.
     while not os.path.exists(path):
         path = os.path.dirname(path)

@@ -5,19 +5,17 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from urllib.parse import unquote, urlsplit
 
-from spade_runner.system import files
+from spade_platform import paths, programs
 
 # setuptools writes the first kind of finder, and hatch and pdm the second.
 _FINDER = re.compile(r"(__editable__|_editable_impl_).*\.py")
-_QUOTED_PATH = re.compile(r"""'/(?:[^'\\\n]|\\.)*'|"/(?:[^"\\\n]|\\.)*\"""")
+_QUOTED_PATH = re.compile(r"""'(?:/|[A-Za-z]:)(?:[^'\\\n]|\\.)*'|"(?:/|[A-Za-z]:)(?:[^"\\\n]|\\.)*\"""")
 
 
 def site_folders(prefix: str) -> list[str]:
     """Each once, though conda links `python3.1` to `python3.12`."""
-    candidates = (f"{prefix}/lib/{name}/site-packages" for name in names_in(f"{prefix}/lib") if name.startswith("py"))
-    return sorted({os.path.realpath(path) for path in candidates if os.path.isdir(path)})
+    return sorted(set(map(paths.real, programs.package_folders(prefix))))
 
 
 def distributions(site: str) -> list[str]:
@@ -31,20 +29,20 @@ def editable_projects(site: str) -> list[str]:
         with suppress(ValueError, LookupError, TypeError):
             record = json.loads(_read(f"{site}/{name}/direct_url.json") or "{}")
             if record["dir_info"]["editable"]:
-                projects.append(unquote(urlsplit(str(record["url"])).path))
+                projects.append(paths.of_file_uri(str(record["url"])))
     return list(filter(os.path.isdir, projects))
 
 
 def outside_sources(site: str) -> list[str]:
     """The folders and modules elsewhere that `.pth` files and the finders of editable installs make importable."""
-    paths: list[str] = []
+    found: list[str] = []
     for name in names_in(site):
         if name.endswith(".pth"):
             lines = (line.rstrip() for line in _read(f"{site}/{name}").splitlines())
-            paths += (os.path.join(site, line) for line in lines if line and not line.startswith(("#", "import ")))
+            found += (os.path.join(site, line) for line in lines if line and not line.startswith(("#", "import ")))
         elif _FINDER.fullmatch(name):
-            paths += _mapped_paths(_read(f"{site}/{name}"))
-    return [path for path in map(os.path.normpath, paths) if os.path.exists(path) and not files.is_within(path, site)]
+            found += _mapped_paths(_read(f"{site}/{name}"))
+    return [path for path in map(paths.normal, found) if os.path.exists(path) and not paths.is_within(path, site)]
 
 
 def names_in(folder: str) -> list[str]:
@@ -60,7 +58,7 @@ def _mapped_paths(finder: str) -> Iterator[str]:
     for line in re.findall(r"(?m)^(?:MAPPING|NAMESPACES|F\.map_module)\b.*", finder):
         for literal in _QUOTED_PATH.findall(line):
             with suppress(ValueError, SyntaxError):
-                path = ast.literal_eval(literal).removesuffix("/__init__.py")
+                path = paths.slashed(ast.literal_eval(literal)).removesuffix("/__init__.py")
                 yield path if os.path.exists(path) else f"{path}.py"
 
 

@@ -3,9 +3,12 @@
 import functools
 import itertools
 import os
-import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
 
-from spade_runner.jobs import EMPTY_FOLDER, Job
+from spade_platform import links
+from spade_runner.jobs import EMPTY_FOLDER, Job, Result, StoredFile
+from spade_runner.state.record import first_altered
 from spade_runner.system import files
 
 
@@ -31,18 +34,45 @@ def stage(job: Job, folder: str) -> None:
         os.mkdir(f"{folder}/inputs/{name}")
         # Folders are real and only files are links, so what a block leaves beside an input stays out of the cache.
         for file in listing:
-            link = f"{folder}/inputs/{name}/{file.name}"
+            link = _place(folder, name, file)
             if file.digest == EMPTY_FOLDER:
                 os.makedirs(link, exist_ok=True)
                 continue
             if "/" in file.name:
                 os.makedirs(os.path.dirname(link), exist_ok=True)
-            os.symlink(file.path, link)
+            links.link(file.path, link)
+
+
+def by_real_path(job: Job, folder: str) -> dict[str, StoredFile]:
+    """The staged files, by where their paths in `inputs/` lead."""
+    if links.ARE_SYMBOLIC:
+        return {file.path: file for listing in job.inputs.values() for file in listing}
+    return {place: file for place, file in _places(job, folder) if not first_altered([file._replace(path=place)])}
+
+
+def release_inputs(job: Job, result: Result) -> None:
+    """Hard links and copies would keep the inputs on the disk for as long as the result."""
+    if links.ARE_SYMBOLIC:
+        return
+    needed = {file.path for items in result.items.values() for item in items for file in item.files}
+    for place, _ in _places(job, result.folder):
+        if place not in needed:
+            with suppress(OSError):
+                files.remove(place)
 
 
 def was_metadata_read(job: Job, folder: str) -> bool:
     """Judged by access times. True where the file system does not record them."""
     return not records_access_times(job.run_folder) or any(_was_read(f"{folder}/{name}") for name in job.metadata_files)
+
+
+def _places(job: Job, folder: str) -> Iterator[tuple[str, StoredFile]]:
+    for name, listing in job.inputs.items():
+        yield from ((_place(folder, name, file), file) for file in listing if file.digest != EMPTY_FOLDER)
+
+
+def _place(folder: str, input_name: str, file: StoredFile) -> str:
+    return f"{folder}/inputs/{input_name}/{file.name}"
 
 
 def _write_unread(path: str, text: str) -> None:
@@ -59,7 +89,10 @@ def _was_read(path: str) -> bool:
 
 @functools.cache
 def records_access_times(folder: str) -> bool:
-    with tempfile.NamedTemporaryFile(dir=folder, prefix=".") as probe:
-        _write_unread(probe.name, "probe")
-        probe.read()
-        return _was_read(probe.name)
+    _write_unread(probe := f"{folder}/.{os.urandom(8).hex()}", "probe")
+    try:
+        files.file_digest(probe)
+        return _was_read(probe)
+    finally:
+        with suppress(OSError):
+            os.unlink(probe)

@@ -2,6 +2,8 @@
 
 import re
 
+from spade_platform.programs import SYSTEM_VARIABLES
+
 _SETTING = re.compile(r"LANG|LANGUAGE|TZ|(LC|GDAL|PROJ)_\w+")
 _OF_MACHINE = re.compile(r"HOME|PATH|LD_LIBRARY_PATH|R_LIBS(_USER|_SITE)?|\w+_NUM_THREADS")
 _FOR_NETWORK = re.compile(
@@ -18,7 +20,7 @@ def is_setting(name: str) -> bool:
 
 def is_of_machine(name: str) -> bool:
     """It is read where the block runs, since each node has its own."""
-    return bool(_OF_MACHINE.fullmatch(name))
+    return bool(_OF_MACHINE.fullmatch(name)) or name in SYSTEM_VARIABLES
 
 
 def is_for_network(name: str) -> bool:

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any, get_args
 
 from spade_blocks.args.declarations import ArgDeclaration, PathSyntax, WriteSyntax
-from spade_blocks.args.paths import is_relative_path
+from spade_blocks.args.paths import is_relative_path, is_remote_url
 from spade_blocks.args.placeholders import ItemValues, PlaceholderValues, uses_item
 from spade_blocks.args.substitution import substitute_args
 from spade_blocks.findings import BlockError
+from spade_platform.names import NameClashes
+from spade_platform.paths import slashed
 from spade_runner.errors import RunError
 from spade_runner.plan import Plan, PlannedBlock
 
@@ -19,6 +21,7 @@ class ArgResolver:
         self._params = plan.params
         self.item_users = {block.id for block in plan.blocks if uses_item(block.args)}
         self._writers: dict[tuple[str, str, str], list[str]] = {}
+        self._destinations = NameClashes(plan.folder.absolute())
 
     def of_block(self, block: PlannedBlock) -> dict[str, Any]:
         """The item's placeholders stay."""
@@ -28,7 +31,15 @@ class ArgResolver:
         """Call it once for each invocation. `keys` are those of all its enclosing items."""
         args = self._substituted(block, item)
         for name, declaration in block.declarations.items():
-            if declaration.syntax == "write-file" and uses_item(block.args.get(name)):
+            if declaration.syntax not in get_args(WriteSyntax) or not uses_item(block.args.get(name)):
+                continue
+            path = str(args[name])
+            if not is_remote_url(path) and (clash := self._destinations.add(slashed(path))):
+                raise RunError(
+                    f"{' and '.join(clash)} differ only by case, so this disk would write one over the other; "
+                    f"make the spellings one, with LOWER() before the split, or put another value into `{name}`"
+                )
+            if declaration.syntax == "write-file":
                 other = self._writers.setdefault((block.id, name, args[name]), keys)
                 if other is not keys:
                     raise RunError(
@@ -48,7 +59,7 @@ def with_absolute_paths(args: dict[str, Any], declarations: Mapping[str, ArgDecl
     """A program starts in its working folder, where a path relative to the pipeline would find nothing."""
     paths = {name: args.get(name) for name, each in declarations.items() if each.syntax in get_args(PathSyntax)}
     return args | {
-        name: os.path.join(base, os.path.expanduser(path))
+        name: slashed(os.path.join(base, os.path.expanduser(path)))
         for name, path in paths.items()
         if isinstance(path, str) and is_relative_path(name, path)
     }

@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from spade_blocks.conventions import file_kinds
+from spade_platform import paths
 from spade_runner import __version__, bundled
 from spade_runner.preparation.commands import BlockCollection
 from spade_runner.preparation.packages import Packages, installed_packages
@@ -43,9 +44,9 @@ class Code(NamedTuple):
 def read_code(collection: BlockCollection, not_code: list[str]) -> Code:
     packages = installed_packages(collection)
     # Stamps come first, so that an edit while we read is noticed later.
-    paths, links_on = _code_paths(collection, packages, not_code), files.link_finder()
-    stamps = {path: (*_stamp(path, os.stat(path)), *links_on(path)) for path in paths}
-    versions = {os.path.relpath(path, collection.folder): str(content_of(path)) for path in stamps}
+    found, links_on = _code_paths(collection, packages, not_code), files.link_finder()
+    stamps = {path: (*_stamp(path, os.stat(path)), *links_on(path)) for path in found}
+    versions = {paths.relative(path, collection.folder): str(content_of(path)) for path in stamps}
     python = {"Python": sys.version} if uses_our_python(collection) else {}
     return Code(Fingerprint.of(versions), Fingerprint.of(_by_name(packages.names) | python), stamps)
 
@@ -58,13 +59,15 @@ def code_paths(collection: BlockCollection, not_code: list[str]) -> list[str]:
 def bundled_digest() -> str:
     # Not their ctime, which changes whenever uv links the same files into another environment.
     libraries = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, bundled.library_files())]
-    return files.digest_of(__version__, libraries, list(map(content_of, files_under(str(bundled.FOLDER), set()))))
+    return files.digest_of(
+        __version__, libraries, list(map(content_of, files_under(paths.slashed(bundled.FOLDER), set())))
+    )
 
 
 def not_code(home: Path, pipeline: str) -> list[str]:
     """A pipeline may live inside a collection. Editing or running it does not change the blocks."""
     pipeline_files = [home / f"{pipeline}{kind}.{ending}" for kind in ("", ".spade") for ending in ("yaml", "yml")]
-    return [str(path) for path in (home / "results", *pipeline_files)]
+    return [paths.slashed(path) for path in (home / "results", *pipeline_files)]
 
 
 def uses_our_python(collection: BlockCollection) -> bool:
@@ -74,6 +77,7 @@ def uses_our_python(collection: BlockCollection) -> bool:
 def files_under(top: str, skipped: set[str]) -> Iterator[str]:
     seen = set()
     for folder, children, names in os.walk(top, followlinks=True):
+        folder = paths.slashed(folder)
         if (real := os.path.realpath(folder)) in seen:
             children.clear()
             continue
@@ -99,11 +103,11 @@ def content_of(path: str) -> object:
 
 
 def _code_paths(collection: BlockCollection, packages: Packages, skipped: list[str]) -> list[str]:
-    tops = [str(collection.folder), *packages.editable_paths]
+    tops = [paths.slashed(collection.folder), *packages.editable_paths]
     made = (f"{top}/{name}" for top in tops for name, sign in _MADE_BY_TOOLS.items() if os.path.exists(f"{top}/{sign}"))
     left_out = {*skipped, *made}
     found = (path for top in tops for path in ([top] if os.path.isfile(top) else files_under(top, left_out)))
-    return list(dict.fromkeys([*filter(_is_code, found), *map(str, filter(None, [collection.executable]))]))
+    return list(dict.fromkeys([*filter(_is_code, found), *map(paths.slashed, filter(None, [collection.executable]))]))
 
 
 def _is_code(path: str) -> bool:
@@ -126,7 +130,7 @@ def _is_manifest(path: PurePath, text: str) -> bool:
 
 def _stamp(path: str, status: os.stat_result) -> tuple[int, ...]:
     """An installed file's ctime changes whenever uv or conda links it into another environment."""
-    return (status.st_size, status.st_mtime_ns) if "/site-packages/" in path else files.stamp(status)
+    return (status.st_size, status.st_mtime_ns) if "/site-packages/" in path else files.stamp(path, status)
 
 
 def _by_name(packages: list[str]) -> dict[str, str]:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from spade_platform import paths
+from spade_platform.programs import with_installed_r
 from spade_runner.executors.pool import Pool
 from spade_runner.jobs import Command
 from spade_runner.plan import Plan, PlannedBlock
@@ -34,7 +36,7 @@ class ReadyCollection(NamedTuple):
 class Collections:
     def __init__(self, plan: Plan, pool: Pool, notify: Callable[[str, str], None]) -> None:
         self._plan, self._pool, self._notify = plan, pool, notify
-        self._not_code = [str(plan.out.resolve()), *code.not_code(plan.folder.resolve(), plan.name)]
+        self._not_code = [paths.real(plan.out), *code.not_code(plan.folder.resolve(), plan.name)]
         self._found: dict[Path, BlockCollection] = {}
         self._ready: dict[BlockCollection, ReadyCollection] = {}
         self._locks: dict[BlockCollection, threading.Lock] = defaultdict(threading.Lock)
@@ -52,7 +54,7 @@ class Collections:
                     self._notify(notice, block.id)
                 is_installed = not collection.has_environment or self._install(block, collection.folder)
                 found = code.read_code(collection, self._not_code)
-                search_path = self._plan.options.env.get("PATH") or os.environ.get("PATH", "")
+                search_path = self._plan.options.env.get("PATH") or with_installed_r(os.environ.get("PATH", ""))
                 has_legacy_keys = any(store_folder(self._plan.folder).glob(f"{layout.LEGACY_KEYS}/*"))
                 self._ready[collection] = ReadyCollection(
                     found,
@@ -83,7 +85,7 @@ class Collections:
         except FileNotFoundError:
             return False
         touched = (path for path, stamp in now.stamps.items() if stamp != before.stamps.get(path))
-        is_saved = (any(files.is_within(path, each) for each in destinations) for path in touched)
+        is_saved = (any(paths.is_within(path, each) for each in destinations) for path in touched)
         return now.digest == before.digest and all(is_saved)
 
     def _install(self, block: PlannedBlock, folder: Path) -> bool:

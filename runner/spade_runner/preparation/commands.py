@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from spade_platform import programs
+from spade_platform.paths import relative, slashed
 from spade_runner.errors import RunError
 from spade_runner.jobs import Command
 from spade_runner.preparation.project_files import project_names, python_name, python_needs
@@ -41,13 +43,13 @@ def find_collection(folder: Path) -> BlockCollection:
     # An installed collection is `<name>/<version>/`.
     for name in filter(None, [*project_names(folder), folder.name, folder.parent.name]):
         for path in (folder / name, folder / "target" / "release" / name):
-            if path.is_file() and os.access(path, os.X_OK):
-                return BlockCollection(folder, "executable", name, path)
+            if executable := programs.program_at(path):
+                return BlockCollection(folder, "executable", name, executable)
     if (folder / "pyproject.toml").is_file():
         needs = python_needs(folder)
         has_environment = (
             needs.packages
-            or (folder / ".venv" / "bin" / "python").exists()
+            or programs.python_in(folder / ".venv").exists()
             or not needs.accepts(".".join(map(str, sys.version_info[:3])))
         )
         return BlockCollection(folder, "python", python_name(folder), None, has_environment)
@@ -56,13 +58,13 @@ def find_collection(folder: Path) -> BlockCollection:
 
 def find_command(collection: BlockCollection, entry: str) -> Command:
     folder = collection.folder
-    prefix = str(folder / ".venv") if collection.has_environment or os.path.lexists(folder / ".venv") else None
+    prefix = slashed(folder / ".venv") if collection.has_environment or os.path.lexists(folder / ".venv") else None
     if collection.kind == "executable":
-        return Command(str(collection.executable), [entry], str(folder), {}, prefix)
+        return Command(str(collection.executable), [entry], slashed(folder), {}, prefix)
     if collection.kind == "python":
         return _python_command(collection, entry, prefix)
     if collection.kind == "r":
-        return Command("Rscript", [_existing(folder / _r_script(entry))], str(folder), {}, prefix)
+        return Command("Rscript", [_existing(folder / _r_script(entry))], slashed(folder), {}, prefix)
     if toolchain := _toolchain(folder):
         raise RunError(f"the collection is not built: run `{toolchain.build}` in {folder}")
     raise RunError(
@@ -82,7 +84,9 @@ def build_notice(collection: BlockCollection) -> str | None:
     """Says so if its executable is older than its source."""
     folder, executable = collection.folder, collection.executable
     # Installing copies the files in any order.
-    is_installed = executable == folder / folder.parent.name and re.match(r"v?\d+\.\d", folder.name)
+    is_installed = executable == programs.program_at(folder / folder.parent.name) and re.match(
+        r"v?\d+\.\d", folder.name
+    )
     if executable is None or is_installed or not (toolchain := _toolchain(folder)):
         return None
     changed, source = max(_source_times(folder, toolchain), default=(0, ""))
@@ -122,9 +126,10 @@ def _python_command(collection: BlockCollection, entry: str, prefix: str | None)
         # Bytecode is matched to its source by the second, so it can hide a quick edit.
         "PYTHONDONTWRITEBYTECODE": "1",
         "PYTHONUNBUFFERED": "1",
+        **programs.PYTHON_VARIABLES,
     }
-    interpreter = str(folder / ".venv" / "bin" / "python") if collection.has_environment else None
-    return Command(interpreter, arguments, str(folder), variables, prefix)
+    interpreter = str(programs.python_in(folder / ".venv")) if collection.has_environment else None
+    return Command(interpreter, arguments, slashed(folder), variables, prefix)
 
 
 def _existing(script: Path) -> str:
@@ -141,7 +146,7 @@ def _source_times(collection: Path, toolchain: _Toolchain) -> Iterator[tuple[int
     for folder, children, names in os.walk(collection):
         children[:] = (child for child in children if child[0] != "." and child not in _NOT_SOURCES)
         for name in names:
-            source = f"{folder}/{name}".removeprefix(f"{collection}/")
+            source = relative(f"{folder}/{name}", collection)
             if name[0] != "." and re.fullmatch(toolchain.sources, source):
                 with suppress(OSError):
                     yield (collection / source).stat().st_mtime_ns, source

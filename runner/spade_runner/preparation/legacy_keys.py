@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Mapping
 
+from spade_platform.paths import slashed
 from spade_runner.jobs import JobTemplate
 from spade_runner.plan import PlannedBlock
 from spade_runner.preparation.code import Code, content_of, files_under, uses_our_python
@@ -22,9 +23,9 @@ def legacy_code_digest(collection: BlockCollection, code: Code, not_code: list[s
     folder = collection.folder
     if collection.kind != "python" and (folder / ".venv").exists():
         return None  # Its blocks did not run in it.
-    skipped = {*not_code, *(str(path) for ending in ("yaml", "yml") for path in folder.glob(f"blocks/*.{ending}"))}
-    skipped |= {str(folder / name) for name in ("node_modules", "target", "renv", "venv")}
-    paths = [*files_under(str(folder), skipped), *([str(collection.executable)] if collection.executable else [])]
+    skipped = {*not_code, *(slashed(path) for ending in ("yaml", "yml") for path in folder.glob(f"blocks/*.{ending}"))}
+    skipped |= {slashed(folder / name) for name in ("node_modules", "target", "renv", "venv")}
+    paths = [*files_under(slashed(folder), skipped), *([str(collection.executable)] if collection.executable else [])]
     if not set(paths).issuperset(code.stamps):
         return None
     contents = [(os.path.relpath(path, folder), content_of(path)) for path in paths]
@@ -39,7 +40,8 @@ def legacy_template_key(
         return None
     trees = [walk_source(top) or [] for top in with_sidecars(template.named_paths)]
     parts = [
-        files.digest_of([(path, files.stamp(status)) if status else path for path, status in tree]) for tree in trees
+        files.digest_of([(path, files.stamp(path, status)) if status else path for path, status in tree])
+        for tree in trees
     ]
     identity = [block.name, block.version, block.kind, block.entrypoint, template.outputs, block.secrets]
     sources = files.digest_of(parts) if parts else ""

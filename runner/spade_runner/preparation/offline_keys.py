@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from spade_blocks.args.paths import is_url
+from spade_blocks.args.paths import is_remote_url
 from spade_blocks.args.placeholders import uses_item
 from spade_runner import bundled
 from spade_runner.errors import RunError
@@ -49,7 +49,7 @@ def sources_digest(sources: Sources) -> str | None:
 
 def names_url(args: dict[str, Any]) -> bool:
     texts = (value for value in args.values() if isinstance(value, str))
-    return any(is_url(text) and not text.lstrip().lower().startswith("file:") for text in texts)
+    return any(map(is_remote_url, texts))
 
 
 def own_collection(name: str, manifest: Path, entrypoint: str | None) -> BlockCollection | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from spade_platform import paths
 from spade_runner.invocation import conda, renv, site_packages
 from spade_runner.preparation.commands import BlockCollection
 from spade_runner.system import files
@@ -19,13 +20,13 @@ class Packages(NamedTuple):
 
 
 def installed_packages(collection: BlockCollection) -> Packages:
-    folder = str(collection.folder)
+    folder = paths.slashed(collection.folder)
     prefix = f"{folder}/.venv"
     sites = site_packages.site_folders(prefix)
     names = [name for site in sites for name in site_packages.distributions(site)]
     names += [*_conda_packages(prefix), *_r_packages(folder)]
     editable = {part for site in sites for path in _editable_sources(site) for part in _outside(path, folder)}
-    outermost = (path for path in editable if not any(files.is_within(path, other) for other in editable - {path}))
+    outermost = (path for path in editable if not any(paths.is_within(path, other) for other in editable - {path}))
     return Packages(sorted(names), sorted(outermost))
 
 
@@ -33,7 +34,7 @@ def _conda_packages(prefix: str) -> Iterator[str]:
     if conda.is_prefix(prefix):
         yield from (name for name in site_packages.names_in(f"{prefix}/conda-meta") if name.endswith(".json"))
         for path in conda.activation_files(prefix):
-            yield f"{os.path.relpath(path, prefix)} {files.file_digest(path)}"
+            yield f"{paths.relative(path, prefix)} {files.file_digest(path)}"
 
 
 def _r_packages(collection: str) -> Iterator[str]:
@@ -47,16 +48,16 @@ def _r_packages(collection: str) -> Iterator[str]:
 
 def _editable_sources(site: str) -> list[str]:
     """A whole project counts only if nothing says which part of it is imported."""
-    sources = list(map(os.path.realpath, site_packages.outside_sources(site)))
-    projects = map(os.path.realpath, site_packages.editable_projects(site))
-    return sources + [project for project in projects if not any(files.is_within(path, project) for path in sources)]
+    sources = list(map(paths.real, site_packages.outside_sources(site)))
+    projects = map(paths.real, site_packages.editable_projects(site))
+    return sources + [project for project in projects if not any(paths.is_within(path, project) for path in sources)]
 
 
 def _outside(path: str, collection: str) -> list[str]:
     """The parts of `path` that are not the collection's own code."""
-    if files.is_within(path, collection):
+    if paths.is_within(path, collection):
         return [path] if "/." in path.removeprefix(collection) else []
-    if not files.is_within(collection, path):
+    if not paths.is_within(collection, path):
         return [path]
     # A project around the collection is likely to hold pipelines and their results too.
     children = (f"{path}/{name}" for name in site_packages.names_in(path) if name.removesuffix(".py").isidentifier())

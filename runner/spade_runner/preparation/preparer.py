@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from spade_blocks.args.placeholders import uses_item
 from spade_blocks.conventions.yaml_text import yaml_text
+from spade_platform.paths import normal, real, slashed
 from spade_runner import bundled
 from spade_runner.errors import RunError
 from spade_runner.executors.pool import Pool
@@ -74,9 +75,7 @@ class Preparer:
         args = with_absolute_paths(args, block.declarations, base) if command else args
         paths = named_paths(args) if command else []
         urls = named_urls(args) if block.network else []
-        self._destinations.update(
-            os.path.normpath(base / path) for path in (*paths, *declared_destinations(block, args))
-        )
+        self._destinations.update(normal(base / path) for path in (*paths, *declared_destinations(block, args)))
         variables = passed_variables(block, options)
         ready = self._collections.make_ready(block, command) if command else None
         if command is None:
@@ -91,8 +90,8 @@ class Preparer:
             block=block.id,
             name=block.name,
             command=command,
-            manifest=str(block.manifest.resolve()),
-            base=str(base),
+            manifest=real(block.manifest),
+            base=slashed(base),
             params=yaml_text(args),
             outputs={name: output.type for name, output in block.outputs.items()},
             is_map=block.kind == "map",

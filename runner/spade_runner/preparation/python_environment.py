@@ -3,20 +3,18 @@
 Our marks are in its `pyvenv.cfg`. Every tool that makes a venv writes that file anew, which takes the marks away.
 """
 
-import fcntl
 import os
 import re
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from uv import find_uv_bin
 
+from spade_platform import disk, links, processes, programs
 from spade_runner.errors import RunError
 from spade_runner.invocation import conda
 from spade_runner.preparation.project_files import python_needs
-from spade_runner.system import files, processes
+from spade_runner.system import files
 
 _PROMPT = "spade-lsp"
 _STAMP = "spade-synced"
@@ -26,17 +24,18 @@ _STAMP = "spade-synced"
 def needs_sync(folder: Path) -> bool:
     """An environment that the user made is used as it is."""
     environment = folder / ".venv"
-    has_python = (environment / "bin" / "python").exists()
+    has_python = programs.python_in(environment).exists()
     if _is_ours(environment):
         return not has_python or _stamp(environment) != _requirements(folder)
     if not has_python:
-        raise RunError(f"{environment} has no bin/python: install Python in it, or remove it to have one made")
+        python = programs.python_in(environment).relative_to(environment)
+        raise RunError(f"{environment} has no {python}: install Python in it, or remove it to have one made")
     return False
 
 
 def sync(folder: Path) -> None:
     environment = folder / ".venv"
-    with _locked(folder):
+    with disk.locked_folder(folder):
         if not needs_sync(folder):
             return
         is_new = not _has_usable_python(folder)
@@ -57,21 +56,9 @@ def sync(folder: Path) -> None:
             ) from None
 
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Locks the folder itself, which leaves no file behind."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        with suppress(OSError):  # Some network file systems have no locks.
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
-
-
 def _is_ours(environment: Path) -> bool:
     """Also where there is none yet."""
-    if environment.is_symlink() or environment.is_file() or conda.is_prefix(str(environment)):
+    if links.is_link(environment) or environment.is_file() or conda.is_prefix(str(environment)):
         return False
     if not environment.exists() or set(os.listdir(environment)) <= {"spade.lock", _STAMP}:
         return True
@@ -81,7 +68,7 @@ def _is_ours(environment: Path) -> bool:
 
 def _has_usable_python(folder: Path) -> bool:
     version = re.match(r"\d+(\.\d+)*", _settings(folder / ".venv").get("version_info", ""))
-    return bool(version and (folder / ".venv" / "bin" / "python").exists() and python_needs(folder).accepts(version[0]))
+    return bool(version and programs.python_in(folder / ".venv").exists() and python_needs(folder).accepts(version[0]))
 
 
 def _create(folder: Path, *options: str) -> None:

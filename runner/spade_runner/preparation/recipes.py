@@ -12,6 +12,7 @@ from spade_blocks.args.declarations import ReadSyntax
 from spade_blocks.args.placeholders import PlaceholderValues, uses_item
 from spade_blocks.args.substitution import substitute_args
 from spade_blocks.findings import BlockError
+from spade_platform.paths import normal
 from spade_runner.plan import PlannedBlock
 from spade_runner.preparation.arguments import declared_destinations, with_absolute_paths
 from spade_runner.preparation.sources import SourceFile, named_paths
@@ -64,7 +65,7 @@ def item_paths(block: PlannedBlock, args: Mapping[str, Any], base: Path) -> dict
 
 
 def local_stamps(sources: Iterable[SourceFile]) -> dict[str, str]:
-    return {os.path.normpath(each.name): str(each.stamp) for each in sources if each.stamp}
+    return {normal(each.name): str(each.stamp) for each in sources if each.stamp}
 
 
 def _digests(values: Mapping[str, object]) -> dict[str, str]:

@@ -9,10 +9,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 from spade_blocks.args.placeholders import texts_in
 from spade_blocks.conventions.sidecars import sidecar_ending
+from spade_platform.disk import changed_ns
+from spade_platform.paths import is_absolute, is_within, of_file_uri, slashed
 from spade_runner import bundled
 from spade_runner.state.dependencies import Fingerprint
 from spade_runner.state.layout import PROVENANCE, RESULTS_STATE, ROOT
@@ -54,7 +55,7 @@ class Sources(NamedTuple):
 def named_paths(args: dict[str, Any]) -> list[str]:
     """The absolute paths among the values. A lone `/` is a separator."""
     texts = map(_as_path, texts_in(args))
-    return sorted({text for text in texts if text.startswith("/") and text.strip("/.") and _can_be_path(text)})
+    return sorted({text for text in texts if is_absolute(text) and not _is_root(text) and _can_be_path(text)})
 
 
 def named_urls(args: dict[str, Any]) -> list[str]:
@@ -71,14 +72,14 @@ def bundled_sources(name: str, args: dict[str, Any], base: Path) -> Sources:
     links_on, umask_of = files.link_finder(), _umask_finder(base)
     listing, umask, why_uncached = [], 0, None
     for uri, version, size in found:
-        path = os.fsdecode(unquote_to_bytes(uri.removeprefix("file://"))) if uri.startswith("file:") else None
+        path = of_file_uri(uri) if uri.startswith("file:") else None
         if version is None:
             why_uncached = _why_unversioned(path or uri)
         if path is None:
             listing += [SourceFile(uri, version or "", size)] if uri else []
         elif os.path.exists(path):
             umask |= umask_of(path, status := os.stat(path))
-            listing.append(SourceFile(path, f"{version} {links_on(path)}", size, files.stamp(status)))
+            listing.append(SourceFile(path, f"{version} {links_on(path)}", size, files.stamp(path, status)))
     return Sources(listing, why_uncached, umask=umask)
 
 
@@ -93,18 +94,18 @@ def named_sources(paths: list[str], urls: list[str], base: Path) -> Sources:
             if status is None:
                 listing.append(SourceFile(path, "", None))
                 continue
-            version, newest = f"{files.stamp(status)} {links_on(path)}", max(newest, status.st_ctime_ns)
+            version, newest = f"{files.stamp(path, status)} {links_on(path)}", max(newest, changed_ns(path, status))
             if stat.S_ISREG(status.st_mode):
-                listing.append(SourceFile(path, version, status.st_size, files.stamp(status)))
+                listing.append(SourceFile(path, version, status.st_size, files.stamp(path, status)))
                 umask |= umask_of(path, status)
             else:
-                listing.append(SourceFile(os.path.join(path, ""), version, None))
+                listing.append(SourceFile(f"{path.rstrip('/')}/", version, None))
     why_uncached = None
     for uri, url_version, size in map(bundled.url_version, urls):
         why_uncached = why_uncached if url_version else _why_unversioned(uri)
         listing.append(SourceFile(uri, url_version or "", size))
     # Times advance in ticks. Once this one is over, no edit can leave them as they are.
-    time.sleep(min(max(newest / 1e9 + _TICK_SECONDS / 4 - time.time(), 0), _TICK_SECONDS))
+    time.sleep(min(max(newest / 1e9 + _TICK_SECONDS / 3 - time.time(), 0), _TICK_SECONDS))
     return Sources(listing, why_uncached, tuple(path for path in paths if not os.path.lexists(path)), umask)
 
 
@@ -114,7 +115,7 @@ def with_sidecars(paths: list[str]) -> list[str]:
     for path in paths:
         main = Path(path)
         siblings = main.parent.glob(f"{glob.escape(main.stem)}.*") if os.path.isfile(path) else []
-        found += [path, *sorted(str(file) for file in siblings if sidecar_ending(file, main))]
+        found += [path, *sorted(slashed(file) for file in siblings if sidecar_ending(file, main))]
     return found
 
 
@@ -150,14 +151,14 @@ def _matches(path: str) -> list[str]:
     """A pattern that matches nothing may be in another syntax, so it stays, and its whole folder is watched."""
     if not _is_pattern(path):
         return [path]
-    return sorted(glob.glob(re.sub(r"\{[^/]*\}", "*", path), recursive=True)) or [path]
+    return sorted(map(slashed, glob.glob(re.sub(r"\{[^/]*\}", "*", path), recursive=True))) or [path]
 
 
 def _umask_finder(base: Path) -> Callable[[str, os.stat_result], int]:
     @functools.cache
     def of_folder(folder: str) -> int:
         """The folders around the pipeline guard its copies as well."""
-        if files.is_within(str(base), os.path.realpath(folder)) or not os.path.isdir(folder):
+        if is_within(str(base), os.path.realpath(folder)) or not os.path.isdir(folder):
             return 0
         entering_as_reading = os.stat(folder).st_mode << 2
         return files.umask_for(entering_as_reading) | of_folder(os.path.dirname(folder))
@@ -168,7 +169,7 @@ def _umask_finder(base: Path) -> Callable[[str, os.stat_result], int]:
 def _why_unversioned(source: str) -> str:
     if not source:
         return "its source is empty, or cannot be reached"
-    if source.startswith("/"):
+    if is_absolute(source):
         return f"`{source}` changed a moment ago, or is dated in the future"
     return f"the server does not say whether `{source}` has changed"
 
@@ -181,8 +182,13 @@ def _is_pattern(path: str) -> bool:
 
 def _as_path(text: str) -> str:
     if text.startswith("file:///"):
-        return unquote(urlsplit(text).path)
-    return os.path.expanduser(text) if text.startswith("~/") else text
+        return of_file_uri(text)
+    path = os.path.expanduser(text) if slashed(text).startswith("~/") else text
+    return slashed(path) if is_absolute(path) else path
+
+
+def _is_root(path: str) -> bool:
+    return not os.path.splitdrive(path)[1].strip("/.")
 
 
 def _can_be_path(text: str) -> bool:

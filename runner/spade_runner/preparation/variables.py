@@ -3,14 +3,15 @@
 import os
 import re
 
+from spade_platform import programs
+from spade_platform.paths import is_within
 from spade_runner.errors import RunError
 from spade_runner.invocation import conda
 from spade_runner.invocation.variable_names import is_for_network, is_of_machine, is_setting
 from spade_runner.jobs import PassedVariables
 from spade_runner.plan import Options, PlannedBlock
-from spade_runner.system import files
 
-_NOT_KEYED = ("HOME", "PATH", "TMPDIR")
+_NOT_KEYED = {"HOME", "PATH", "TMPDIR", *programs.SYSTEM_VARIABLES}
 _LIBRARY_OF = {"GDAL_DATA": "gdal", "GDAL_DRIVER_PATH": "gdal", "PROJ_DATA": "proj", "PROJ_LIB": "proj"}
 
 
@@ -22,6 +23,7 @@ def passed_variables(block: PlannedBlock, options: Options) -> PassedVariables:
     for name, value in (dict.fromkeys(block.env) | options.env).items():
         if not re.fullmatch("[^=\0\ud800-\udc7f]+", name) or re.search("[\0\ud800-\udc7f]", value or ""):
             raise RunError(f"{name!r} cannot be set as an environment variable")
+        name = programs.variable_name(name)
         if value is not None:
             explicit[name] = value
         elif name in os.environ and not _stays_here(name):
@@ -48,4 +50,5 @@ def _is_foreign(name: str, value: str, prefix: str) -> bool:
     if name not in _LIBRARY_OF or not conda.is_prefix(prefix):
         return False
     active = os.environ.get("CONDA_PREFIX")
-    return os.path.isdir(f"{prefix}/share/{_LIBRARY_OF[name]}") or bool(active and files.is_within(value, active))
+    has_its_own = os.path.isdir(f"{prefix}/{programs.CONDA_SHARE}/{_LIBRARY_OF[name]}")
+    return has_its_own or bool(active and is_within(value, active))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from spade_platform import disk, links
 from spade_runner.jobs import Done, JobTemplate, Result, StoredFile
 from spade_runner.scheduling.dataflow import InvocationInputs
 from spade_runner.state import layout
@@ -66,7 +67,7 @@ class Cache:
             if result := self._read(link := f"{self._store}/{layout.LEGACY_KEYS}/{old}", template, inputs):
                 if self._journal:
                     with suppress(FileNotFoundError):  # Another run has just moved it.
-                        os.replace(link, f"{self._links}/{new}")
+                        disk.replace(link, f"{self._links}/{new}")
                 return result
         return None
 
@@ -75,13 +76,13 @@ class Cache:
         target = ".." + done.result.folder.removeprefix(self._store)
         link = plain
         try:
-            os.symlink(target, plain)
+            links.create_pointer(target, plain)
         except FileExistsError:
             folder = self._folder_of(plain) or ""
             if (making := read_making(folder)) and self._is_of_another(folder, making.block, block):
                 link += _suffix(block)
-            os.symlink(target, partial := f"{link}.{os.urandom(4).hex()}")
-            os.replace(partial, link)
+            links.create_pointer(target, partial := f"{link}.{os.urandom(4).hex()}")
+            disk.replace(partial, link)
         if link == plain:
             with suppress(FileNotFoundError):
                 os.unlink(plain + _suffix(block))
@@ -107,7 +108,7 @@ class Cache:
 
     def _folder_of(self, link: str) -> str | None:
         try:
-            return self._store + os.readlink(link).removeprefix("..")
+            return self._store + links.read_pointer(link).removeprefix("..")
         except OSError:
             return None
 
@@ -134,7 +135,7 @@ def remove_dead_links(store: str) -> None:
         with suppress(FileNotFoundError):
             for link in os.scandir(f"{store}/{name}"):
                 with suppress(OSError):
-                    if not link.is_dir():
+                    if not os.path.isdir(f"{store}/{name}/{links.read_pointer(link.path)}"):
                         os.unlink(link)
 
 

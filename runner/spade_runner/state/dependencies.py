@@ -1,6 +1,5 @@
 """What a block's results depend on besides its inputs, part by part, so that a change can be named."""
 
-import os
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple, Self
 
@@ -46,7 +45,7 @@ def describe_changes(old: Dependencies, new: Dependencies, base: str) -> list[st
         if kind in old and kind in new and old[kind].digest != new[kind].digest:
             found = list(_differences(old[kind].versions, new[kind].versions, kind))
             for name, verb in found[:_MOST_NAMED]:
-                changes.append(f"{subject.format(name.removeprefix(base + os.sep) or name)} {verb}")
+                changes.append(f"{subject.format(name.removeprefix(base + '/') or name)} {verb}")
             if len(found) > _MOST_NAMED:
                 changes[-1] += f" (and {len(found) - _MOST_NAMED:,} more)"
             if not found:

@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from spade_platform import disk
+from spade_platform.paths import slashed
 from spade_runner.state import layout, objects
 from spade_runner.state.cache import remove_dead_links
 from spade_runner.state.latest import remove_dead_notes
@@ -54,11 +56,11 @@ class _Eviction:
     """Folders are named from the store, as `/runs/<pipeline>/<run>/<invocation>`."""
 
     def __init__(self, store: Path, pipeline_folder: Path, is_cancelled: Callable[[], bool]) -> None:
-        self._store, self._pipeline_folder, self._is_cancelled = str(store), pipeline_folder, is_cancelled
+        self._store, self._pipeline_folder, self._is_cancelled = slashed(store), pipeline_folder, is_cancelled
 
     def run(self, most_bytes: int) -> None:
         pins = read_pins(Path(self._store), self._pipeline_folder)
-        folders = (f"{run}/{name}" for run in pins.earlier_runs for name in os.listdir(run) if name[0] != ".")
+        folders = (f"{slashed(run)}/{name}" for run in pins.earlier_runs for name in os.listdir(run) if name[0] != ".")
         unused = [name for folder in folders if (name := folder.removeprefix(self._store)) not in pins.folders]
         known = self._read_usage()
         usage = {name: each for name in unused if (each := known.get(name) or self._measure(name))}
@@ -89,9 +91,9 @@ class _Eviction:
         own, shared = 0, []
         for status in files.walk_statuses(folder):
             if objects.may_be_shared(status):
-                shared.append((status.st_ino, status.st_blocks * 512))
+                shared.append((status.st_ino, disk.bytes_taken(status)))
             else:
-                own += status.st_blocks * 512
+                own += disk.bytes_taken(status)
         return FolderUsage(making.seconds, max(own, 1), shared)
 
     def _worth_keeping(self, usage: dict[str, FolderUsage], most_bytes: int) -> dict[str, FolderUsage]:
@@ -134,7 +136,7 @@ class _Eviction:
         folder = self._store + name
         with suppress(OSError):
             if not os.path.islink(folder):
-                os.replace(f"{folder}/{old}", f"{folder}/{new}")
+                disk.replace(f"{folder}/{old}", f"{folder}/{new}")
                 return True
         return False
 

@@ -6,6 +6,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from spade_platform.disk import open_for_writing
+from spade_platform.links import is_link
 from spade_runner.state import layout
 from spade_runner.system import files
 
@@ -19,7 +21,7 @@ class RunIdentity(NamedTuple):
     @classmethod
     def of(cls, folder: Path, name: str, file: str | None) -> Self:
         """Where `.spade` is a link, the pipelines of several folders may share it, so the path is a whole one."""
-        is_shared = (folder / layout.ROOT).is_symlink()
+        is_shared = is_link(folder / layout.ROOT)
         return cls(name, str(folder.resolve() / file) if file and is_shared else file, time.time_ns())
 
     @property
@@ -34,7 +36,7 @@ class Journal:
 
     def __init__(self, store: str, run_folder: str, identity: RunIdentity) -> None:
         self._store = store
-        self._descriptor = os.open(f"{run_folder}/{layout.JOURNAL}", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
+        self._descriptor = open_for_writing(f"{run_folder}/{layout.JOURNAL}", os.O_APPEND)
         self._append(identity)
 
     def pin(self, folder: str) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from spade_platform.paths import slashed
 from spade_runner.jobs import EMPTY_FOLDER, MapItem, Result, StoredFile
 from spade_runner.state import layout
 from spade_runner.state.record import first_altered
@@ -55,7 +56,7 @@ def remove_dead_notes(store: str) -> None:
 
 def read_latest(folder: Path, key: str) -> LatestResults:
     """Empty unless every file is as it was left."""
-    store = str(folder.parent)
+    store = slashed(folder.parent)
 
     def decode(rows: list[list[object]]) -> list[StoredFile]:
         listing = [file._replace(path=store + file.path) for file in map(StoredFile._make, rows)]

@@ -3,11 +3,13 @@
 The bundled blocks keep one folder there themselves, `spade_blocks.conventions.WRITTEN_TABLES`.
 """
 
+from spade_platform.shell import SCRIPT_ENDING
+
 ROOT = ".spade"
 FORMAT = 1
 
 KEYS = "keys"
-"""A link for each cache key, to the working folder that holds its result."""
+"""A pointer for each cache key, to the working folder that holds its result."""
 LEGACY_KEYS = "cache"
 """The same, as release 5dfabc9 worked keys out. Each link moves to KEYS when it is first used."""
 LEGACY_PREVIEWS = "previews"
@@ -42,7 +44,7 @@ RECORD = ".result.json"
 """In a working folder that holds a result."""
 PREVIEW = ".preview-"
 """In a working folder, followed by a digest of the table and of the code that read it."""
-REPEAT_SCRIPT = "repeat.sh"
+REPEAT_SCRIPT = f"repeat{SCRIPT_ENDING}"
 JOB = ".job.json"
 """In the working folder of a failure, for REPEAT_SCRIPT."""
 

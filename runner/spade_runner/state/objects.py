@@ -4,6 +4,7 @@ import os
 import stat
 from contextlib import suppress
 
+from spade_platform import disk
 from spade_runner.state import layout
 from spade_runner.system import files
 
@@ -45,5 +46,5 @@ def remove_unlinked(store: str) -> None:
     with suppress(FileNotFoundError):
         for entry in os.scandir(f"{store}/{layout.OBJECTS}"):
             with suppress(OSError):
-                if entry.stat().st_nlink == 1 or "." in entry.name:
-                    os.unlink(entry)
+                if os.stat(entry).st_nlink == 1 or "." in entry.name:
+                    disk.unlink(entry)

@@ -8,8 +8,9 @@ import json
 import os
 import shutil
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
+from spade_platform import disk
 from spade_runner.jobs import EMPTY_FOLDER, StoredFile
 from spade_runner.state.layout import RESULTS_STATE
 from spade_runner.system import files
@@ -69,7 +70,7 @@ def _read_index(path: Path) -> PublishedFiles:
         return {
             name: [(str(digest), int(size), int(mtime)) for digest, size, mtime in versions]
             for name, versions in index.items()
-            if not name.startswith("/") and ".." not in name.split("/")
+            if not PurePath(name).anchor and ".." not in PurePath(name).parts
         }
     except (FileNotFoundError, ValueError, TypeError, AttributeError):
         return {}
@@ -89,7 +90,7 @@ def _remove_published(destination: Path, name: str, versions: list[tuple[str, in
     path = destination / name
     found = _digest_at(path, versions)
     if found and any(found == digest for digest, _, _ in versions):
-        path.unlink()
+        disk.unlink(path)
     # rmdir refuses a folder that still holds anything.
     with suppress(OSError):
         for folder in [Path(name), *Path(name).parents][0 if found == EMPTY_FOLDER else 1 : -1]:
@@ -113,10 +114,10 @@ def _copy_into_place(file: StoredFile, target: Path, partial: Path) -> None:
         partial.unlink(missing_ok=True)
         partial.touch(0o666 & ~_umask_of(file))
         shutil.copyfile(file.path, partial)
-        if os.access(file.path, os.X_OK):
+        if disk.is_executable(file.path):
             partial.chmod(partial.stat().st_mode | 0o111 & ~_umask_of(file))
         os.utime(partial, ns=(file.mtime_ns, file.mtime_ns))
-        partial.replace(target)
+        disk.replace(partial, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(target)) from error
     finally:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spade_blocks.conventions.yaml_text import yaml_text
+from spade_platform.paths import relative
 from spade_runner.jobs import StoredFile
 from spade_runner.state.journal import is_later
 from spade_runner.state.layout import PROVENANCE, RESULTS_STATE
@@ -64,7 +65,7 @@ class ResultsFolder(NamedTuple):
 
     @property
     def _pipeline_name(self) -> str:
-        return os.path.relpath(self.pipeline, self.path)
+        return relative(self.pipeline, self.path)
 
     @contextmanager
     def _opened(self) -> Iterator[Ledger]:

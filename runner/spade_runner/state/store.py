@@ -4,10 +4,13 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from spade_platform.disk import bytes_taken
+from spade_platform.links import is_link
+from spade_platform.paths import slashed
 from spade_runner.errors import RunError
 from spade_runner.state import layout
 from spade_runner.state.journal import Journal, RunIdentity
@@ -45,8 +48,8 @@ def open_store(pipeline_folder: Path, name: str, file: str | None) -> Iterator[S
             run_folder.mkdir()
             stack.enter_context(locked(run_folder / layout.LOCK))
             identity = RunIdentity.of(pipeline_folder, name, file)
-            journal = stack.enter_context(closing(Journal(str(folder), str(run_folder), identity)))
-        yield Store(str(folder), str(run_folder), identity, journal)
+            journal = stack.enter_context(closing(Journal(slashed(folder), slashed(run_folder), identity)))
+        yield Store(slashed(folder), slashed(run_folder), identity, journal)
 
 
 def clean(pipeline_folder: Path) -> int:
@@ -64,8 +67,13 @@ def clean(pipeline_folder: Path) -> int:
         freed = sum(map(disk_use, stores))
         for store in stores:
             files.remove(str(store))
-        if all(name.startswith((layout.LOCK, ".gitignore")) for name in os.listdir(root)) and not root.is_symlink():
-            files.remove(str(root))
+        if all(name.startswith((layout.LOCK, ".gitignore")) for name in os.listdir(root)) and not is_link(root):
+            files.remove(str(root / ".gitignore"))
+            with suppress(OSError):
+                files.remove(str(root))
+    with suppress(OSError):  # Windows removes the lock's file only now.
+        if not is_link(root):
+            root.rmdir()
     return freed
 
 
@@ -76,4 +84,4 @@ def is_running(run_folder: Path) -> bool:
 
 
 def disk_use(top: Path) -> int:
-    return sum({status.st_ino: status.st_blocks * 512 for status in files.walk_statuses(str(top))}.values())
+    return sum({status.st_ino: bytes_taken(status) for status in files.walk_statuses(str(top))}.values())

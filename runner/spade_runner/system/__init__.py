@@ -1,1 +1,1 @@
-"""Files, processes and signals, as the operating system offers them."""
+"""Files and locks, on any system."""

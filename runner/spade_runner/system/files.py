@@ -9,6 +9,8 @@ import stat
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from spade_platform import disk, links
+
 _CHUNK = 2**18
 
 
@@ -25,22 +27,22 @@ def file_digest(path: str) -> str:
     return digest.hexdigest()
 
 
-def write(path: str, text: str, umask: int = 0) -> None:
+def write(path: str, text: str | bytes, umask: int = 0) -> None:
     # `open` makes twice the system calls, and each invocation writes several small files.
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666 & ~umask)
+    descriptor = disk.open_for_writing(path, os.O_TRUNC, 0o666 & ~umask)
     try:
-        data = text.encode()
+        data = text.encode() if isinstance(text, str) else text
         while data:
             data = data[os.write(descriptor, data) :]
     finally:
         os.close(descriptor)
 
 
-def write_atomically(path: str, text: str, umask: int = 0) -> None:
+def write_atomically(path: str, text: str | bytes, umask: int = 0) -> None:
     partial = f"{path}.{os.urandom(4).hex()}"
     try:
         write(partial, text, umask)
-        os.replace(partial, path)
+        disk.replace(partial, path)
     except OSError:
         remove(partial)
         raise
@@ -48,8 +50,10 @@ def write_atomically(path: str, text: str, umask: int = 0) -> None:
 
 def remove(path: str) -> None:
     """Removes whatever is there, even folders that a block left read-only or nested very deep. Follows no link."""
-    if os.path.islink(path) or os.path.isfile(path):
+    if links.is_link(path):
         os.unlink(path)
+    elif os.path.isfile(path):
+        disk.unlink(path)
     elif os.path.isdir(path):
         try:
             shutil.rmtree(path)
@@ -61,12 +65,14 @@ def remove(path: str) -> None:
 
 
 def _flatten(top: str) -> None:
-    """Makes every folder a writable child of `top`."""
+    """Makes every folder a writable child of `top`, and removes the files."""
     os.chmod(top, stat.S_IRWXU)
     pending = [top]
     while pending:
         for entry in list(os.scandir(pending.pop())):
-            if entry.is_dir(follow_symlinks=False):
+            if links.is_link(entry) or not entry.is_dir():
+                remove(entry.path)
+            else:
                 os.chmod(entry, stat.S_IRWXU)
                 pending.append(f"{top}/{os.urandom(8).hex()}")
                 os.rename(entry, pending[-1])
@@ -78,13 +84,13 @@ def walk_statuses(top: str) -> Iterator[os.stat_result]:
     while pending:
         with suppress(OSError):
             yield (status := os.lstat(path := pending.pop()))
-            if stat.S_ISDIR(status.st_mode):
+            if stat.S_ISDIR(status.st_mode) and not links.is_status_of_link(status):
                 pending += [f"{path}/{name}" for name in os.listdir(path)]
 
 
-def stamp(status: os.stat_result) -> tuple[int, ...]:
-    """It never returns to an earlier value, since no program can set a ctime."""
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+def stamp(path: str, status: os.stat_result) -> tuple[int, ...]:
+    """It never returns to an earlier value, since programs do not set the time of the last change."""
+    return status.st_size, status.st_mtime_ns, disk.changed_ns(path, status)
 
 
 def link_finder() -> Callable[[str], tuple[int, ...]]:
@@ -105,7 +111,3 @@ def link_finder() -> Callable[[str], tuple[int, ...]]:
 def umask_for(mode: int) -> int:
     """What keeps a copy from those who cannot read a file of that mode."""
     return (0 if mode & stat.S_IRGRP else stat.S_IRWXG) | (0 if mode & stat.S_IROTH else stat.S_IRWXO)
-
-
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip("/") + "/")

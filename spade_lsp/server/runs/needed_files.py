@@ -16,11 +16,11 @@ from spade_lsp.server.runs.preparing import analysis_for
 from spade_lsp.server.runs.request import RunRequest
 from spade_lsp.workspace.planning import filed_as, planned_alone
 from spade_lsp.workspace.selecting import BadSelection, blocking_errors, select
+from spade_platform.paths import is_within, real
 from spade_runner.errors import RunError
 from spade_runner.plan import PlannedBlock
 from spade_runner.preparation import code, offline_keys
 from spade_runner.preparation.recipes import read_paths, with_params
-from spade_runner.system.files import is_within
 
 _PLACEHOLDER = re.compile(r"\$\{[^}]*\}")
 _VARYING = re.compile(r"\{[^}]*\}|\*\*/")
@@ -46,23 +46,23 @@ def _needed(
     paths: Iterable[Path], blocks: list[PlannedBlock], params: Mapping[str, Any] | None, folder: Path, name: str
 ) -> set[Path]:
     base = folder.resolve()
-    manifests = {os.path.realpath(block.manifest) for block in blocks}
+    manifests = {real(block.manifest) for block in blocks}
     sources, collections = set[str](), set()
     for block in blocks:
         collection = offline_keys.own_collection(block.name, block.manifest, block.entrypoint)
         args = {arg: _as_pattern(value) for arg, value in with_params(block, params).items()}
         declared, others = read_paths(block, args, base)
-        sources.update(map(os.path.realpath, declared + others if collection else declared))
+        sources.update(map(real, declared + others if collection else declared))
         collections.add(collection)
     code_files = set[str]()
     for collection in filter(None, collections):
         with suppress(OSError, RunError):
-            code_files.update(map(os.path.realpath, code.code_paths(collection, code.not_code(base, name))))
+            code_files.update(map(real, code.code_paths(collection, code.not_code(base, name))))
 
     def is_needed(path: str) -> bool:
         return path in manifests or path in code_files or any(_names(source, path) for source in sources)
 
-    return {path for path in paths if is_needed(os.path.realpath(path))}
+    return {path for path in paths if is_needed(real(path))}
 
 
 def _as_pattern(value: object) -> object:

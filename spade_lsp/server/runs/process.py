@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
+from spade_platform.spawning import WITHOUT_WINDOW
 from spade_runner import events
 from spade_runner.plan import Plan
 
@@ -44,7 +45,9 @@ async def run_in_subprocess(plan: Plan, on_event: EventHandler, cancel: asyncio.
 async def _start(stderr: int) -> asyncio.subprocess.Process:
     # -P keeps a `spade_runner` in the current folder from standing in for ours.
     command, pipe = [sys.executable, "-P", "-m", "spade_runner"], asyncio.subprocess.PIPE
-    return await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, stderr=stderr, limit=_LONGEST_EVENT)
+    return await asyncio.create_subprocess_exec(
+        *command, stdin=pipe, stdout=pipe, stderr=stderr, limit=_LONGEST_EVENT, creationflags=WITHOUT_WINDOW
+    )
 
 
 async def _relay(
