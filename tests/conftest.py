@@ -1,5 +1,10 @@
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
+
+# `make test-windows` runs them under Wine.
+collect_ignore = [] if sys.platform == "win32" else ["windows"]
 
 pytest.register_assert_rewrite("tests.sources", "tests.server.client")
 

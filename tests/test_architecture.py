@@ -9,7 +9,7 @@ from collections import defaultdict
 from spade_blocks.registry import BLOCKS
 from tests.tools import FIXTURES, ROOT, spade_lsp
 
-PACKAGES = [ROOT / "spade_lsp", ROOT / "runner/spade_runner", ROOT / "runner/spade_blocks"]
+PACKAGES = [ROOT / "spade_lsp", *(ROOT / f"runner/spade_{name}" for name in ("runner", "blocks", "platform"))]
 
 
 def test_the_name_of_a_type_means_one_thing():
@@ -27,6 +27,14 @@ def test_the_name_of_a_type_means_one_thing():
 def test_the_engine_knows_no_block_by_name():
     engine = "".join(path.read_text("utf-8") for path in PACKAGES[1].rglob("*.py"))
     assert [name for name in BLOCKS if name in engine] == []
+
+
+def test_only_one_package_asks_which_system_it_runs_on():
+    asking = re.compile(r"sys\.platform|os\.name\b|os\.symlink|st_ctime\b(?!`)|os\.open\(")
+    homes = {
+        package.name for package in PACKAGES for path in package.rglob("*.py") if asking.search(path.read_text("utf-8"))
+    }
+    assert homes == {"spade_platform"}
 
 
 def test_only_workers_import_polars(tmp_path):

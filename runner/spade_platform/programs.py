@@ -25,6 +25,8 @@ else:
     PYTHON_VARIABLES = dict[str, str]()
     CONDA_SHARE = "share"
 
+BASE_PYTHON: str = getattr(sys, "_base_executable", sys.executable)
+"""The interpreter that our virtual environment was made from."""
 HAS_NAMESPACES = sys.platform == "linux"
 """The sandbox is made of these."""
 
@@ -84,6 +86,8 @@ def _registered_r() -> str | None:
 
         for root in (winreg.HKEY_CURRENT_USER, winreg.HKEY_LOCAL_MACHINE):
             with suppress(OSError), winreg.OpenKey(root, r"SOFTWARE\R-core\R") as key:
-                if os.path.isdir(folder := os.path.join(winreg.QueryValueEx(key, "InstallPath")[0], "bin")):
+                home = winreg.QueryValueEx(key, "InstallPath")[0]
+                # Where there is a `bin/x64`, the programs in `bin` only start those, through a shell.
+                if folder := next(filter(os.path.isdir, (rf"{home}\bin\x64", rf"{home}\bin")), None):
                     return folder
     return None

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 if sys.platform == "win32":
     from multiprocessing.connection import PipeConnection as PipeEnd
 
+    from spade_platform.programs import BASE_PYTHON
+
     WITHOUT_WINDOW = subprocess.CREATE_NO_WINDOW
     MOST_WORKERS = 60
     """Windows waits for at most 64 things at once."""
@@ -30,12 +32,11 @@ def start_detached(
             os.set_handle_inheritable(handle, True)
         # A virtual environment's python.exe only starts the real one, whose memory and exit we must watch.
         # multiprocessing goes around it in the same way.
-        interpreter = getattr(sys, "_base_executable", sys.executable)
         environment["__PYVENV_LAUNCHER__"] = sys.executable
         # Else a stream that began as a console cannot be pointed at a file.
         environment["PYTHONLEGACYWINDOWSSTDIO"] = "1"
         return subprocess.Popen(
-            [interpreter, *arguments],
+            [BASE_PYTHON, *arguments],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             env=environment,

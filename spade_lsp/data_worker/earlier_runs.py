@@ -12,7 +12,7 @@ from spade_runner.jobs import Result, StoredFile
 from spade_runner.preparation import code, offline_keys
 from spade_runner.preparation.arguments import with_absolute_paths
 from spade_runner.preparation.commands import BlockCollection
-from spade_runner.preparation.sources import named_paths
+from spade_runner.preparation.sources import named_paths, names_another_server
 from spade_runner.state.latest import latest_folder, read_latest
 
 _MOST_WATCHED = 2000
@@ -70,6 +70,8 @@ def _offline_key(last: Step, result: StepResult, scope: Scope) -> str | None:
 
 def _own_key(step: Step, result: StepResult, scope: Scope) -> str | None:
     base, manifest = Path(scope.request.folder or "").resolve(), Path(step.manifest)
+    if names_another_server(step.args, base):
+        return None
     wires = {port: wire for port, wire in step.inputs.items() if wire}
     try:
         collection = offline_keys.own_collection(step.name, manifest, step.entrypoint)

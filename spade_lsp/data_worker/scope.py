@@ -17,6 +17,7 @@ from spade_lsp.data_worker.placeholders import filled_in
 from spade_lsp.data_worker.values import StepResult
 from spade_lsp.snapshot.request import DataRequest, Step
 from spade_lsp.snapshot.stamps import FileStamp, file_stamp
+from spade_platform.paths import is_on_another_server
 
 
 class Destination(NamedTuple):
@@ -60,7 +61,7 @@ class Scope:
         return self.stamps[path]
 
     def local_path(self, value: object) -> Path | None:
-        """None for a URL, a network share, a path that needs an item, and a relative one that has no folder."""
+        """None for a URL, another server's share, a path that needs an item, and a relative one without a folder."""
         try:
             parsed = parse_path(ArgText.written("", value)) if isinstance(value, str) and value.strip() else None
         except BlockError:
@@ -68,7 +69,7 @@ class Scope:
         if not isinstance(parsed, LocalPath) or "\0" in parsed.path or uses_item(parsed.path):
             return None
         path = Path(self.request.folder or "", os.path.expanduser(parsed.path))
-        return path if path.is_absolute() and not path.drive.startswith("\\\\") else None
+        return path if path.is_absolute() and not is_on_another_server(path, self.request.folder or "") else None
 
     def writers_of(self, path: Path) -> list[Destination]:
         """Those that may write that file, a file in that folder, or a file that matches that pattern."""

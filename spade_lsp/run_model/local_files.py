@@ -10,7 +10,7 @@ from typing import Any
 
 from spade_blocks.args.placeholders import uses_item
 from spade_lsp.snapshot.stamps import FileStamp, any_changed, file_stamp
-from spade_platform.paths import normal
+from spade_platform.paths import is_on_another_server, normal
 from spade_runner.coordination.source_digests import digests_by_stamp
 from spade_runner.errors import RunError
 from spade_runner.plan import PlannedBlock
@@ -56,6 +56,8 @@ class LocalFiles:
             return {}
         if uses_item(read_args(block, args)) or (is_bundled and offline_keys.names_url(args)):
             return None
+        if sources.names_another_server(args, self.base):
+            return None
         declared, others = read_paths(block, args, self.base)
         paths = declared if is_bundled else declared + others
         if not paths or uses_item(paths):
@@ -69,7 +71,7 @@ class LocalFiles:
 
     def absent_destinations(self, block: PlannedBlock, args: dict[str, Any]) -> list[str]:
         """The local files that it declares as written, but for those that an item names."""
-        if not declared_destinations(block, args):
+        if not declared_destinations(block, args) or sources.names_another_server(args, self.base):
             return []
         written = declared_destinations(block, with_absolute_paths(args, block.declarations, self.base))
         paths = [normal(each) for each in sources.named_paths({"": written}) if not uses_item(each)]
@@ -78,7 +80,7 @@ class LocalFiles:
 
     def changed_sources(self, then: Mapping[str, str], now: Mapping[str, str] | None) -> dict[str, str]:
         """How each changed. Without `now`, only the files of `then` count."""
-        paths = sorted({*then, *(now or ())})
+        paths = sorted(path for path in {*then, *(now or ())} if not is_on_another_server(path, self.base))
         self.watch([*map(os.path.dirname, paths), *paths])
         changes = {}
         for path in paths:

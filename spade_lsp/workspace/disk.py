@@ -13,6 +13,7 @@ from spade_lsp.syntax.limits import MAX_SIZE, TOO_LARGE
 from spade_lsp.syntax.source import Source
 from spade_platform.disk import changed_ns
 from spade_platform.errors import hidden_cause
+from spade_platform.paths import is_on_another_server
 
 Stamp = tuple[int, int, int]
 
@@ -70,7 +71,7 @@ def list_folder(folder: Path | str) -> list[os.DirEntry[str]]:
 
 def names_in(base: Path | None, folder: str) -> list[str]:
     """What a folder holds, with a slash after each folder. A relative one starts at `base`."""
-    if base is None and not os.path.isabs(folder):
+    if (base is None and not os.path.isabs(folder)) or is_on_another_server(folder, base or ""):
         return []
     entries = list_folder(os.path.join(base or "", folder))
     return sorted(entry.name + "/" * os.path.isdir(entry) for entry in entries if entry.name.isprintable())

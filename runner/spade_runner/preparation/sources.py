@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from spade_blocks.args.placeholders import texts_in
 from spade_blocks.conventions.sidecars import sidecar_ending
 from spade_platform.disk import changed_ns
-from spade_platform.paths import is_absolute, is_within, of_file_uri, slashed
+from spade_platform.paths import is_absolute, is_on_another_server, is_within, of_file_uri, slashed
 from spade_runner import bundled
 from spade_runner.state.dependencies import Fingerprint
 from spade_runner.state.layout import PROVENANCE, RESULTS_STATE, ROOT
@@ -56,6 +56,11 @@ def named_paths(args: dict[str, Any]) -> list[str]:
     """The absolute paths among the values. A lone `/` is a separator."""
     texts = map(_as_path, texts_in(args))
     return sorted({text for text in texts if is_absolute(text) and not _is_root(text) and _can_be_path(text)})
+
+
+def names_another_server(args: dict[str, Any], base: Path) -> bool:
+    """For an editor, which must not look at such a path."""
+    return any(is_on_another_server(_as_path(text), base) for text in texts_in(args))
 
 
 def named_urls(args: dict[str, Any]) -> list[str]:

@@ -1,0 +1,6 @@
+id: kit.fetch
+version: 1.0.0
+inputs:
+  path: {type: string}
+outputs:
+  out: {type: file}

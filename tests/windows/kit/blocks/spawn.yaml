@@ -1,0 +1,5 @@
+id: kit.spawn
+version: 1.0.0
+inputs:
+  stays: {type: boolean}
+outputs: {}
