@@ -5,13 +5,16 @@ BIN := .venv/bin
 # Recursive makes and the editors' tests find uv and spade-lsp here.
 WITH_VENV := PATH="$(CURDIR)/$(BIN):$$PATH"
 
-.PHONY: demo test check docs test-editors check-editors vsix bench
+.PHONY: demo test test-windows check docs test-editors check-editors vsix bench
 
 demo: .venv/installed
 	$(BIN)/spade-lsp run fixtures/examples/county-join/pipeline.spade.yaml
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --dist worksteal --quiet
+
+test-windows: .venv/installed
+	.ci/wine -m pytest --numprocesses auto --quiet tests/windows
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

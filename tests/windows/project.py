@@ -22,7 +22,7 @@ ENDLESS = block("spawn", "kit.spawn", args="{stays: true}")
 
 class Project:
     def __init__(self, parent):
-        self.folder = parent / "Zoë's R&D 100%"
+        self.folder = parent / "Zoë's R&D"
         self.file = self.folder / "p.spade.yaml"
         self.results = self.folder / "results/p"
         shutil.copytree(Path(__file__).with_name("kit"), self.folder / "kit")

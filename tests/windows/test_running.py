@@ -1,13 +1,21 @@
 """Python blocks, the cache, and the end of their processes."""
 
 import os
-import signal
 import subprocess
+import sys
 
 from tests.runner.project import wait_for
 from tests.sources import block, pipeline
 from tests.tools import SPADE_LSP, spade_lsp
 from tests.windows.project import ENDLESS, LETTERS, running
+
+PRESS_CTRL_C = """
+import ctypes, sys
+windows = ctypes.windll.kernel32
+windows.FreeConsole()
+assert windows.AttachConsole(int(sys.argv[1])) and windows.SetConsoleCtrlHandler(None, True)
+assert windows.GenerateConsoleCtrlEvent(0, 0)
+"""
 
 
 def test_a_python_block_in_a_map_its_cache_and_clean(project):
@@ -59,11 +67,11 @@ def start(project, **options):
     return subprocess.Popen([*SPADE_LSP, "run", project.file, "--no-data"], stdout=subprocess.DEVNULL, **options)
 
 
-def test_a_cancel_ends_the_whole_tree(project):
-    with start(project, creationflags=subprocess.CREATE_NEW_PROCESS_GROUP) as run:
+def test_ctrl_c_ends_the_whole_tree(project):
+    with start(project, creationflags=subprocess.CREATE_NO_WINDOW) as run:
         processes = project.spawned()
         assert len(running(processes)) == 2
-        run.send_signal(signal.CTRL_BREAK_EVENT)
+        subprocess.run([sys.executable, "-c", PRESS_CTRL_C, str(run.pid)], check=True)
         assert (run.wait(120), running(processes)) == (130, [])
 
 
