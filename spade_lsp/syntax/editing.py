@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from spade_lsp.syntax.document import Document
+from spade_lsp.syntax.escapes import escape
 from spade_lsp.syntax.nodes import AliasNode, Data, MappingNode, Node, Pair, ScalarNode, SequenceNode, children, walk
 from spade_lsp.syntax.preserving import EditGuard
 from spade_lsp.syntax.quoting import single_quoted
@@ -58,7 +59,7 @@ class YamlEditor:
             return value
         if (quote or self.quote) == "'" and value.isprintable():
             return single_quoted(value)
-        return json.dumps(value, ensure_ascii=not value.isprintable())
+        return f'"{escape(value)}"'
 
     def block_lines(self, fields: Mapping[str, Data]) -> list[str]:
         """A mapping in block style, at no indentation."""

@@ -1,21 +1,31 @@
 """Words libyaml's errors for people who are not YAML experts, and puts each where the mistake was made."""
 
 import re
+from urllib.parse import unquote
 
 from ruamel.yaml.error import MarkedYAMLError
 
+from spade_lsp.syntax.escapes import find_escapes
 from spade_lsp.syntax.nodes import Fault, Origin, Pair, ScalarNode, Span
 from spade_lsp.syntax.source import skip
 
 _REST_OF_LINE = re.compile(r"[^\r\n]*[^\s]")
 _WORD = re.compile(r"\S+")
 _WITH_PLACEHOLDERS = re.compile(r"(?:[ \t]*(?:\$\{[^{}\n]*\}|[^\s,\[\]{}]))*")
+_DIRECTIVE = re.compile("(?m)^%")
 _TABS = re.compile(r"\t+")
 # As pasted from a web page or a word processor, where YAML needs a space.
 _ODD_SPACE = re.compile(r"(?m)(?:^[ -]*|^[ -]*\w+:)([\xa0\u2000-\u200b\u202f\u3000])")
 _MISALIGNED = "this does not line up with the keys or dashes above it; check its indentation and quotes"
 _UNCLOSED_QUOTE = "this quote is never closed"
 _BACKSLASH = "a backslash starts an escape inside double quotes; use single quotes"
+_ESCAPED_SLASH = "Spade refuses the escape `\\/`; write `/` without the backslash"
+_BAD_CODE_POINT = "this escape is no character; write the character itself, or `\\U` and its eight digits"
+_BAD_TAG_DIRECTIVE = "a `%TAG` directive takes a handle and a prefix, as in `%TAG !e! tag:example.org,2000:`"
+_STRAY_DIRECTIVE = "`%` starts a directive, and this one is malformed, repeated or not at the top of the file"
+_UNICODE_ESCAPE = re.compile(r"\\(?:u.{4}|U.{8})")
+_SURROGATE_PAIRS = re.compile(r"(?:\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})+")
+_PERCENT_ESCAPES = re.compile(r"(?:%[c-fC-F][0-9a-fA-F])(?:%[0-9a-fA-F]{2})+")
 _INNER_QUOTE = {
     "'": "this `'` ends the quoted text early; put double quotes around the whole, or write it as `''`",
     '"': 'this `"` ends the quoted text early; put single quotes around the whole, or write it as `\\"`',
@@ -34,6 +44,10 @@ _AT_OPENING = {
     "while scanning an alias": "`*` starts an alias, so text that starts with it needs quotes",
     "while scanning an anchor": "`&` starts an anchor, so text that starts with it needs quotes",
     "while scanning a simple key": "a key needs a colon and a space after it",
+    "while scanning a %TAG directive": _BAD_TAG_DIRECTIVE,
+    "while parsing a tag directive": _BAD_TAG_DIRECTIVE,
+    "while scanning a tag directive": _BAD_TAG_DIRECTIVE,
+    "while parsing a %TAG directive": _BAD_TAG_DIRECTIVE,
 }
 _AT_PROBLEM = {
     "did not find expected key": _MISALIGNED,
@@ -69,6 +83,8 @@ def explain(error: MarkedYAMLError, text: str, origin: Origin, last_scalar: Scal
         return _inner_quote(error.context_mark.index, text, origin) or _unclosed_quote(
             error.context_mark.index, text, origin
         )
+    if problem == "found invalid Unicode character escape code":
+        return _bad_code_point(text.rfind("\\", 0, at), text, origin)
     if error.context == "while parsing a quoted scalar":
         opening, backslash = error.context_mark.index, text.rfind("\\", 0, at + 1)
         whole = _PATH_TO_A_FOLDER.match(text, opening) or _DOUBLE_QUOTED.match(text, opening)
@@ -79,9 +95,34 @@ def explain(error: MarkedYAMLError, text: str, origin: Origin, last_scalar: Scal
         return inner
     if error.context in _AT_OPENING:
         return fault(error.context_mark.index, _REST_OF_LINE, _AT_OPENING[error.context])
+    if directives := list(_DIRECTIVE.finditer(text, line_above, at + 1)):
+        return fault(directives[-1].start(), _REST_OF_LINE, _STRAY_DIRECTIVE)
     if not text[at:].strip():
         at = max(len(text.rstrip()) - 1, 0)
     return fault(at, _WORD, _AT_PROBLEM.get(problem, f"this is not valid YAML: {problem}"))
+
+
+def escaped_slashes(scalar: ScalarNode, text: str) -> list[Fault]:
+    """One for a double-quoted scalar, however many it has."""
+    start = scalar.local_start
+    return [
+        Fault("escaped-slash", Span(start + at, start + at + 2, scalar.origin), _ESCAPED_SLASH, scalar)
+        for at in find_escapes(text[start : scalar.local_end], "/")[:1]
+    ]
+
+
+def undecodable_tag(text: str, origin: Origin) -> Fault:
+    """libyaml lets such a tag pass, and its binding then fails without saying where."""
+    escapes = _PERCENT_ESCAPES.finditer(text)
+    place = next((each.span() for each in escapes if "\ufffd" in unquote(each[0])), (0, 0))
+    return Fault("syntax", Span(*place, origin), "the `%` escapes of this tag are not UTF-8")
+
+
+def _bad_code_point(start: int, text: str, origin: Origin) -> Fault:
+    if pair := _SURROGATE_PAIRS.match(text, start):
+        message = "Spade refuses a character that is written as two `\\u` escapes; write the character itself"
+        return Fault("surrogate-pair", Span(*pair.span(), origin), message)
+    return Fault("syntax", Span(start, skip(_UNICODE_ESCAPE, text, start), origin), _BAD_CODE_POINT)
 
 
 def _unclosed_quote(start: int, text: str, origin: Origin) -> Fault:

@@ -146,7 +146,20 @@ class MappingNode(CollectionNode):
         return fields
 
 
-FaultKind = Literal["syntax", "unquoted", "inner-quote", "escape", "tab", "repeated-key", "limit"]
+FaultKind = Literal[
+    "syntax",
+    "unquoted",
+    "inner-quote",
+    "escape",
+    "escaped-slash",
+    "surrogate-pair",
+    "tab",
+    "repeated-key",
+    "directive",
+    "version",
+    "no-start",
+    "limit",
+]
 
 
 class Fault(NamedTuple):

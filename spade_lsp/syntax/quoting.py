@@ -23,8 +23,8 @@ def single_quoted(text: str) -> str:
 
 
 def with_backslashes(written: str) -> str:
-    """The text between double quotes, for someone who knew of no escape, or only of `\\\\` and `\\"`."""
-    return re.sub(r'(?<!^)\\(\\)|\\(")', r"\1\2", written[1:-1])
+    """The text between double quotes, for someone who knew of no escape, or only of `\\\\` and escaped quotes."""
+    return re.sub(r"""(?<!^)\\(\\)|\\(["'])""", r"\1\2", written[1:-1])
 
 
 def requotings(text: Span) -> Iterator[Edit]:

@@ -1,12 +1,12 @@
 """Maps offsets in a scalar's text to the file, through quotes, escapes and folding, and writes changes back."""
 
-import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from spade_lsp.syntax.document import parse
+from spade_lsp.syntax.escapes import escape
 from spade_lsp.syntax.nodes import ScalarNode, Span, fields_of, value_at
 from spade_lsp.syntax.source import Edit, Source, apply_edits
 
@@ -45,7 +45,7 @@ class ScalarText:
         """
         node, changed = self._node, apply_edits(self._node.text, changes)
         if node.style != '"' and not all(change.text.isprintable() for change in changes):
-            return [Edit(node.start, node.end, f'"{_escaped(changed, chr(34))}"')]
+            return [Edit(node.start, node.end, f'"{escape(changed)}"')]
         if node.style or self._can_be_plain(changed.replace(placeholder, "")):
             return [self._edit(change, node.style) for change in changes]
         quote = '"' if "'" in changed and not re.search(r'["\\]', changed) else "'"
@@ -104,12 +104,8 @@ def _is_blank(unit: str) -> bool:
 
 def _escaped(text: str, style: str) -> str:
     if style == '"':
-        return "".join(each if each.isprintable() else _escape(each) for each in re.sub(r'["\\]', r"\\\g<0>", text))
+        return escape(text)
     return text.replace("'", "''") if style == "'" else text
-
-
-def _escape(character: str) -> str:
-    return json.dumps(character)[1:-1] if character <= "\uffff" and character != "\x7f" else f"\\U{ord(character):08x}"
 
 
 def _joined(edits: list[Edit]) -> list[Edit]:

@@ -7,7 +7,8 @@ from _ruamel_yaml import CParser
 from ruamel.yaml import events
 from ruamel.yaml.error import MarkedYAMLError
 
-from spade_lsp.syntax.faults import explain, repeated_keys
+from spade_lsp.syntax.directives import screen_directives, skip_directives
+from spade_lsp.syntax.faults import escaped_slashes, explain, repeated_keys, undecodable_tag
 from spade_lsp.syntax.limits import MAX_DEPTH, MAX_NODES
 from spade_lsp.syntax.nodes import (
     AliasNode,
@@ -24,10 +25,13 @@ from spade_lsp.syntax.nodes import (
 )
 from spade_lsp.syntax.source import skip
 
-# Two things stop libyaml that need not stop us: an unquoted `@`, whose meaning is plain, and a colon inside a word
-# in flow style, which Spade accepts. Each is masked with a private-use character, which keeps every offset.
-_AT, _COLON = "\U0010fffc", "\U0010fffd"
-_UNMASK = str.maketrans({_AT: "@", _COLON: ":"})
+# Three things stop libyaml that need not stop us: an unquoted `@`, whose meaning is plain, and two that Spade accepts:
+# a colon inside a word in flow style, and the escape `\'`. Each is masked with a character that no text has, which
+# keeps every offset.
+_AT, _COLON, _BACKSLASH = "\U0010fffc", "\U0010fffd", "\U0010fffe"
+_UNMASK = str.maketrans({_AT: "@", _COLON: ":", _BACKSLASH: "\\"})
+_UNMASK_DOUBLE_QUOTED = str.maketrans({_AT: "@", _COLON: ":", _BACKSLASH: ""})
+_ESCAPED_APOSTROPHE = re.compile(r"(?<!\\)((?:\\\\)*+)\\(?=')")
 _LEADING_AT = re.compile(r"(?<![^\s\[{,:])@")
 _INNER_COLON = re.compile(r"""(?<=[^\s"'\]}]):(?=\S)""")
 
@@ -74,8 +78,10 @@ class Segment(Origin):
         self.needs_whole_file = _ODD_LINE_BREAK.search(text) is not None
         unprintable = _UNPRINTABLE.search(text)
         readable = _UNPRINTABLE.sub("\ufffd", text) if unprintable else text
+        readable, of_directives = screen_directives(readable, self)
         while (masked := _Builder(self, readable, depth).build()) != readable:
             readable = masked
+        self.faults[:0] = of_directives
         if unprintable:
             message = f"the control character U+{ord(unprintable.group()):04X} is not allowed; is this a text file?"
             self.faults = [Fault("syntax", Span(*unprintable.span(), self), message)]
@@ -88,6 +94,7 @@ class _Builder:
         self._depth_left = MAX_DEPTH - depth
         self._masked = text is not segment.text
         self._may_merge = "<<" in text
+        self._may_escape_slash = "\\/" in text
         self._open: list[tuple[CollectionNode, list[Node]]] = []
         self._siblings: list[Node] = []
         self._roots = self._siblings
@@ -106,6 +113,8 @@ class _Builder:
                 return masked
             segment.failed_at_end = error.problem_mark.index >= len(self._text)
             segment.faults.append(explain(error, segment.text, segment, self._last_scalar))
+        except UnicodeDecodeError:
+            segment.faults.append(undecodable_tag(segment.text, segment))
         while self._open:
             self._close(None)
         segment.root = node = self._roots[0] if self._roots else None
@@ -119,6 +128,8 @@ class _Builder:
     def _mask(self, error: MarkedYAMLError) -> str:
         if error.problem == "found unexpected ':'":
             return _INNER_COLON.sub(_COLON, self._text)
+        if error.problem == "found unknown escape character":
+            return _ESCAPED_APOSTROPHE.sub(rf"\1{_BACKSLASH}", self._text)
         if self._text.startswith("@", error.problem_mark.index):
             return _LEADING_AT.sub(_AT, self._text)
         return self._text
@@ -148,6 +159,7 @@ class _Builder:
 
     def _finish(self, end: int, parser: Any) -> None:
         segment = self._segment
+        end = skip_directives(self._text, end)  # They belong to the next document, which Spade does not read.
         segment.ends_document = self._text.startswith(("---", "..."), end)
         if not segment.ends_document:
             parser.get_event()  # Raises if something follows that is neither the end nor a new document.
@@ -179,8 +191,10 @@ class _Builder:
             outer = start = end = self._siblings[-1].local_end
         scalar = self._last_scalar = ScalarNode(start, end, self._segment, start - outer)
         scalar.text, scalar.style, scalar.tag = event.value, style, event.tag
+        if self._may_escape_slash and style == '"':
+            self._segment.faults += escaped_slashes(scalar, self._segment.text)
         if self._masked:
-            scalar.text = scalar.text.translate(_UNMASK)
+            scalar.text = scalar.text.translate(_UNMASK_DOUBLE_QUOTED if style == '"' else _UNMASK)
             if not style and event.value.startswith(_AT):
                 message = "YAML reserves `@`, so text that starts with it needs quotes"
                 self._segment.faults.append(Fault("unquoted", scalar, message))

@@ -1,7 +1,8 @@
 """Faults in the YAML itself."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
@@ -11,17 +12,19 @@ from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
 from spade_lsp.analysis.model import Analysis
 from spade_lsp.analysis.wording import code
 from spade_lsp.syntax.document import Document
-from spade_lsp.syntax.nodes import Fault, Node, ScalarNode, Span, children, fields_of, items_of, walk
+from spade_lsp.syntax.escapes import escape, find_escapes
+from spade_lsp.syntax.nodes import Fault, FaultKind, Node, ScalarNode, Span, children, fields_of, items_of, walk
 from spade_lsp.syntax.quoting import requotings, single_quoted, with_backslashes
 from spade_lsp.syntax.segment import Segment
-from spade_lsp.syntax.source import Edit, apply_edits
+from spade_lsp.syntax.source import Edit, apply_edits, skip
 
 YAML_SYNTAX = Rule(
     "yaml-syntax",
     "error",
-    "The text is not YAML, repeats a key, or has an undefined or recursive alias. The other blocks are still checked. "
-    "Fixes: quote an `@` or a placeholder; mend quotes or backslashes inside quoted text; turn tabs into spaces; add a "
-    "forgotten `-`; put `block` before an id that `as` follows.",
+    "The text is not YAML, repeats a key, or has an undefined or recursive alias. Spade also refuses `%YAML 1.2` and "
+    "the escape `\\/`. The other blocks are still checked. Fixes: quote an `@` or a placeholder; mend quotes or "
+    "backslashes inside quoted text; turn tabs into spaces; add a forgotten `-` or `---`; remove a directive; put "
+    "`block` before an id that `as` follows.",
     has_safe_fixes=True,
 )
 LIMIT_EXCEEDED = Rule(
@@ -33,6 +36,7 @@ EXTRA_DOCUMENT = Rule("extra-document", "warning", "Spade reads the first YAML d
 
 _INDENTING = re.compile(r"(?m)^[ \t]*(?:-[ \t]+)*")
 _DASH = re.compile(" *- +")
+_BLANKS_AND_LINE_END = re.compile(r"[ \t]*\r?\n?")
 _ONE_WORD = re.compile(r"@[\w-]+")
 _MOST_MISSING_DASHES = 20
 _TAB_WIDTHS = (2, 4, 8, 3, 6, 1)
@@ -53,9 +57,7 @@ def check(document: Document) -> Iterator[Diagnostic]:
             if not any(fault.other.start < key.start < fault.span.start for key in dashless):
                 yield YAML_SYNTAX.at(fault.span, fault.message, related=[Related(fault.other, "first written here")])
         else:
-            fixer = {"unquoted": _quote, "inner-quote": _requote, "escape": _keep_backslashes, "tab": _untab}.get(
-                fault.kind
-            )
+            fixer = _FIXERS.get(fault.kind)
             yield YAML_SYNTAX.at(fault.span, fault.message, partial(fixer, fault) if fixer else None)
     if document.segments and (extra := document.segments[-1].extra):
         yield EXTRA_DOCUMENT.at(extra, "Spade ignores everything after this `---`")
@@ -89,6 +91,30 @@ def _keep_backslashes(fault: Fault, analysis: Analysis) -> Iterator[Fix]:
     if text := fault.other:
         meant = with_backslashes(analysis.document.source.text[text.start : text.end])
         yield Fix("Put it in single quotes", [Edit(text.start, text.end, single_quoted(meant))])
+
+
+def _unescape_slashes(fault: Fault, analysis: Analysis) -> Iterator[Fix]:
+    if text := fault.other:
+        offsets = find_escapes(analysis.document.source.text[text.start : text.end], "/")
+        yield Fix("Change `\\/` to `/`", [Edit(text.start + at, text.start + at + 1, "") for at in offsets], safe=True)
+
+
+def _join_surrogates(fault: Fault, analysis: Analysis) -> Iterator[Fix]:
+    start, end = fault.span.start, fault.span.end
+    joined = escape(json.loads(f'"{analysis.document.source.text[start:end]}"'))
+    yield Fix(f"Change to {code(joined)}", [Edit(start, end, joined)], safe=True)
+
+
+def _remove_directive(fault: Fault, analysis: Analysis) -> Iterator[Fix]:
+    """An unknown directive may be text that lacks its quotes. A version changes nothing in how Spade reads."""
+    end = skip(_BLANKS_AND_LINE_END, analysis.document.source.text, fault.span.end)
+    yield Fix("Remove the directive", [Edit(fault.span.start, end, "")], safe=fault.kind == "version")
+
+
+def _start_document(fault: Fault, analysis: Analysis) -> Iterator[Fix]:
+    source = analysis.document.source
+    end = source.line_end(fault.span.end)
+    yield Fix("Add `---`", [Edit(end, end, f"{source.newline}---")], safe=True)
 
 
 def _add_dash(key: Span, first: Span, analysis: Analysis) -> Iterator[Fix]:
@@ -140,3 +166,16 @@ def _count_implausible(root: Node) -> int:
     """A key without a value, or one that a block cannot have, shows that lines went to the level above."""
     unknown_keys = sum(key not in schema.BLOCK for entry in items_of(root) for key in fields_of(entry))
     return unknown_keys + sum(node.is_null for node in walk(root))
+
+
+_FIXERS: dict[FaultKind, Callable[[Fault, Analysis], Iterator[Fix]]] = {
+    "unquoted": _quote,
+    "inner-quote": _requote,
+    "escape": _keep_backslashes,
+    "escaped-slash": _unescape_slashes,
+    "surrogate-pair": _join_surrogates,
+    "tab": _untab,
+    "directive": _remove_directive,
+    "version": _remove_directive,
+    "no-start": _start_document,
+}
