@@ -46,6 +46,8 @@ _log = logging.getLogger(__name__)
 
 
 class Server(LanguageServer):
+    protocol: SpadeProtocol
+
     def __init__(
         self, named_blocks: Sequence[Path], publish: Callable[["Server", OpenDocument], None], debug: bool
     ) -> None:
@@ -88,6 +90,12 @@ class Server(LanguageServer):
         self.hints.cancel()
         if self._has_viewer:
             self.viewer.close()
+
+    def receive(self, body: bytes) -> None:
+        try:
+            self.protocol.receive(body)
+        except Exception:
+            self.report_bug()
 
     def analysis_of(self, document: OpenDocument) -> CheckedAnalysis:
         if document.analysis is None:

@@ -5,10 +5,9 @@ import os
 import threading
 from contextlib import closing, suppress
 
-from pygls.io_ import run_async
-
 from spade_lsp.server import debug_log
 from spade_lsp.server.core import Server
+from spade_lsp.server.framing import read_bodies
 
 
 def serve_stdio(server: Server) -> int:
@@ -38,7 +37,8 @@ async def _serve(server: Server, incoming: int) -> None:
     reader = asyncio.StreamReader()
     _feed(reader, incoming, asyncio.get_running_loop())
     with closing(server), suppress(asyncio.IncompleteReadError):
-        await run_async(threading.Event(), reader, server.protocol, error_handler=server.report_server_error)
+        async for body in read_bodies(reader):
+            server.receive(body)
 
 
 def _feed(reader: asyncio.StreamReader, incoming: int, loop: asyncio.AbstractEventLoop) -> None:

@@ -26,6 +26,7 @@ class Client:
     def __init__(
         self, *roots, options=None, capabilities=CAPABLE, encoding=None, command=SPADE_LSP, flags=(), **process
     ):
+        """With `capabilities=None`, the test sends `initialize` itself."""
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self._stderr}
         self.process = subprocess.Popen([*command, "serve", *flags], **pipes, **process)
@@ -35,6 +36,10 @@ class Client:
         self._ids = count(1)
         self._versions = count(1)
         threading.Thread(target=self._read, daemon=True).start()
+        if capabilities is not None:
+            self.initialize(*roots, options=options, capabilities=capabilities, encoding=encoding)
+
+    def initialize(self, *roots, options=None, capabilities=CAPABLE, encoding=None):
         general = {"general": {"positionEncodings": [encoding]}} if encoding else {}
         self.capabilities = self.request(
             "initialize",
@@ -72,10 +77,13 @@ class Client:
             assert message is not None, f"the server ended: {self.stderr()}"
             self.received.append(message)
             if "method" in message and "id" in message:
-                answers = {"workspace/configuration": [self.configuration], "window/showDocument": {"success": True}}
-                self._send({"id": message["id"], "result": answers.get(message["method"])})
+                self.answer(message)
             found = message if is_wanted(message) else None
         return found
+
+    def answer(self, request):
+        answers = {"workspace/configuration": [self.configuration], "window/showDocument": {"success": True}}
+        self._send({"id": request["id"], "result": answers.get(request["method"])})
 
     def sent(self, method):
         """The parameters of each such message so far. Two round trips let the server finish what it has put off."""
@@ -129,10 +137,12 @@ class Client:
         self._stderr.close()
         assert "Traceback" not in complaints, complaints
 
-    def _send(self, message):
-        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+    def write(self, data):
+        self.process.stdin.write(data)
         self.process.stdin.flush()
+
+    def _send(self, message):
+        self.write(framed(json.dumps({"jsonrpc": "2.0", **message}).encode()))
 
     def _read(self):
         try:
@@ -144,6 +154,10 @@ class Client:
                     self._inbox.put(json.loads(stream.read(int(header.split()[1]))))
         finally:
             self._inbox.put(None)
+
+
+def framed(body):
+    return b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
 
 
 def at(line, character):

@@ -43,12 +43,12 @@ def register(server: Server) -> None:
         apply_settings(None, force=True)
 
     @server.feature(types.INITIALIZED)
-    async def initialized(_: types.InitializedParams) -> None:
+    def initialized(_: types.InitializedParams) -> None:
         if server.client_features.file_watching:
             watchers = types.DidChangeWatchedFilesRegistrationOptions(WATCHERS)
             registration = types.Registration("manifests", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, watchers)
             server.client_register_capability(types.RegistrationParams([registration]))
-        await ask_for_settings()
+        server.in_background(ask_for_settings())
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def settings_changed(params: types.DidChangeConfigurationParams) -> None:
