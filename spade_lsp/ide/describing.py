@@ -36,7 +36,9 @@ def literal(text: str) -> str:
     """A code span."""
     text = visible(text)
     fence = _fence(text, 1)
-    return f"`{text}`" if fence == "`" and text else f"{fence} {text} {fence}"
+    # Markdown takes a space off each end if both have one.
+    loses_spaces = text.startswith(" ") and text.endswith(" ") and not text.isspace()
+    return f"`{text}`" if fence == "`" and text and not loses_spaces else f"{fence} {text} {fence}"
 
 
 def fenced(lines: str) -> str:
