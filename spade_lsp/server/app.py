@@ -10,6 +10,7 @@ from spade_lsp.server.features import (
     completion,
     configuration,
     diagnostics,
+    edit_commands,
     graph,
     navigation,
     results,
@@ -17,7 +18,18 @@ from spade_lsp.server.features import (
     synchronisation,
 )
 
-_FEATURES = (configuration, synchronisation, completion, assistance, navigation, actions, graph, running, results)
+_FEATURES = (
+    configuration,
+    synchronisation,
+    completion,
+    assistance,
+    navigation,
+    actions,
+    edit_commands,
+    graph,
+    running,
+    results,
+)
 
 
 def create_server(named_blocks: Sequence[Path] = (), debug: bool = False) -> Server:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future
+from enum import Enum, EnumType
 from functools import cache
 from itertools import count
 from typing import Any, Literal
@@ -29,8 +30,11 @@ _log = logging.getLogger(__name__)
 
 
 class SpadeProtocol(LanguageServerProtocol):
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
+    def __init__(self, server: Any, converter: Any) -> None:
+        super().__init__(server, converter)
+        for kind in vars(types).values():
+            if isinstance(kind, EnumType):
+                converter.register_structure_hook(kind, _member_or_value)
         self._stage: Literal["new", "serving", "shut down"] = "new"
         self._numbers = count(1)
 
@@ -126,6 +130,11 @@ class SpadeProtocol(LanguageServerProtocol):
 
     def _has_handler(self, method: str) -> bool:
         return method in self.fm.features or method in self.fm.builtin_features
+
+
+def _member_or_value(value: object, kind: type[Enum]) -> object:
+    """LSP asks not to fail on a value that a later version has added."""
+    return next((member for member in kind if member.value == value), value)
 
 
 def _is_request(method: str) -> bool:

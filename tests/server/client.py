@@ -12,10 +12,22 @@ from tests.tools import SPADE_LSP
 
 PATIENCE = 120
 EVERYTHING = {"start": {"line": 0, "character": 0}, "end": {"line": 10**6, "character": 0}}
+EVERY_KIND = {"valueSet": list(range(1, 26))}
 CAPABLE = {
     "textDocument": {
-        "completion": {"completionItem": {"snippetSupport": True}},
-        "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}, "isPreferredSupport": True},
+        "completion": {
+            "completionItem": {
+                "snippetSupport": True,
+                "documentationFormat": ["markdown", "plaintext"],
+                "insertTextModeSupport": {"valueSet": [1, 2]},
+            },
+            "completionItemKind": EVERY_KIND,
+        },
+        "documentSymbol": {"hierarchicalDocumentSymbolSupport": True, "symbolKind": EVERY_KIND},
+        "hover": {"contentFormat": ["markdown", "plaintext"]},
+        "publishDiagnostics": {"relatedInformation": True, "codeDescriptionSupport": True},
+        "rename": {"prepareSupport": True},
     },
     "window": {"workDoneProgress": True, "showDocument": {"support": True}},
     "workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}, "inlayHint": {"refreshSupport": True}},
@@ -32,6 +44,7 @@ class Client:
         self.process = subprocess.Popen([*command, "serve", *flags], **pipes, **process)
         self.received = []
         self.configuration = None
+        self.applies_edits = True
         self._inbox = queue.Queue()
         self._ids = count(1)
         self._versions = count(1)
@@ -82,7 +95,11 @@ class Client:
         return found
 
     def answer(self, request):
-        answers = {"workspace/configuration": [self.configuration], "window/showDocument": {"success": True}}
+        answers = {
+            "workspace/configuration": [self.configuration],
+            "window/showDocument": {"success": True},
+            "workspace/applyEdit": {"applied": self.applies_edits},
+        }
         self._send({"id": request["id"], "result": answers.get(request["method"])})
 
     def sent(self, method):

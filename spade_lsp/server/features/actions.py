@@ -1,6 +1,7 @@
 """Code actions: quick fixes, fix-all, refactorings, and running a failed item."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from lsprotocol import types
 from lsprotocol.types import CodeActionKind
@@ -13,8 +14,10 @@ from spade_lsp.ide.refactoring import make_explicit, use_short_codes
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument
 from spade_lsp.server.features.diagnostics import convert, run_warnings
+from spade_lsp.server.features.edit_commands import edit_command
 from spade_lsp.server.messages import RUN
 from spade_lsp.syntax.differences import edits_between
+from spade_lsp.syntax.source import Edit
 from spade_lsp.workspace.checking import Checker
 from spade_lsp.workspace.lockfiles import LockfileError, bind
 
@@ -23,13 +26,28 @@ _MOST_DIAGNOSTICS = 20
 _MOST_ITEMS = 10
 
 
+class _Action(NamedTuple):
+    title: str
+    kind: CodeActionKind
+    edits: Sequence[Edit] = ()
+    command: types.Command | None = None
+    """Runs after the edits."""
+    diagnostic: Diagnostic | None = None
+    is_preferred: bool = False
+
+
 def register(server: Server) -> None:
-    kinds = [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, CodeActionKind.SourceFixAll]
-    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(kinds))(code_actions)
     server.command(_BIND_CODES)(bind_codes)
 
 
-def code_actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction] | None:
+def register_for_client(server: Server) -> None:
+    """Only a client that takes literals may be told their kinds."""
+    kinds = [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, CodeActionKind.SourceFixAll]
+    options = types.CodeActionOptions(kinds) if server.client_features.action_literals else None
+    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)(code_actions)
+
+
+def code_actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction] | list[types.Command] | None:
     document = ls.spade_document(params.text_document.uri)
     if document is None:
         return None
@@ -38,7 +56,7 @@ def code_actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeA
     def is_wanted(kind: CodeActionKind) -> bool:
         return not only or any(f"{kind.value}.".startswith(f"{getattr(each, 'value', each)}.") for each in only)
 
-    actions: list[types.CodeAction] = []
+    actions: list[_Action] = []
     if is_wanted(CodeActionKind.QuickFix):
         actions += _quick_fixes(ls, document, analysis, start, end)
         actions += _item_runs(ls, document, analysis, start, end)
@@ -49,7 +67,9 @@ def code_actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeA
         only or params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
     ):
         actions += _fix_all(ls, document, analysis)
-    return actions
+    if ls.client_features.action_literals:
+        return [_literal(ls, document, action) for action in actions]
+    return list(filter(None, (_command(ls, document, action) for action in actions)))
 
 
 async def bind_codes(ls: Server, params: types.ExecuteCommandParams) -> None:
@@ -71,13 +91,32 @@ def _is_binding(name: str, uuid: object) -> bool:
     return ids.is_short_code(name) and isinstance(uuid, str) and ids.uuid_key(uuid) is not None
 
 
-def _action(document: OpenDocument, fix: Fix, kind: CodeActionKind) -> types.CodeAction:
-    return types.CodeAction(fix.title.replace("`", ""), kind, edit=document.workspace_edit(fix.edits))
+def _literal(server: Server, document: OpenDocument, action: _Action) -> types.CodeAction:
+    return types.CodeAction(
+        action.title,
+        action.kind,
+        diagnostics=[convert(server, document, action.diagnostic)] if action.diagnostic else None,
+        is_preferred=(action.is_preferred and server.client_features.preferred_actions) or None,
+        edit=document.workspace_edit(action.edits) if action.edits else None,
+        command=action.command,
+    )
+
+
+def _command(server: Server, document: OpenDocument, action: _Action) -> types.Command | None:
+    """None if the client has no way to make its edits."""
+    if not action.edits:
+        return action.command
+    can_edit = server.client_features.apply_edit
+    return edit_command(document, action.title, action.edits, action.command) if can_edit else None
+
+
+def _action(fix: Fix, kind: CodeActionKind) -> _Action:
+    return _Action(fix.title.replace("`", ""), kind, fix.edits)
 
 
 def _quick_fixes(
     server: Server, document: OpenDocument, analysis: CheckedAnalysis, start: int, end: int
-) -> Iterator[types.CodeAction]:
+) -> Iterator[_Action]:
     """For the diagnostics on those lines, and first for those under the cursor."""
 
     def touches(diagnostic: Diagnostic, first: int, last: int) -> bool:
@@ -96,15 +135,13 @@ def _quick_fixes(
         for diagnostic in near:
             fixes = find(analysis, diagnostic)
             for fix in fixes:
-                action = _action(document, fix, CodeActionKind.QuickFix)
-                action.diagnostics = [convert(server, document, diagnostic)]
-                action.is_preferred = (find is fixes_for and fix is fixes[0]) or None
-                yield action
+                is_preferred = find is fixes_for and fix is fixes[0]
+                yield _action(fix, CodeActionKind.QuickFix)._replace(diagnostic=diagnostic, is_preferred=is_preferred)
 
 
 def _item_runs(
     server: Server, document: OpenDocument, analysis: CheckedAnalysis, start: int, end: int
-) -> Iterator[types.CodeAction]:
+) -> Iterator[_Action]:
     run, source = document.last_run, document.source
     if run is None or document.uri in server.running:
         return
@@ -114,31 +151,24 @@ def _item_runs(
         for keys in run.failed_items(block)[:_MOST_ITEMS]:
             title = f"Run only item {item_name(keys)}, up to {block.label}"
             arguments = [document.uri, {**run.arguments, "until": block.label, "items": list(keys)}]
-            yield types.CodeAction(
-                title, CodeActionKind.QuickFix, command=types.Command(title, RUN, arguments=arguments)
-            )
+            yield _Action(title, CodeActionKind.QuickFix, command=types.Command(title, RUN, arguments=arguments))
 
 
-def _refactorings(
-    document: OpenDocument, analysis: CheckedAnalysis, start: int, end: int
-) -> Iterator[types.CodeAction]:
-    yield from (_action(document, fix, CodeActionKind.RefactorRewrite) for fix in make_explicit(analysis, start, end))
+def _refactorings(document: OpenDocument, analysis: CheckedAnalysis, start: int, end: int) -> Iterator[_Action]:
+    yield from (_action(fix, CodeActionKind.RefactorRewrite) for fix in make_explicit(analysis, start, end))
     source = document.source
     near = analysis.blocks_between(source.line_start(start), source.line_end(end))
     is_relevant = not near or any(ids.uuid_key(word.text) for block in near for word in block.words)
     if document.path and is_relevant and (found := use_short_codes(analysis)):
-        action = _action(document, found[0], CodeActionKind.RefactorRewrite)
-        action.command = types.Command("Keep the UUIDs", _BIND_CODES, arguments=[document.uri, found[1]])
-        yield action
+        command = types.Command("Keep the UUIDs", _BIND_CODES, arguments=[document.uri, found[1]])
+        yield _action(found[0], CodeActionKind.RefactorRewrite)._replace(command=command)
 
 
-def _fix_all(server: Server, document: OpenDocument, analysis: CheckedAnalysis) -> Iterator[types.CodeAction]:
+def _fix_all(server: Server, document: OpenDocument, analysis: CheckedAnalysis) -> Iterator[_Action]:
     # The document's own checker would move the nodes of the current analysis.
     checker, source = Checker(document.path), document.source
     text, applied = fix_all(
         analysis, lambda each: checker.analyze(each, document.kind, server.library, server.settings.ignore)
     )
     if applied:
-        yield _action(
-            document, Fix("Fix all that has one right answer", edits_between(source, text)), CodeActionKind.SourceFixAll
-        )
+        yield _Action("Fix all that has one right answer", CodeActionKind.SourceFixAll, edits_between(source, text))

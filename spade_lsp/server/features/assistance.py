@@ -15,6 +15,7 @@ from spade_lsp.run_model.links import ViewerLinks
 from spade_lsp.server.core import Server
 from spade_lsp.server.deferred import PATIENCE_SECONDS, Deferrable, deferrable, has_all_facts, once_known
 from spade_lsp.server.documents import OpenDocument
+from spade_lsp.server.markup import markup
 
 
 def register(server: Server) -> None:
@@ -58,17 +59,18 @@ async def _column_hover(
         return _hover(server, document, of_arg)
     extent = document.positions.range(use.span(analysis))
     profiles = [(each, await server.data.profile(document, each.query(name), PATIENCE_SECONDS)) for each in tables]
-    return types.Hover(_markdown(describe_column(name, profiles)), extent)
+    return types.Hover(markup(describe_column(name, profiles), server.client_features.hover_markdown), extent)
 
 
 def _hover(server: Server, document: OpenDocument, found: Hover | None) -> types.Hover | None:
     if found is None:
         return None
-    block, has_viewer = found.block, server.client_features.result_links and server.is_trusted
+    block, features = found.block, server.client_features
+    has_viewer = features.result_links and features.hover_markdown and server.is_trusted
     links = ViewerLinks(document.uri, block.label) if block and block.id and has_viewer else None
     text = "\n\n---\n\n".join([*(_tables(server, document, block, links) if block else ()), found.markdown])
     opener = f"[Show result]({links.to()})\n\n" if links else ""
-    return types.Hover(_markdown(opener + text), document.positions.range(found.span))
+    return types.Hover(markup(opener + text, features.hover_markdown), document.positions.range(found.span))
 
 
 def _tables(server: Server, document: OpenDocument, block: Block, links: ViewerLinks | None) -> Iterator[str]:
@@ -107,7 +109,3 @@ def _states(server: Server, document: OpenDocument, analysis: Analysis, block: B
         from spade_lsp.run_model.editor_wording import block_state
 
         yield block_state(run)
-
-
-def _markdown(text: str) -> types.MarkupContent:
-    return types.MarkupContent(types.MarkupKind.Markdown, text)

@@ -11,9 +11,11 @@ from spade_lsp.ide.completion.arg_cursor import ArgCursor, find_arg_cursor
 from spade_lsp.ide.completion.data import complete_in_arg
 from spade_lsp.ide.completion.items import Completion, CompletionKind
 from spade_lsp.ide.completion.placeholders import complete_placeholder
+from spade_lsp.server.capabilities import ClientFeatures
 from spade_lsp.server.core import Server
 from spade_lsp.server.deferred import PATIENCE_SECONDS, Deferrable, deferrable, once_known
 from spade_lsp.server.documents import OpenDocument
+from spade_lsp.server.markup import markup
 from spade_lsp.server.positions import Positions
 from spade_lsp.workspace.disk import names_in
 
@@ -30,6 +32,11 @@ _KINDS: dict[CompletionKind, types.CompletionItemKind] = {
     "function": types.CompletionItemKind.Function,
     "keyword": types.CompletionItemKind.Keyword,
 }
+_OLDER_KINDS = {
+    types.CompletionItemKind.EnumMember: types.CompletionItemKind.Value,
+    types.CompletionItemKind.Folder: types.CompletionItemKind.File,
+}
+"""What stands in for each kind that LSP's first version lacks."""
 _TRIGGERS = ["@", '"', "'", " ", "/", "."]
 _TRIGGERS_IN_ARGS = ["=", "(", "{"]
 _NOT_YET = types.CompletionList(is_incomplete=True, items=[])
@@ -87,25 +94,31 @@ def _in_arg(
 
 
 def _listed(server: Server, positions: Positions, items: Sequence[Completion], has_more: bool) -> types.CompletionList:
-    converted = [_item(positions, item, rank, server.client_features.snippets) for rank, item in enumerate(items)]
+    converted = [_item(positions, item, rank, server.client_features) for rank, item in enumerate(items)]
     return types.CompletionList(is_incomplete=has_more, items=converted)
 
 
-def _item(positions: Positions, item: Completion, rank: int, snippets: bool) -> types.CompletionItem:
-    snippet = item.snippet if snippets else None
+def _item(positions: Positions, item: Completion, rank: int, features: ClientFeatures) -> types.CompletionItem:
+    snippet = item.snippet if features.snippets else None
     mode = types.InsertTextMode.AdjustIndentation if snippet else types.InsertTextMode.AsIs
     others = [types.TextEdit(positions.between(start, end), text) for start, end, text in item.other_edits]
+    kind = _KINDS[item.kind]
     return types.CompletionItem(
         label=item.label,
-        kind=_KINDS[item.kind],
+        kind=kind if kind in features.completion_kinds else _OLDER_KINDS.get(kind, kind),
         detail=item.detail or None,
-        documentation=types.MarkupContent(types.MarkupKind.Markdown, item.documentation)
-        if item.documentation
-        else None,
+        documentation=_documentation(item, features),
         sort_text=f"{rank:03}",
         filter_text=item.filter_text or item.label,
         text_edit=types.TextEdit(positions.between(item.start, item.end), snippet or item.text),
         additional_text_edits=others or None,
         insert_text_format=types.InsertTextFormat.Snippet if snippet else None,
-        insert_text_mode=mode if item.snippet else None,
+        insert_text_mode=mode if item.snippet and mode in features.insert_text_modes else None,
     )
+
+
+def _documentation(item: Completion, features: ClientFeatures) -> types.MarkupContent | str | None:
+    if not item.documentation:
+        return None
+    content = markup(item.documentation, features.completion_markdown)
+    return content if features.completion_markdown else content.value  # Every client takes a string.

@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcException
 
 from spade_lsp.server.capabilities import client_features_of
 from spade_lsp.server.core import Server
+from spade_lsp.server.features import actions
 from spade_lsp.server.features.synchronisation import WATCHERS
 from spade_lsp.workspace.settings import read_settings
 
@@ -40,6 +41,7 @@ def register(server: Server) -> None:
         options = params.initialization_options if isinstance(params.initialization_options, dict) else {}
         server.is_trusted = options.get("trusted") is not False
         initial.update(options[_SECTION] if isinstance(options.get(_SECTION), dict) else options)
+        actions.register_for_client(server)
         apply_settings(None, force=True)
 
     @server.feature(types.INITIALIZED)

@@ -47,9 +47,9 @@ def convert(server: Server, document: OpenDocument, diagnostic: Diagnostic) -> t
         message=diagnostic.message,
         severity=_SEVERITIES[diagnostic.severity],
         code=diagnostic.code,
-        code_description=_documentation(diagnostic.code),
+        code_description=_documentation(diagnostic.code) if server.client_features.code_descriptions else None,
         source=_SOURCE,
-        related_information=related or None,
+        related_information=related if related and server.client_features.related_information else None,
     )
 
 
@@ -83,14 +83,17 @@ def _failure(server: Server, document: OpenDocument, block: Block, run: "BlockRu
         for path, title in _files_of(failure)
     ]
     since = f"\nout of date: {'; '.join(run.out_of_date)}" if run.out_of_date else ""
+    features, message = server.client_features, describe_failures(group) + since
+    if not features.related_information:
+        message += "".join(f"\n{title}: {path}" for path, title in _files_of(group[0]))
     return types.Diagnostic(
         range=document.positions.range(block.head),
-        message=describe_failures(group) + since,
+        message=message,
         severity=types.DiagnosticSeverity.Error,
         code="run-failed",
-        code_description=_documentation("run-failed"),
+        code_description=_documentation("run-failed") if features.code_descriptions else None,
         source=_SOURCE,
-        related_information=related,
+        related_information=related if features.related_information else None,
     )
 
 

@@ -1,6 +1,6 @@
 """Definitions, references, highlights, symbols, folding and rename."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
@@ -29,6 +29,8 @@ _SYMBOL_KINDS = {
     "reduce": types.SymbolKind.Struct,
     None: types.SymbolKind.Field,
 }
+_OLDER_KINDS = {types.SymbolKind.Struct: types.SymbolKind.Class}
+"""What stands in for each kind that LSP's first version lacks."""
 
 
 def register(server: Server) -> None:
@@ -96,11 +98,14 @@ def document_symbols(
     if document is None:
         return None
     symbols, positions = navigation.symbols(ls.analysis_of(document)), document.positions
+    kinds = ls.client_features.document_symbol_kinds
     if not ls.client_features.symbol_tree:
-        return [_flat_symbol(symbol, document.uri, positions) for symbol in symbols]
+        return [_flat_symbol(symbol, document.uri, positions, kinds) for symbol in symbols]
     return [
-        types.DocumentSymbol(name, _SYMBOL_KINDS[kind], positions.range(span), positions.range(head), detail)
-        for name, detail, kind, span, head in symbols
+        types.DocumentSymbol(
+            each.name, _symbol_kind(each, kinds), positions.range(each.span), positions.range(each.head), each.detail
+        )
+        for each in symbols
     ]
 
 
@@ -190,9 +195,16 @@ def _mentions(server: Server, document: OpenDocument, position: types.Position) 
     return navigation.mentions(analysis, offset)
 
 
-def _flat_symbol(symbol: navigation.Symbol, uri: str, positions: Positions) -> types.SymbolInformation:
+def _symbol_kind(symbol: navigation.Symbol, known: Collection[int]) -> types.SymbolKind:
+    kind = _SYMBOL_KINDS[symbol.kind]
+    return kind if kind in known else _OLDER_KINDS.get(kind, kind)
+
+
+def _flat_symbol(
+    symbol: navigation.Symbol, uri: str, positions: Positions, kinds: Collection[int]
+) -> types.SymbolInformation:
     location = types.Location(uri, positions.range(symbol.head))
-    return types.SymbolInformation(location, symbol.name, _SYMBOL_KINDS[symbol.kind], container_name=symbol.detail)
+    return types.SymbolInformation(location, symbol.name, _symbol_kind(symbol, kinds), container_name=symbol.detail)
 
 
 def _matching_symbols(server: Server, files: ProjectFiles, query: str) -> Iterator[types.SymbolInformation]:
@@ -206,4 +218,4 @@ def _matching_symbols(server: Server, files: ProjectFiles, query: str) -> Iterat
         for symbol in navigation.symbols(analysis):
             letters = iter(symbol.name.lower())
             if query in symbol.detail.lower() or all(letter in letters for letter in query):
-                yield _flat_symbol(symbol, uri, positions)
+                yield _flat_symbol(symbol, uri, positions, server.client_features.workspace_symbol_kinds)
