@@ -1,14 +1,19 @@
 """Diagnostics for programs: JSON, SARIF and GitHub's annotations."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+from spade_lsp.analysis.diagnostics import Rule
 from spade_lsp.analysis.rules.index import RULES
 from spade_lsp.cli.loading import LoadedFile
 from spade_runner import __version__
+
+# It is relative to docs/, and so leads nowhere from a report.
+_MANUAL_LINK = re.compile(r"\[([^\[\]]+)\]\([\w.#-]+\)")
 
 
 class ReportEntry(NamedTuple):
@@ -38,15 +43,7 @@ def as_github(entries: list[ReportEntry]) -> list[str]:
 
 
 def as_sarif(entries: list[ReportEntry]) -> str:
-    rules = [
-        {
-            "id": rule.code,
-            "shortDescription": {"text": rule.documentation.partition(". ")[0].rstrip(".") + "."},
-            "fullDescription": {"text": rule.documentation},
-            "defaultConfiguration": {"level": _sarif_level(rule.severity)},
-        }
-        for rule in RULES.values()
-    ]
+    rules = list(map(_sarif_rule, RULES.values()))
     run = {
         "tool": {"driver": {"name": "spade-lsp", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
@@ -54,6 +51,24 @@ def as_sarif(entries: list[ReportEntry]) -> str:
     }
     schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+def _sarif_rule(rule: Rule) -> dict[str, object]:
+    from spade_lsp.ide.plain_text import plain_text  # Slow to import.
+
+    description = _MANUAL_LINK.sub(r"\1", rule.documentation)
+    if rule.severity == "error":
+        silencing = "An error cannot be silenced."
+    else:
+        silencing = f"To silence it, put `# spade: ignore[{rule.code}]` on its line, or pass `--ignore {rule.code}`."
+    advice = f"{description}\n\n{silencing}"
+    return {
+        "id": rule.code,
+        "shortDescription": {"text": description.partition(". ")[0].rstrip(".") + "."},
+        "fullDescription": {"text": description},
+        "help": {"text": plain_text(advice), "markdown": advice},
+        "defaultConfiguration": {"level": _sarif_level(rule.severity)},
+    }
 
 
 def _sarif_level(severity: str) -> str:

@@ -134,6 +134,13 @@ def test_sarif_is_valid(check):
         *[("unknown-block", "error"), ("not-portable", "note"), ("unknown-arg", "warning")]
     ]
     assert results[0]["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "a%20b.yaml"}
+    rules = {rule["id"]: rule for rule in report["runs"][0]["tool"]["driver"]["rules"]}
+    # GitHub requires these three of each rule, and limits the descriptions to 1,024 characters.
+    texts = [rule[key]["text"] for rule in rules.values() for key in ("shortDescription", "fullDescription", "help")]
+    assert [text for text in texts if not 0 < len(text) <= 1024 or "](" in text] == []
+    assert rules["unknown-input"]["help"]["text"].startswith("as names no input")
+    assert rules["unknown-input"]["help"]["markdown"].startswith("`as` names no input")
+    assert "# spade: ignore[unknown-arg]" in rules["unknown-arg"]["help"]["text"]
 
 
 def test_github_annotations_escape_users_text(check):
