@@ -8,10 +8,11 @@ from contextlib import closing, suppress
 from spade_lsp.server import debug_log
 from spade_lsp.server.core import Server
 from spade_lsp.server.framing import read_bodies
+from spade_platform.streams import take_stdio
 
 
 def serve_stdio(server: Server) -> int:
-    incoming, outgoing = _take_stdio()
+    incoming, outgoing = take_stdio()
     debug_log.start_logging()
     debug_log.set_verbose(server.is_debugging)
     server.protocol.set_writer(_Writer(outgoing))
@@ -20,15 +21,6 @@ def serve_stdio(server: Server) -> int:
     except SystemExit as request:
         return int(request.code or 0)
     return 0
-
-
-def _take_stdio() -> tuple[int, int]:
-    """From here on, neither a stray print nor a child process can touch the stream."""
-    incoming, outgoing = os.dup(0), os.dup(1)
-    with open(os.devnull, "rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
-    os.dup2(2, 1)
-    return incoming, outgoing
 
 
 async def _serve(server: Server, incoming: int) -> None:
