@@ -1,10 +1,12 @@
 """Finds the line in which a block's own program says what went wrong."""
 
 import re
-from pathlib import PurePosixPath
+from pathlib import PurePath
+
+from spade_platform.paths import slashed
 
 _PYTHON_FRAME = re.compile(r' +(?:\| +)?File "(.+)", line (\d+)')
-_LIBRARY = re.compile(r"^<|/(site|dist)-packages/|/lib/python\d")
+_LIBRARY = re.compile(r"^<|/(site|dist)-packages/|/lib/python\d|/Lib/")
 _R_ERROR = re.compile(r"Error(?: in |:| at )")
 _R_AFTERWORD = re.compile(r"Calls:|In addition:|Execution halted|Backtrace:|Run `rlang|\s*$")
 _OTHER_ERROR = re.compile(r"(?i)(?:[\w./-]+: )?(?:error|fatal|panic)\b.*:")
@@ -21,8 +23,8 @@ def _of_python(lines: list[str]) -> str | None:
     """The exception follows the last frame. Its place is the last frame that is in no library."""
     frames = [(at, found) for at, line in enumerate(lines) if (found := _PYTHON_FRAME.match(line))]
     exception = next((line for line in lines[frames[-1][0] :] if line[:1].isalpha()), None) if frames else None
-    own = [found for _, found in frames if not _LIBRARY.search(found[1])]
-    return f"{exception} ({PurePosixPath(own[-1][1]).name}, line {own[-1][2]})" if exception and own else exception
+    own = [found for _, found in frames if not _LIBRARY.search(slashed(found[1]))]
+    return f"{exception} ({PurePath(own[-1][1]).name}, line {own[-1][2]})" if exception and own else exception
 
 
 def _of_r(lines: list[str]) -> str | None:

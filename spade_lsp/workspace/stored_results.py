@@ -15,6 +15,7 @@ from spade_blocks.args.paths import LocalPath, parse_path
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import BlockError
 from spade_lsp.snapshot.listing import FileChoice, Listing, chosen, file_label, natural_order
+from spade_platform.paths import is_on_another_server, normal
 from spade_runner.errors import RunError
 from spade_runner.jobs import EMPTY_FOLDER, Result
 from spade_runner.last_results import made_at, past_blocks, stored_result
@@ -80,9 +81,7 @@ def _item_files(folder: str, output: str, stored: list[str]) -> dict[str, str]:
 @lru_cache(4)
 def _expansion(folder: str, output: str) -> list[tuple[str, str]]:
     try:
-        return [
-            (each.key, os.path.normpath(os.path.join(folder, each.path))) for each in read_expansion(folder, output)
-        ]
+        return [(each.key, normal(os.path.join(folder, each.path))) for each in read_expansion(folder, output)]
     except RunError:
         return []
 
@@ -92,7 +91,9 @@ def _saved_file(base: Path, receipt: str, made: float) -> dict[str, str]:
     with suppress(OSError, ValueError, LookupError, TypeError, BlockError):
         saved = json.loads(Path(receipt).read_bytes())
         if isinstance(destination := parse_path(ArgText.written("uri", saved["uri"])), LocalPath):
-            status = (path := base / os.path.expanduser(destination.path)).stat()
+            if is_on_another_server(path := base / os.path.expanduser(destination.path), base.resolve()):
+                return {}
+            status = path.stat()
             if status.st_size == saved["bytes"] and status.st_mtime <= made:
                 return {saved["uri"]: str(path)}
     return {}

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+from spade_lsp.run_model.error_line import error_line
 from tests.runner.project import wait_for
 from tests.sources import block, pipeline
 from tests.tools import SPADE_LSP, spade_lsp
@@ -48,7 +49,8 @@ def test_a_failure_can_be_repeated(project):
     project.use(LETTERS)
     project.write({"letters/b.txt": ""})
     failure = project.fail()
-    assert failure["stderr_tail"] == "b.txt is empty,\nŁucja"
+    assert failure["stderr_tail"].endswith("ValueError: b.txt is empty,\nŁucja")
+    assert error_line(failure["stderr_tail"].split("\n")) == "ValueError: b.txt is empty, (sign.py, line 10)"
     (code := project.folder / "kit/kit/sign.py").write_text(code.read_text().replace("letter.read_text()", "'mended'"))
     folder, script = os.path.split(failure["repeat"])
     assert subprocess.run(rf".\{script}", shell=True, cwd=folder).returncode == 0

@@ -45,6 +45,12 @@ def test_a_column_is_completed_and_the_result_is_viewed(project, client, uri):
     assert client.request("spade/rows", path=str(result), start=0, count=5)["rows"] == [["Elm", "3"]]
 
 
+def test_a_path_is_completed_after_a_backslash(client, uri):
+    text, place = open_at(client, uri, pipeline(block("t", "data.read", args=r"{uri: letters\a$0}")))
+    first, _ = client.ask("completion", uri, place)["items"]
+    assert buffers.edited(text, [first["textEdit"]]) == text.replace(r"\a", r"\a.txt")
+
+
 def test_the_editor_and_the_terminal_share_results(project, client, uri):
     project.use(LETTERS)
     client.open(uri, pipeline(LETTERS))

@@ -69,12 +69,14 @@ def _as_mapping(slot: Slot, item: Completion, template: Template, args: dict[str
 
 def _paths(slot: Slot, list_folder: FolderLister, with_files: bool) -> Iterator[Completion]:
     """A destination is offered no file, since to accept one by accident would overwrite it."""
-    folder, slash, begun = slot.token.typed.rpartition("/")
-    if is_url(slot.token.typed):
+    if is_url(typed := slot.token.typed):
         return
-    found = [name for name in list_folder(folder + slash) if name[0] != "." or begun.startswith(".")]
-    for name in slot.narrow((folder + slash + name, name) for name in found if with_files or name.endswith("/")):
-        path, is_folder = folder + slash + name, name.endswith("/")
+    separators = "/" if slot.token.quote == '"' else "/\\"  # In double quotes a backslash begins an escape.
+    folder = typed[: max(map(typed.rfind, separators)) + 1]
+    begun = typed.removeprefix(folder)
+    found = [name for name in list_folder(folder) if name[0] != "." or begun.startswith(".")]
+    for name in slot.narrow((folder + name, name) for name in found if with_files or name.endswith("/")):
+        path, is_folder = folder + name, name.endswith("/")
         item = value_item(slot, path, "folder" if is_folder else "file")._replace(label=name, filter_text=path)
         if is_folder and not item.text.endswith("/"):
             # The path goes on inside its closing quote.

@@ -52,7 +52,8 @@ class _ExactFloat(float):
 def _write_workbook(columns: Sequence[ExcelColumn], path: Path) -> None:
     import xlsxwriter  # Only Excel needs it.
 
-    with TemporaryDirectory() as scratch:
+    # After an error XlsxWriter leaves a file open, which Windows does not remove.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         try:
             with xlsxwriter.Workbook(path, options) as workbook:

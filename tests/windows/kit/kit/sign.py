@@ -1,6 +1,5 @@
 """Names no encoding, as most scripts do not."""
 
-import sys
 from pathlib import Path
 
 from kit.params import param
@@ -8,7 +7,7 @@ from kit.params import param
 [letter] = Path("inputs/letter").iterdir()
 print("signing as", param("name"))
 if not (text := letter.read_text()):
-    sys.exit(f"{letter.name} is empty,\n{param('name')}")
+    raise ValueError(f"{letter.name} is empty,\n{param('name')}")
 Path("outputs/out").mkdir()
 Path("outputs/out/signed.txt").write_text(f"{text}, {param('name')}")
 Path("scratch").mkdir()
