@@ -1,92 +1,69 @@
-/** The private Python environment, into which the wheel that we carry is installed. */
+/** The folders of the private Python environment, into which the wheel that we carry is installed. */
 
-import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdir, readdir, readFile, rm } from "node:fs/promises";
+import { mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import path from "node:path";
-import { promisify } from "node:util";
-import { findProgram, programFolder } from "./locate";
-import { reason } from "./text";
 
-const PYTHON_NAMES = ["python3", "python", "python3.14", "python3.13", "python3.12", "python3.11", "py"];
-const OLDEST_MINOR = 11;
-const execute = promisify(execFile);
+/**
+ * Each installation gets a folder of its own: `<digest>`, then `<digest>-1` and so on. So one that fails leaves the last
+ * in place, and none has to replace files that another window's server is using, which Windows forbids.
+ */
+export class PrivateEnvironment {
+  private constructor(
+    readonly wheel: string,
+    private readonly parent: string,
+    /** Of the wheel's content, so that an updated extension never starts an older server. */
+    private readonly digest: string,
+  ) {}
 
-export interface Environment {
-  wheel: string;
-  folder: string;
-}
-
-export interface Installation {
-  python: string;
-  signal: AbortSignal;
-  onStep(step: string): void;
-  onOutput(text: string): void;
-}
-
-/** The folder is named after the wheel's content, so that an updated extension never starts an older server. */
-export async function privateEnvironment(wheelFolder: string, storage: string): Promise<Environment> {
-  const name = (await readdir(wheelFolder)).find((file) => file.endsWith(".whl"));
-  if (!name) throw new Error("This build of the extension carries no server. Build it with `make -C editors vsix`.");
-  const wheel = path.join(wheelFolder, name);
-  const digest = createHash("sha256").update(await readFile(wheel));
-  return { wheel, folder: path.join(storage, "environments", digest.digest("hex").slice(0, 12)) };
-}
-
-export async function findPython(searchPath: string): Promise<string> {
-  let tooOld: string | undefined;
-  for (const name of PYTHON_NAMES) {
-    const python = await findProgram(name, searchPath);
-    const minor = python ? await minorVersion(python) : undefined;
-    if (python === undefined || minor === undefined) continue;
-    if (minor >= OLDEST_MINOR) return python;
-    tooOld ??= `${python} is Python 3.${minor}`;
+  static async open(wheelFolder: string, storage: string): Promise<PrivateEnvironment> {
+    const name = (await readdir(wheelFolder)).find((file) => file.endsWith(".whl"));
+    if (!name) throw new Error("This build of the extension carries no server. Build it with `npm run package`.");
+    const wheel = path.join(wheelFolder, name);
+    const hash = createHash("sha256").update(await readFile(wheel));
+    return new PrivateEnvironment(wheel, path.join(storage, "environments"), hash.digest("hex").slice(0, 12));
   }
-  const cause = tooOld ?? "there is no Python on PATH";
-  throw new Error(`Spade needs Python 3.${OLDEST_MINOR} or newer, and ${cause}. Install it, then restart the editor.`);
-}
 
-/** Replaces every earlier environment, and leaves none behind when it fails. */
-export async function install({ wheel, folder }: Environment, installation: Installation): Promise<void> {
-  const environments = path.dirname(folder);
-  const step = async (title: string, python: string, ...args: string[]) => {
-    installation.onStep(title);
-    // -I keeps modules in the current folder and PYTHONPATH from standing in for venv and pip.
-    const running = execute(python, ["-I", ...args], { cwd: environments, signal: installation.signal });
-    running.child.stdout?.on("data", installation.onOutput);
-    running.child.stderr?.on("data", installation.onOutput);
-    await running.catch((error: Error & { stdout?: string; stderr?: string }) => {
-      throw new Error(`${title} failed: ${causeIn(error.stderr || error.stdout || reason(error))}`);
-    });
-  };
-  const clear = () => rm(environments, { recursive: true, force: true, maxRetries: 3 });
+  /** Those of our wheel, the newest first. */
+  async folders(): Promise<string[]> {
+    return (await this.serials()).map((serial) => this.folder(serial));
+  }
 
-  await clear();
-  await mkdir(environments, { recursive: true });
-  try {
-    await step("Creating a Python environment", installation.python, "-m", "venv", folder);
-    const python = path.join(programFolder(folder), "python");
-    await step("Installing the server and its libraries", python, "-m", "pip", "install", "--no-input", wheel);
-    // They have no wheels for some systems, and the viewer says when they are missing.
-    const pictures = ["-m", "pip", "install", "--no-input", "--only-binary", ":all:", `${wheel}[pictures]`];
-    await step("Installing the libraries that draw maps", python, ...pictures).catch(() =>
-      installation.signal.throwIfAborted(),
-    );
-  } catch (error) {
-    await clear();
-    throw error;
+  /** Has `fill` make a new folder, and then `switchOver` leave the earlier ones, which it deletes. */
+  async replace(fill: (folder: string) => Promise<void>, switchOver: () => Promise<void>): Promise<void> {
+    const earlier = await this.names();
+    const [last = -1] = await this.serials();
+    const folder = this.folder(last + 1);
+    await mkdir(this.parent, { recursive: true });
+    try {
+      await fill(folder);
+    } catch (error) {
+      await discard(folder);
+      throw error;
+    }
+    await switchOver();
+    for (const name of earlier) await discard(path.join(this.parent, name));
+  }
+
+  private folder(serial: number): string {
+    return path.join(this.parent, serial === 0 ? this.digest : `${this.digest}-${serial}`);
+  }
+
+  private async serials(): Promise<number[]> {
+    const pattern = new RegExp(`^${this.digest}(?:-(\\d+))?$`);
+    const matches = (await this.names()).map((name) => pattern.exec(name)).filter((match) => match !== null);
+    return matches.map(([, serial = 0]) => Number(serial)).sort((a, b) => b - a);
+  }
+
+  private names(): Promise<string[]> {
+    return readdir(this.parent).catch(() => []);
   }
 }
 
-/** Undefined for Python 2, and for a shim with no Python behind it. */
-async function minorVersion(python: string): Promise<number | undefined> {
-  const { stdout } = await execute(python, ["--version"]).catch(() => ({ stdout: "" }));
-  const minor = /^Python 3\.(\d+)/.exec(stdout)?.[1];
-  return minor === undefined ? undefined : Number(minor);
-}
-
-/** pip ends with its errors, while venv starts with a paragraph about the cause. */
-function causeIn(output: string): string {
-  const pipError = output.split("\n").findLast((line) => line.startsWith("ERROR:"));
-  return (pipError ?? output.split("\n\n")[0] ?? output).replaceAll(/\s+/g, " ").trim();
+/** Windows refuses to rename a folder that is in use, so that one stays whole, for the next installation to delete. */
+async function discard(folder: string): Promise<void> {
+  const trash = path.join(path.dirname(folder), `trash-${crypto.randomUUID()}`);
+  await rename(folder, trash)
+    .then(() => rm(trash, { recursive: true, maxRetries: 3 }))
+    .catch(() => undefined);
 }

@@ -14,6 +14,7 @@ import {
 } from "vscode-languageclient/node";
 import { inOneStep } from "./actions";
 import { notify } from "./notify";
+import { currentPlatform } from "./platform";
 import type { DocumentKindParams, Graph, RunStatus } from "./protocol";
 import { linkToRule } from "./rules";
 import { adjustSuggestions } from "./suggestions";
@@ -43,8 +44,9 @@ export class Server implements Disposable {
   async start(program: string): Promise<void> {
     this.log.info(`Starting ${program}`);
     // Launchers such as pyenv's shims obey files in the current folder.
-    const options = workspace.isTrusted ? {} : { cwd: homedir() };
-    const executable = { command: program, args: ["serve"], options };
+    const cwd = workspace.isTrusted ? undefined : homedir();
+    const { command, shell } = currentPlatform().command(program);
+    const executable = { command, args: ["serve"], options: { cwd, shell, windowsHide: true } };
     const client = new LanguageClient("spade", "Spade", executable, this.clientOptions());
     client.registerFeature(spadeExtensions);
     client.onNotification("spade/documentKind", (params: DocumentKindParams) => this.documentKind.fire(params));

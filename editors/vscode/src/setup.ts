@@ -1,6 +1,7 @@
 /** Gets a server running: finds one, or offers to install ours. */
 
 import {
+  CancellationError,
   commands,
   type Disposable,
   type ExtensionContext,
@@ -9,15 +10,20 @@ import {
   window,
   workspace,
 } from "vscode";
-import { type Environment, findPython, install, privateEnvironment } from "./environment";
+import { PrivateEnvironment } from "./environment";
+import { install } from "./installer";
 import { locateServer } from "./locate";
 import { notify } from "./notify";
+import { currentPlatform } from "./platform";
+import { selectedPython } from "./python-extension";
+import { findPythons } from "./pythons";
 import type { Server } from "./server";
 import { reason } from "./text";
 
 const openSetting = () => commands.executeCommand("workbench.action.openSettings", "spade.server.path");
 
 export class Setup implements Disposable {
+  private readonly platform = currentPlatform();
   private queue = Promise.resolve();
   private awaitingPipeline: Disposable | undefined;
 
@@ -27,15 +33,18 @@ export class Setup implements Disposable {
   ) {}
 
   restart(): Promise<void> {
-    return this.enqueue(() => this.start());
+    return this.enqueue(() => this.start(), { "Open Settings": openSetting });
   }
 
   install(): Promise<void> {
-    return this.enqueue(async () => {
-      const python = await findPython(process.env.PATH ?? "");
-      await this.server.stop();
-      await this.installWithProgress(python).finally(() => this.start());
-    });
+    const task = async () => {
+      const environment = await this.environment();
+      await environment.replace(
+        (folder) => this.installWithProgress(environment.wheel, folder),
+        () => this.start(),
+      );
+    };
+    return this.enqueue(task, { "Try Again": () => this.install() });
   }
 
   dispose(): void {
@@ -43,10 +52,11 @@ export class Setup implements Disposable {
   }
 
   /** One at a time, since a client that is starting cannot be stopped. */
-  private enqueue(task: () => Promise<void>): Promise<void> {
+  private enqueue(task: () => Promise<void>, remedies: Record<string, () => unknown>): Promise<void> {
     this.queue = this.queue.then(task).catch((error: unknown) => {
+      if (error instanceof CancellationError) return;
       this.server.log.error(reason(error));
-      notify("error", reason(error), { "Show Log": () => this.server.log.show(), "Open Settings": openSetting });
+      notify("error", reason(error), { ...remedies, "Show Log": () => this.server.log.show() });
     });
     return this.queue;
   }
@@ -59,8 +69,8 @@ export class Setup implements Disposable {
       // VS Code withholds an untrusted workspace's value: see restrictedConfigurations in package.json.
       setting: workspace.getConfiguration("spade").get("server.path", ""),
       trustedFolders: folders.map((folder) => folder.uri.fsPath),
-      searchPath: process.env.PATH ?? "",
-      privateEnvironment: (await this.environment()).folder,
+      privateEnvironments: await (await this.environment()).folders(),
+      platform: this.platform,
     });
     if (program) await this.server.start(program);
     else this.offerInstallation();
@@ -79,27 +89,24 @@ export class Setup implements Disposable {
     if (!workspace.textDocuments.some(offer)) this.awaitingPipeline = workspace.onDidOpenTextDocument(offer);
   }
 
-  private async installWithProgress(python: string): Promise<void> {
-    const environment = await this.environment();
+  private async installWithProgress(wheel: string, folder: string): Promise<void> {
     const options = { location: ProgressLocation.Notification, title: "Spade", cancellable: true };
     await window.withProgress(options, async (progress, cancellation) => {
       const abort = new AbortController();
-      cancellation.onCancellationRequested(() => abort.abort());
-      try {
-        await install(environment, {
-          python,
-          signal: abort.signal,
-          onStep: (step) => progress.report({ message: `${step}…` }),
-          onOutput: (text) => this.server.log.info(text.trimEnd()),
-        });
-      } catch (error) {
-        if (!abort.signal.aborted) throw error;
-      }
+      cancellation.onCancellationRequested(() => abort.abort(new CancellationError()));
+      const onStep = (step: string) => progress.report({ message: `${step}…` });
+      const onOutput = (text: string) => this.server.log.info(text.trimEnd());
+
+      onStep("Looking for Python");
+      const selected = await selectedPython().catch((error: unknown) => this.server.log.warn(reason(error)));
+      const pythons = await findPythons(this.platform, selected ? [selected] : []);
+      abort.signal.throwIfAborted();
+      await install(pythons, { wheel, folder, platform: this.platform, signal: abort.signal, onStep, onOutput });
     });
   }
 
-  private environment(): Promise<Environment> {
-    return privateEnvironment(this.context.asAbsolutePath("dist"), this.context.globalStorageUri.fsPath);
+  private environment(): Promise<PrivateEnvironment> {
+    return PrivateEnvironment.open(this.context.asAbsolutePath("dist"), this.context.globalStorageUri.fsPath);
   }
 }
 

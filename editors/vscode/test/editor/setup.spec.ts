@@ -55,13 +55,14 @@ test("without a server it asks for Python, then installs the wheel that it carri
   }
   const workbench = await launch("pinned.spade.yaml", { searchPath });
   await workbench.toast("server was not found").getByRole("button", { name: "Install" }).click();
-  await expect(workbench.toast("Spade needs Python 3.11 or newer, and there is no Python on PATH")).toBeVisible();
+  const refusal = workbench.toast("Spade needs Python, and found none. Install Python 3.13");
+  await expect(refusal).toBeVisible();
 
   symlinkSync(
     path.join(path.dirname(realpathSync(which.sync("spade-lsp"))), "python"),
     path.join(searchPath, "python3"),
   );
-  await workbench.command("Spade: Install Server");
+  await refusal.getByRole("button", { name: "Try Again" }).click();
   test.slow();
   await workbench.titleButton("Run Pipeline").click({ timeout: test.info().timeout });
   await expect(workbench.status).toContainText("done in");

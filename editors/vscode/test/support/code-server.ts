@@ -65,6 +65,8 @@ export class CodeServer {
       PATH: [path.dirname(program), searchPath].join(path.delimiter),
       // As if started from a terminal; otherwise it takes the PATH of a login shell.
       VSCODE_CLI: "1",
+      // The extension looks for Pythons under it.
+      HOME: this.home,
       XDG_CONFIG_HOME: path.join(this.home, "config"),
       XDG_DATA_HOME: path.join(this.home, "data"),
       SPADE_DIR: path.join(this.home, "no-spade"),

@@ -1,30 +1,42 @@
-import { existsSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "@playwright/test";
-import { findPython, install, privateEnvironment } from "../../src/environment";
+import { PrivateEnvironment } from "../../src/environment";
 import { program } from "../support/programs";
 
-test("a Python that is too old, or a dead shim, is passed over", async () => {
-  const old = program("bin/python3", "echo Python 3.9.2");
-  program("bin/python", "exit 127");
-  await expect(findPython(path.dirname(old))).rejects.toThrow(`3.11 or newer, and ${old} is Python 3.9`);
-  const recent = program("bin/python3.12", "echo Python 3.12.1");
-  expect(await findPython(path.dirname(old))).toBe(recent);
+const open = (content: string) =>
+  PrivateEnvironment.open(path.dirname(program("dist/a-1.whl", content)), test.info().outputPath("storage"));
+const stored = () => readdirSync(test.info().outputPath("storage/environments"));
+const fill = async (folder: string) => mkdirSync(folder);
+const nothing = async () => {};
+
+test("an environment is named after its wheel, as every release has named it", async () => {
+  // The start of the SHA-256 of the file that `open("one")` writes.
+  const released = test.info().outputPath("storage/environments/f78dba073992");
+  mkdirSync(released, { recursive: true });
+  expect(await (await open("one")).folders()).toEqual([released]);
+  expect(await (await open("two")).folders()).toEqual([]);
 });
 
-test("another wheel gets another environment, even under the same version", async () => {
-  const folderFor = async (content: string) =>
-    (await privateEnvironment(path.dirname(program("dist/a-1.whl", content)), "storage")).folder;
-  expect(await folderFor("one")).toBe(await folderFor("one"));
-  expect(await folderFor("one")).not.toBe(await folderFor("two"));
+test("earlier environments are deleted only once the server has left them", async () => {
+  await (await open("old")).replace(fill, nothing);
+  const environment = await open("new");
+  await environment.replace(fill, async () => expect(stored()).toHaveLength(2));
+  const [first] = await environment.folders();
+
+  let found: string[] = [];
+  await environment.replace(fill, async () => {
+    found = await environment.folders();
+  });
+  expect(found).toEqual([`${first}-1`, first]);
+  expect(stored()).toEqual([path.basename(`${first}-1`)]);
 });
 
-test("a failed installation names its cause and leaves nothing behind", async () => {
-  const python = program("python", 'mkdir "$4"; printf "ensurepip is not\\navailable.\\n\\nDetails"; exit 1');
-  const folder = test.info().outputPath("environments/new");
-  const installation = { python, signal: new AbortController().signal, onStep() {}, onOutput() {} };
-  await expect(install({ wheel: "a.whl", folder }, installation)).rejects.toThrow(
-    /^Creating a Python environment failed: ensurepip is not available\.$/,
-  );
-  expect(existsSync(folder)).toBe(false);
+test("a failed installation leaves nothing behind, and keeps the last one", async () => {
+  const environment = await open("one");
+  await environment.replace(fill, nothing);
+  const before = stored();
+  const failing = (folder: string) => fill(folder).then(() => Promise.reject(new Error("no network")));
+  await expect(environment.replace(failing, nothing)).rejects.toThrow("no network");
+  expect(stored()).toEqual(before);
 });

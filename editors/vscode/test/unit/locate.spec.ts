@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "@playwright/test";
 import { locateServer, type Search } from "../../src/locate";
+import { linux } from "../../src/platform";
 import { program } from "../support/programs";
 
 function locate(search: Partial<Search> = {}) {
@@ -9,8 +10,8 @@ function locate(search: Partial<Search> = {}) {
   return locateServer({
     setting: "",
     trustedFolders: [folder("workspace")],
-    searchPath: folder("path"),
-    privateEnvironment: folder("private"),
+    privateEnvironments: [folder("private")],
+    platform: linux(folder("home"), { PATH: folder("path") }),
     ...search,
   });
 }
@@ -42,6 +43,6 @@ test("a setting that names no program is an error, and not a reason to look else
 
 test("nothing relative leads into an untrusted workspace", async () => {
   const searchPath = path.relative(".", path.dirname(program("workspace/.venv/bin/spade-lsp")));
-  expect(await locate({ trustedFolders: [], searchPath })).toBeUndefined();
+  expect(await locate({ trustedFolders: [], platform: linux("/", { PATH: searchPath }) })).toBeUndefined();
   await expect(locate({ trustedFolders: [], setting: ".venv/bin/spade-lsp" })).rejects.toThrow("needs a trusted");
 });
