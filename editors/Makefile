@@ -6,8 +6,6 @@ PACKAGES := vscode/node_modules/.package-lock.json
 .PHONY: vsix check test test-neovim test-vscode pictures
 
 vsix: $(PACKAGES)
-	rm -rf vscode/dist
-	uv build --wheel --no-create-gitignore --out-dir vscode/dist ..
 	$(NPM) run package
 
 check: $(PACKAGES)
