@@ -1,7 +1,7 @@
 ---@type vim.lsp.Config
 return {
   -- Only PATH is searched: a server inside the project would run just because a file was opened.
-  cmd = { "spade-lsp", "serve" },
+  cmd = { require("spade.platform").program("spade-lsp"), "serve" },
   filetypes = { "yaml" },
   root_markers = { ".git" },
   capabilities = { experimental = { spade = { runStatus = true, documentKind = true, refusals = true } } },

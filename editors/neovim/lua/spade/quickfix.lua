@@ -1,4 +1,5 @@
 ---A run's failures as a quickfix list: the block, the end of its log, the log files and the repeat script.
+local platform = require("spade.platform")
 local server = require("spade.server")
 
 local M = {}
@@ -55,7 +56,7 @@ local function entries(uri, failure)
   end
   local script = failure["repeat"]
   if script then
-    local text = "repeat it: " .. vim.fn.shellescape(vim.fn.fnamemodify(script, ":."))
+    local text = "repeat it: " .. platform.command_line(vim.fn.fnamemodify(script, ":."))
     table.insert(items, { filename = script, module = vim.fs.basename(script), lnum = 1, text = text })
   end
   for _, name in ipairs(failure.logs and { "stderr.log", "stdout.log" } or {}) do

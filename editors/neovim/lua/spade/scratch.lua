@@ -29,7 +29,7 @@ end
 ---@param text string
 function M.write(buffer, first, text)
   vim.bo[buffer].modifiable = true
-  vim.api.nvim_buf_set_lines(buffer, first, -1, false, vim.split(text, "\n", { trimempty = true }))
+  vim.api.nvim_buf_set_lines(buffer, first, -1, false, vim.split(text, "\r?\n", { trimempty = true }))
   vim.bo[buffer].modifiable = false
 end
 
