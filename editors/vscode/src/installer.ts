@@ -118,5 +118,6 @@ function explain(rejections: Rejection[], platform: Platform): string {
   const faults = new Set(rejections.map(({ python, fault }) => `${python.name} ${fault}.`));
   const problem = faults.size === 0 ? "Spade needs Python, and found none." : "Spade found no Python that it can use.";
   const advice = `Install ${recommended} ${platform.pythonSource(RECOMMENDED_VERSION)}.`;
-  return [problem, ...faults, advice].join(" ");
+  // VS Code cuts a long message short, so the advice goes before the faults.
+  return [problem, advice, ...faults].join(" ");
 }

@@ -75,10 +75,11 @@ test("when no Python works, the message gives each one's fault, and the one to i
     scripted(12, "exit 0"),
   ];
   await expect(installWith(pythons, { platform: windows("C:\\Users\\ana", {}) })).rejects.toThrow(
-    "Spade found no Python that it can use. Python 3.9 is too old. " +
+    "Spade found no Python that it can use. " +
+      'Install Python 3.13 from python.org: take "Windows installer (64-bit)", even on an ARM computer. ' +
+      "Python 3.9 is too old. " +
       "Python 3.11 cannot create an environment (ensurepip is not available). " +
-      "Python 3.12 cannot write to the editor's storage. " +
-      'Install Python 3.13 from python.org: take "Windows installer (64-bit)", even on an ARM computer.',
+      "Python 3.12 cannot write to the editor's storage.",
   );
 });
 
