@@ -4,7 +4,11 @@ return {
   cmd = { require("spade.platform").program("spade-lsp"), "serve" },
   filetypes = { "yaml" },
   root_markers = { ".git" },
-  capabilities = { experimental = { spade = { runStatus = true, documentKind = true, refusals = true } } },
+  capabilities = {
+    -- Neovim keeps a diagnostic's link to its rule, for plug-ins to open, but does not say so.
+    textDocument = { publishDiagnostics = { codeDescriptionSupport = true } },
+    experimental = { spade = { runStatus = true, documentKind = true, refusals = true } },
+  },
   on_exit = vim.schedule_wrap(function(_, _, client_id)
     require("spade.run").on_server_exit(client_id)
   end),
