@@ -16,7 +16,7 @@ def escaped(text: str) -> str:
 
 
 def code(text: str) -> str:
-    return f"`{visible(text)}`"
+    return f"`{visible(text)}`" if text else '`""`'
 
 
 def listing(names: Iterable[str], conjunction: str = "and") -> str:

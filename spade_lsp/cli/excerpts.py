@@ -1,11 +1,15 @@
 """Diagnostics for a terminal, each with its line and a caret."""
 
 import os
+from collections import defaultdict
+from functools import partial
 from typing import TextIO
 
 from rich.cells import cell_len
 
+from spade_blocks.wording import counted
 from spade_lsp.analysis.diagnostics import Diagnostic
+from spade_lsp.analysis.rules.portability import NOT_PORTABLE
 from spade_lsp.analysis.wording import escaped
 from spade_lsp.cli.loading import LoadedFile
 from spade_lsp.cli.streams import print_styled
@@ -18,17 +22,18 @@ _BEFORE, _AFTER = 60, 80
 
 def print_excerpts(file: LoadedFile, stream: TextIO, hints: bool = True) -> None:
     coloured = stream.isatty() and not os.environ.get("NO_COLOR")
-    for diagnostic in file.analysis.diagnostics:
-        if hints or diagnostic.severity != "hint":
-            print_styled(excerpt(file.name, file.analysis.document.source, diagnostic, coloured), stream)
+    source, diagnostics = file.analysis.document.source, file.analysis.diagnostics
+    # Most pipelines have many of these, which would bury the faults.
+    if hints and (unportable := [each for each in diagnostics if each.code == NOT_PORTABLE.code]):
+        print_styled(_in_brief(file.name, source, unportable, coloured), stream)
+    for diagnostic in diagnostics:
+        if diagnostic.code != NOT_PORTABLE.code and (hints or diagnostic.severity != "hint"):
+            print_styled(excerpt(file.name, source, diagnostic, coloured), stream)
 
 
 def excerpt(name: str, source: Source, diagnostic: Diagnostic, coloured: bool = False) -> str:
-    def colour(text: str, role: str) -> str:
-        return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if coloured else text
-
-    label = colour(f"{diagnostic.severity}[{diagnostic.code}]", diagnostic.severity)
-    lines = [f"{colour(_place(name, source, diagnostic.span) + ':', 'place')} {label}: {escaped(diagnostic.message)}"]
+    colour = partial(_colour, coloured)
+    lines = [_headline(name, source, diagnostic, coloured)]
     number = str(source.line_of(diagnostic.span.start) + 1)
     margin = " " * len(number)
     if source.text:
@@ -40,6 +45,28 @@ def excerpt(name: str, source: Source, diagnostic: Diagnostic, coloured: bool = 
         place = _place(_nearby(other.path), other, span) if other and other.path else _place(name, source, span)
         lines.append(colour(f" {margin} = {place}: {escaped(message)}", "margin"))
     return "\n".join([*lines, ""])
+
+
+def _in_brief(name: str, source: Source, diagnostics: list[Diagnostic], coloured: bool) -> str:
+    """One line for each message."""
+    alike = defaultdict(list)
+    for each in diagnostics:
+        alike[each.message].append(each)
+    lines = []
+    for first, *others in alike.values():
+        also = f" (and in {counted(len(others), 'more place')})" if others else ""
+        lines.append(_headline(name, source, first, coloured) + also)
+    return "\n".join([*lines, ""])
+
+
+def _headline(name: str, source: Source, diagnostic: Diagnostic, coloured: bool) -> str:
+    place = _colour(coloured, f"{_place(name, source, diagnostic.span)}:", "place")
+    label = _colour(coloured, f"{diagnostic.severity}[{diagnostic.code}]", diagnostic.severity)
+    return f"{place} {label}: {escaped(diagnostic.message)}"
+
+
+def _colour(coloured: bool, text: str, role: str) -> str:
+    return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if coloured else text
 
 
 def _place(name: str, source: Source, span: Span) -> str:

@@ -50,7 +50,8 @@ def read_with(reader: TableReader, file: DataFile, budgets: Budgets) -> FileRead
         is_certain &= not (limit.samples and error.finding.code in _SETTLED_BY_LATER_ROWS)
         return FileReading(None, [], error.finding if is_certain else None)
     except TooLarge:
-        return FileReading(None, [])
+        message = f"{file.name} is too large to read while you type, so its columns are not checked"
+        return FileReading(None, [Finding("not-checked", message)])
     except OSError:
         return FileReading(None, [])  # It has changed since it was listed, and will be looked at again.
 

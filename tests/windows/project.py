@@ -38,6 +38,7 @@ class Project:
 
     def attempt(self, *options):
         process = spade_lsp("run", self.file, "--events", "--no-data", *options)
+        assert process.stdout, (process.returncode, process.stderr)
         assert "Traceback" not in process.stderr, process.stderr
         return [json.loads(line) for line in process.stdout.splitlines()]
 

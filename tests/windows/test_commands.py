@@ -14,7 +14,7 @@ TYPO = block("t", "table.read", args="{uri: t.csv}") + block(
 
 def test_check_reads_the_data_and_pipes_utf_8(project):
     project.use(TYPO)
-    process = spade_lsp("check", "--strict", cwd=project.folder, env=os.environ | {"PYTHONUTF8": "0"})
+    process = spade_lsp("check", "--strict", ".", cwd=project.folder, env=os.environ | {"PYTHONUTF8": "0"})
     assert (process.returncode, "unknown-column" in process.stdout, "größe" in process.stdout) == (1, True, True)
 
 

@@ -32,8 +32,8 @@ def uri(project):
 
 def test_a_column_is_completed_and_the_result_is_viewed(project, client, uri):
     text, place = open_at(client, uri, TABLE)
-    [item] = (each for each in client.ask("completion", uri, place)["items"] if each["label"] == "größe")
     await_codes(client, uri, "unknown-column")
+    [item] = (each for each in client.ask("completion", uri, place)["items"] if each["label"] == "größe")
     client.change(uri, buffers.edited(text, [item["textEdit"], *item.get("additionalTextEdits", [])]))
     await_codes(client, uri)
     assert run(client, uri)["status"] == "succeeded"
@@ -46,7 +46,7 @@ def test_a_column_is_completed_and_the_result_is_viewed(project, client, uri):
 
 
 def test_a_path_is_completed_after_a_backslash(client, uri):
-    text, place = open_at(client, uri, pipeline(block("t", "data.read", args=r"{uri: letters\a$0}")))
+    text, place = open_at(client, uri, pipeline(block("t", "data.read", args=r"{uri: 'letters\a$0'}")))
     first, _ = client.ask("completion", uri, place)["items"]
     assert buffers.edited(text, [first["textEdit"]]) == text.replace(r"\a", r"\a.txt")
 

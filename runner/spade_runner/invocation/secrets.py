@@ -4,7 +4,9 @@ import base64
 import functools
 import os
 import re
+import sys
 
+from spade_platform.shell import command_to_start
 from spade_runner.errors import RunError
 
 
@@ -24,7 +26,8 @@ def _read_secret(stored: str) -> str:
     except keyring.errors.KeyringError:
         raise RunError(f"the secret {stored!r} is not set, and no keychain can be opened: set {variable}") from None
     if value is None:
-        raise RunError(f"the secret {stored!r} is not set: set {variable}, or run `keyring set spade {stored}`")
+        command = f"{command_to_start(sys.executable)} -m keyring set spade {stored}"
+        raise RunError(f"the secret {stored!r} is not set: set {variable}, or run `{command}`")
     try:
         return _decoded(value)
     except ValueError:

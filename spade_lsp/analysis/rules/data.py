@@ -133,8 +133,8 @@ REPLACED_COLUMN = Rule(
 NOT_CHECKED = Rule(
     "not-checked",
     "hint",
-    "Previewing the block took more time or memory than [is allowed](data.md#limits), so it and the blocks after it "
-    "are not checked against the data. The run may still work.",
+    "A file is larger, or a preview takes more time or memory, than [is allowed](data.md#limits). So the block and "
+    "those after it are not checked against the data. The run may still work.",
 )
 
 _FINDINGS: dict[Rule, tuple[FindingCode, ...]] = {

@@ -32,7 +32,7 @@ def column_warnings(readings: Sequence[ColumnReading], text: pl.LazyFrame, label
     for reading in readings:
         column = reading.column
         if column.options.tidies:
-            for assumption in _assumptions(reading):
+            for assumption in _assumptions(reading, delimiter):
                 assumed.setdefault(assumption, []).append(column.name)
         if column.declared:
             continue
@@ -67,7 +67,7 @@ def ambiguity(reading: ColumnReading, label: str) -> Finding:
     return Finding("ambiguous-format", message, ArgLocation("decimal"), column.name, DECIMAL_FIXES)
 
 
-def _assumptions(reading: ColumnReading) -> Iterator[str]:
+def _assumptions(reading: ColumnReading, delimiter: str) -> Iterator[str]:
     column, notation = reading.column, reading.notation
     if reading.is_text:
         return
@@ -86,8 +86,19 @@ def _assumptions(reading: ColumnReading) -> Iterator[str]:
     elif notation.dtype.is_numeric():
         if len(reading.fitting) > 1 and not reading.is_by_analogy and any("," in each for each in column.values):
             yield 'commas such as that of 1,234 were taken to set off thousands; if not, set `decimal: ","`'
+        if reading.is_by_analogy and notation.convention == "," and _suggests_a_point(column, delimiter):
+            example = next(each for each in column.values if "." in each or "," in each)
+            yield (
+                f"numbers such as {quoted(example)} were read with a decimal comma, as in other columns; "
+                "if that is wrong, read the column as a string in `types`, and convert it with REPLACE and CAST"
+            )
         if not column.declared and any("(" in each for each in column.values):
             yield "numbers in brackets were read as negative; to keep them as text, say so in `types`"
+
+
+def _suggests_a_point(column: TextColumn, delimiter: str) -> bool:
+    """Where the decimal mark is a comma, commas seldom part the fields, and prices are seldom in these currencies."""
+    return delimiter == "," or any(sign in value for value in column.values for sign in "$£¥₹")
 
 
 def _number_doubt(reading: ColumnReading, delimiter: str) -> _Doubt | None:
