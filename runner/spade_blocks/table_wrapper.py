@@ -20,7 +20,7 @@ def run_table_block(block: BundledBlock, function: Callable[..., TableResult], f
     collections = {port: folder.files(port) for port, kind in block.wired_inputs.items() if kind == "collection"}
     if block.stacked_input and concatenate(collections[block.stacked_input], folder.output("result") / _PARQUET):
         return
-    with explaining_data_errors(), TemporaryDirectory(dir=folder.path) as scratch:
+    with explaining_data_errors(), TemporaryDirectory(dir=folder.path, ignore_cleanup_errors=True) as scratch:
         inputs = {
             port: _read_all(collections[port], folder, Path(scratch))
             if port in collections

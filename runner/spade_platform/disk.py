@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from spade_platform.paths import AnyPath
@@ -26,13 +26,17 @@ def open_for_writing(path: str, flags: int, mode: int = 0o666) -> int:
 
 
 def replace(source: AnyPath, target: AnyPath) -> None:
+    patiently(os.replace, source, target)
+
+
+def patiently(move: Callable[[AnyPath, AnyPath], None], source: AnyPath, target: AnyPath) -> None:
     """Windows refuses while either is open, so this waits a moment for a reader or a virus scanner to finish."""
     if sys.platform == "win32":
         for pause in _PAUSES_SECONDS:
             with suppress(PermissionError):
-                return os.replace(source, target)
+                return move(source, target)
             time.sleep(pause)
-    return os.replace(source, target)
+    return move(source, target)
 
 
 def unlink(path: AnyPath) -> None:
@@ -47,7 +51,7 @@ def unlink(path: AnyPath) -> None:
 
 
 def changed_ns(path: AnyPath, status: os.stat_result) -> int:
-    """When the file or its attributes last changed. Unlike the time of modification, copying does not preserve it."""
+    """When the file or its attributes last changed. Unlike the time of modification, programs do not set it back."""
     if sys.platform == "win32":
         # Python's `st_ctime` is the time of creation here.
         with suppress(OSError):

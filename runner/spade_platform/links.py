@@ -1,11 +1,11 @@
 """What symbolic links do for us. On Windows only an administrator may make one, so other things stand in."""
 
-import errno
 import os
 import shutil
 import stat
 import sys
 
+from spade_platform.disk import patiently
 from spade_platform.paths import AnyPath
 
 ARE_SYMBOLIC = sys.platform != "win32"
@@ -48,6 +48,14 @@ def is_status_of_link(status: os.stat_result) -> bool:
     return stat.S_ISLNK(status.st_mode)
 
 
+def target_of(path: str) -> str | None:
+    """None for what is no link. Python raises `ValueError` for a file that Windows keeps in OneDrive."""
+    try:
+        return os.readlink(path)
+    except (OSError, ValueError):
+        return None
+
+
 def create_pointer(target: str, path: str) -> None:
     """Only `read_pointer` follows it. It appears whole, or raises `FileExistsError`."""
     if ARE_SYMBOLIC:
@@ -56,7 +64,7 @@ def create_pointer(target: str, path: str) -> None:
     with open(partial := f"{path}.{os.urandom(4).hex()}", "wb") as stream:
         stream.write(os.fsencode(target))
     try:
-        os.rename(partial, path)  # On Windows it replaces nothing.
+        patiently(os.rename, partial, path)  # On Windows it replaces nothing.
     except OSError:
         os.unlink(partial)
         raise
@@ -64,10 +72,7 @@ def create_pointer(target: str, path: str) -> None:
 
 def read_pointer(path: str) -> str:
     """Either kind on any system, since a project may be copied from another."""
-    try:
-        return os.readlink(path)
-    except OSError as error:
-        if error.errno != errno.EINVAL:
-            raise
+    if (target := target_of(path)) is not None:
+        return target
     with open(path, "rb") as stream:
         return stream.read().decode(errors="replace")

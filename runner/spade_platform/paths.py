@@ -10,7 +10,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 AnyPath = str | os.PathLike[str]
 
-_WINDOWS_ROOT = re.compile(r"[A-Za-z]:[/\\]|\\\\\w|/")
+_WINDOWS_ROOT = re.compile(r"[A-Za-z]:[/\\]|\\\\[\w?]|/")
 _SERVER = re.compile(r"//(?:\?/UNC/)?([^/]+)", re.IGNORECASE)
 
 
@@ -56,6 +56,17 @@ def of_file_uri(uri: str) -> str:
         is_local = parts.netloc in ("", "localhost")
         return re.sub("^/(?=[A-Za-z]:)", "", path) if is_local else f"//{parts.netloc}{path}"
     return path
+
+
+def for_working_in(folder: str) -> str:
+    """By its drive letter, if it is on a share that has one. Windows' shell cannot work in any other share."""
+    if sys.platform == "win32" and _SERVER.match(slashed(folder)):
+        from spade_platform import win32
+
+        for drive, share in win32.mapped_drives().items():
+            if is_within(folder, share):
+                return f"{drive}/{folder[len(share) + 1 :]}"
+    return folder
 
 
 def is_on_another_server(path: AnyPath, base: AnyPath) -> bool:

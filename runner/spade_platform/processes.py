@@ -10,6 +10,8 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
+from spade_platform.paths import for_working_in
+
 if TYPE_CHECKING:
     import psutil
 
@@ -45,9 +47,10 @@ def adopt_descendants() -> None:
         _has_adopted = ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
 
 
-def run(arguments: list[str], folder: str, environment: dict[str, str], stdout: int, stderr: int) -> int:
+def run(arguments: list[str] | str, folder: str, environment: dict[str, str], stdout: int, stderr: int) -> int:
     """Returns the exit status, once whatever the program left in the background has ended too."""
     environment = environment | {WORKER_ID_VARIABLE: os.environ[WORKER_ID_VARIABLE]}
+    folder = for_working_in(folder)
     with _shutdown_lock:  # Windows ignores the process group.
         child = subprocess.Popen(arguments, cwd=folder, env=environment, stdout=stdout, stderr=stderr, process_group=0)
     status = child.wait()

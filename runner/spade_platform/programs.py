@@ -17,12 +17,15 @@ if sys.platform == "win32":
     )
     # Without it, `open` and `print` use the machine's code page, and garble the args.
     PYTHON_VARIABLES = {"PYTHONUTF8": "1"}
+    # OneDrive refuses the hard links that uv makes.
+    UV_VARIABLES = {"UV_LINK_MODE": "copy"}
     CONDA_SHARE = "Library/share"
 else:
     PROGRAM_ENDINGS = ("",)
     VENV_PYTHON = "bin/python"
     SYSTEM_VARIABLES = frozenset[str]()
     PYTHON_VARIABLES = dict[str, str]()
+    UV_VARIABLES = dict[str, str]()
     CONDA_SHARE = "share"
 
 BASE_PYTHON: str = getattr(sys, "_base_executable", sys.executable)

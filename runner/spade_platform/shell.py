@@ -24,21 +24,22 @@ def script_calling(command: list[str], comments: list[str]) -> bytes:
     """It adds its own folder to the command, and then its own arguments."""
     if sys.platform == "win32":
         words = " ".join('"' + word.replace("%", "%%") + '"' for word in command)
-        lines = ["@echo off", *(f"rem {line}" for line in comments), f'{words} "%~dp0." %*', ""]
-        return "\r\n".join(lines).encode("oem", "replace")
+        in_utf_8 = [] if words.isascii() else ["chcp 65001 >nul"]
+        lines = ["@echo off", *in_utf_8, *(f"rem {line}" for line in comments), f'{words} "%~dp0." %*', ""]
+        return os.fsencode("\r\n".join(lines))
     lines = ["#!/bin/sh", *(f"# {line}" for line in comments), f'exec {shlex.join(command)} "$(dirname "$0")" "$@"', ""]
     return os.fsencode("\n".join(lines))
 
 
-def sourcing_command(folder: str, scripts: list[str]) -> list[str]:
-    """Started in `folder`, it runs the scripts in one shell, and prints the variables for `sourced_variables`.
+def sourcing_command(scripts: list[str]) -> list[str] | str:
+    """It runs the scripts in one shell, and prints the variables for `sourced_variables`.
 
     As in conda, a script that ends with a failed command does not stop the rest.
     """
     if sys.platform == "win32":
-        # Relative, since the shell would act on signs such as `&` in the folder's name. /u prints in UTF-16.
-        calls = [word for script in scripts for word in ("call", os.path.relpath(script, folder), "1>&2", "&")]
-        return [os.environ.get("COMSPEC", "cmd.exe"), "/d", "/u", "/c", *calls, "set"]
+        # One text, since cmd does not understand how Python quotes a list. /u prints in UTF-16.
+        calls = "".join(f'call "{os.path.normpath(script)}" 1>&2 & ' for script in scripts)
+        return f'"{os.environ.get("COMSPEC", "cmd.exe")}" /d /u /s /c "{calls}set"'
     program = "".join(f". {shlex.quote(script)} >&2\n" for script in scripts) + "exec /usr/bin/env -0"
     return [shutil.which("bash") or "/bin/sh", "-c", program]  # Many packages' scripts need bash.
 

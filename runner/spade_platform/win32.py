@@ -2,6 +2,8 @@
 
 import _winapi
 import ctypes
+import functools
+import string
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -97,6 +99,14 @@ def is_in_use(path: str) -> bool:
             return False
     except OSError as error:
         return error.winerror == _ERROR_SHARING_VIOLATION
+
+
+@functools.cache
+def mapped_drives() -> dict[str, str]:
+    """The share of each, such as `\\\\nas\\maps` for `Z:`. No server is asked."""
+    connection_of, share = ctypes.WinDLL("mpr").WNetGetConnectionW, ctypes.create_unicode_buffer(1024)
+    drives = (f"{letter}:" for letter in string.ascii_uppercase)
+    return {each: share.value for each in drives if not connection_of(each, share, ctypes.byref(wintypes.DWORD(1024)))}
 
 
 def allows_long_paths() -> bool:

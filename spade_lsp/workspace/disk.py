@@ -11,7 +11,7 @@ from pathlib import Path
 from spade_blocks.conventions.file_kinds import SNIFFED_LENGTH
 from spade_lsp.syntax.limits import MAX_SIZE, TOO_LARGE
 from spade_lsp.syntax.source import Source
-from spade_platform.disk import changed_ns
+from spade_platform.disk import changed_ns, replace
 from spade_platform.errors import hidden_cause
 from spade_platform.paths import is_on_another_server
 
@@ -89,7 +89,7 @@ def why_left_alone(path: Path, text: str) -> str | None:
 
 
 def replace_text(path: Path, text: str) -> None:
-    """All or nothing. Links of both kinds, the owner and the permissions stay as they were."""
+    """All or nothing. Links of both kinds, the owner and the permissions stay, but for Windows' access lists."""
     target, data = path.resolve(), text.encode()
     is_writable = os.access(target, os.W_OK)
     if is_writable and target.stat().st_nlink > 1:
@@ -117,7 +117,7 @@ def _swap(target: Path, data: bytes, needs_owner: bool) -> None:
             # Unlike the mode alone, this brings access lists and other attributes. The old time must not stay.
             shutil.copystat(target, partial)
             os.utime(partial)
-        partial.replace(target)
+        replace(partial, target)
     finally:
         with suppress(OSError):
             partial.unlink()

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from spade_lsp.workspace.disk import NotText, list_folder, read_source, stamp
+from spade_platform.links import is_link
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -76,7 +77,7 @@ def may_reach(roots: Container[Path], folder: Path) -> bool:
 
 
 def _is_own_folder(entry: os.DirEntry[str]) -> bool:
-    return entry.is_dir(follow_symlinks=False) and _is_own_name(entry.name)
+    return entry.is_dir(follow_symlinks=False) and _is_own_name(entry.name) and not is_link(entry)
 
 
 def _is_own_name(name: str) -> bool:

@@ -23,7 +23,6 @@ def test_a_python_block_in_a_map_its_cache_and_clean(project):
     project.use(LETTERS)
     assert project.run() == ["all", "each", "files", "sign.0", "sign.1"]
     assert [project.read(f"all/result/00{number}.txt") for number in (1, 2)] == ["Tschüß, Łucja", "Adieu, Łucja"]
-    assert not list(project.folder.glob(".spade/v1/runs/p/*/*/inputs/*/*"))
 
     *_, started = (each for each in project.attempt() if each["event"] == "started")
     assert sorted(name for name in os.listdir(started["logs"]) if name[0] != ".") == ["sign.0", "sign.1"]

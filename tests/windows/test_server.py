@@ -1,9 +1,11 @@
 """A session as VS Code has it, which spells a drive `c%3A`."""
 
+import shutil
 from urllib.parse import quote
 
 import pytest
 
+from spade_runner.state.outcomes import read_outcomes
 from tests.server import buffers
 from tests.server.client import CAPABLE, Client
 from tests.server.test_data import await_codes, open_at
@@ -56,6 +58,8 @@ def test_the_editor_and_the_terminal_share_results(project, client, uri):
     client.open(uri, pipeline(LETTERS))
     assert run(client, uri)["status"] == "succeeded"
     assert (project.run(), reasons(client, uri)) == ([], {})
+    copy = shutil.copytree(project.folder, project.folder.with_name("copy"))
+    assert read_outcomes(copy, project.file.name).blocks["@sign"].logs.is_relative_to(copy)
     project.write({"kit/kit/params.py": ""})
     assert eventually(lambda: reasons(client, uri))["@sign"] == ["the code in `kit/params.py` changed"]
 

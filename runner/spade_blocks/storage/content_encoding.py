@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from spade_blocks.storage.retries import TransientError
+from spade_platform import disk
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -40,7 +41,7 @@ def decode(body: Path, encodings: list[str], name: str, *, may_be_cut: bool) -> 
             file.writelines(_decoded_chunks(body, encoding))
         # Many servers announce a `.gz` file's own compression as if they had added it. Others do add a second.
         if encoding != own_format or _is_compressed(decoded, encoding):
-            decoded.replace(body)
+            disk.replace(decoded, body)
     if may_be_cut and not encodings and own_format and _is_compressed(body, own_format):
         for _ in _decoded_chunks(body, own_format):
             pass

@@ -50,9 +50,12 @@ class LocalResource(FileSystemResource):
         return LocalResource(self._path / name)
 
     def stat(self) -> ResourceInfo:
-        if self._why_refused():
-            raise FileNotFoundError(self._path)
-        status = self._path.stat()
+        try:
+            status = self._path.stat()
+        except OSError:
+            if self._why_refused():
+                raise FileNotFoundError(self._path) from None
+            raise
         is_folder = stat.S_ISDIR(status.st_mode)
         if not is_folder and not stat.S_ISREG(status.st_mode):
             raise BlockError("storage-error", f"{self} is a device, pipe or socket, not a file")
@@ -61,14 +64,15 @@ class LocalResource(FileSystemResource):
 
     def entries(self, prefix: str = "") -> list[ResourceInfo]:
         with os.scandir(self._path) as found:
-            # A link to a folder is not followed, since it may lead back here.
-            return [
-                self.child(entry.name).stat()
+            # A symbolic link to a folder is not followed, since it may lead back here.
+            names = [
+                entry.name
                 for entry in found
                 if entry.name.startswith(prefix)
                 and not entry.name.startswith(PARTIAL)
-                and (os.path.isfile(entry) or entry.is_dir(follow_symlinks=False))
+                and (os.path.isfile(entry) if entry.is_symlink() else entry.is_file() or entry.is_dir())
             ]
+        return [info for name in names if (info := self.child(name)._stat_listed())]
 
     def broken_links(self) -> list[str]:
         return sorted(each.name for each in self._path.glob("*") if each.is_symlink() and not os.path.exists(each))
@@ -107,8 +111,18 @@ class LocalResource(FileSystemResource):
             else:
                 _create(destination, partial)
         finally:
-            with suppress(FileNotFoundError):
+            with suppress(OSError):  # `prepare` removes what is left.
                 disk.unlink(partial)
+
+    def _stat_listed(self) -> ResourceInfo | None:
+        """None if it has gone since. One that is there and cannot be read must not be left out in silence."""
+        with self.explaining_errors("read"):
+            try:
+                return self.stat()
+            except FileNotFoundError as error:
+                if hidden_cause(error):
+                    raise
+                return None
 
     def _why_refused(self) -> str | None:
         names = self._normalised.parts[bool(self._normalised.anchor) :]

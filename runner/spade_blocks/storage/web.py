@@ -19,6 +19,7 @@ from spade_blocks.storage.resource import NOT_FOUND, PARTIAL, Resource, Resource
 from spade_blocks.storage.retries import TransientError, with_retries
 from spade_blocks.storage.web_headers import date_of, offered_name, seconds_to_wait, unsigned_address
 from spade_blocks.wording import without_credentials
+from spade_platform import disk
 
 # A download has no time limit while bytes keep coming.
 _TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=30, sock_read=300)
@@ -98,7 +99,7 @@ class WebResource(Resource):
         return ResourceInfo(self, False, size, modified, etag, content_type, version if is_stable else None)
 
     async def _download(self, target: Path) -> Path:
-        with TemporaryDirectory(prefix=PARTIAL, dir=target.parent) as scratch:
+        with TemporaryDirectory(prefix=PARTIAL, dir=target.parent, ignore_cleanup_errors=True) as scratch:
             body = Path(scratch, "body")
             async with _request("GET", self._url, ACCEPTED_ENCODINGS) as response:
                 headers = response.headers
@@ -107,7 +108,8 @@ class WebResource(Resource):
             name = offered_name(headers.get("Content-Disposition", "")) or target.name
             if response.content_length != 0:
                 decode(body, encodings, name, may_be_cut=response.content_length is None)
-            return body.replace(target.with_name(local_name(name)))
+            disk.replace(body, saved := target.with_name(local_name(name)))
+            return saved
 
     def _cause(self, error: Exception) -> str:
         match error:

@@ -31,7 +31,7 @@ def store_at_destination(folder: WorkingFolder, frame: pl.LazyFrame, uri: PathAr
     """Unless `overwrite` is set, it replaces only what it saved itself, and nobody has changed since."""
     note = last_saved_note(folder.base, uri)
     last_saved = note.read_text(errors="replace") if overwrite is None and note.is_file() else ""
-    with TemporaryDirectory(dir=folder.path) as scratch:
+    with TemporaryDirectory(dir=folder.path, ignore_cleanup_errors=True) as scratch:
         file = Path(scratch, f"table{extension_of(uri)}")
         folder.warn(*write_table(Table(frame), file))
         saved = save_file(folder, file, {}, uri, bool(overwrite), last_saved)

@@ -56,7 +56,7 @@ def _read_variables(path: str) -> dict[str, str]:
 
 
 def _source(scripts: list[str], prefix: str, variables: dict[str, str]) -> dict[str, str]:
-    command = shell.sourcing_command(prefix, scripts)
+    command = shell.sourcing_command(scripts)
     with tempfile.TemporaryFile() as listing, tempfile.TemporaryFile() as log:
         status = processes.run(command, prefix, variables, listing.fileno(), log.fileno())
         listing.seek(0)

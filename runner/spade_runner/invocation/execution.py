@@ -63,7 +63,7 @@ def _run_job(job: Job, folder: str) -> Outcome:
     outputs, items = collect_outputs(job, folder)
     result = Result(folder, outputs, items, warnings, logs.any_written(folder), job.umask)
     reusable = template.is_cacheable and not any(map(os.path.lexists, template.absent_paths))
-    staging.release_inputs(job, result)
+    staging.remove_copies(job, result)
     seconds = time.monotonic() - started
     write_record(result, job.inputs, Making(template.block, seconds, template.witness, reusable))
     notice = sandbox.why_unavailable() if job.sandbox and template.command else None

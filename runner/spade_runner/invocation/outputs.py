@@ -5,6 +5,7 @@ import os
 import shutil
 import stat
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from spade_platform import disk, links, paths
 from spade_runner import limits
@@ -37,7 +38,8 @@ def collect_outputs(job: Job, folder: str) -> tuple[dict[str, list[StoredFile]],
     # A map's items may lie anywhere in its folder.
     if not template.is_map and not links.is_link(f"{folder}/outputs"):
         for scratch in set(os.listdir(folder)) - _KEPT:
-            files.remove(f"{folder}/{scratch}")
+            with suppress(PermissionError):  # A virus scanner may have it open.
+                files.remove(f"{folder}/{scratch}")
     return outputs, items
 
 

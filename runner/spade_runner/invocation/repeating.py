@@ -47,7 +47,7 @@ def repeat(folder: str, options: list[str]) -> int:
     with kept_private(job, folder):
         if command := job.template.command:
             launch = prepare_launch(job, command, folder)
-            status = subprocess.call(launch.arguments, cwd=folder, env=launch.variables)
+            status = subprocess.call(launch.arguments, cwd=paths.for_working_in(folder), env=launch.variables)
         else:
             status = bundled.run(job.template.name, folder, job.template.base)[0]
     if not status:

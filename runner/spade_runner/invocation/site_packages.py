@@ -42,7 +42,8 @@ def outside_sources(site: str) -> list[str]:
             found += (os.path.join(site, line) for line in lines if line and not line.startswith(("#", "import ")))
         elif _FINDER.fullmatch(name):
             found += _mapped_paths(_read(f"{site}/{name}"))
-    return [path for path in map(paths.normal, found) if os.path.exists(path) and not paths.is_within(path, site)]
+    local = (path for path in map(paths.normal, found) if not paths.is_on_another_server(path, site))
+    return [path for path in local if os.path.exists(path) and not paths.is_within(path, site)]
 
 
 def names_in(folder: str) -> list[str]:

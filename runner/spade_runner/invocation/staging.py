@@ -7,9 +7,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from spade_platform import links
+from spade_platform.paths import is_on_another_server
 from spade_runner.jobs import EMPTY_FOLDER, Job, Result, StoredFile
 from spade_runner.state.record import first_altered
 from spade_runner.system import files
+
+_YEAR_SECONDS = 365 * 24 * 3600
+_LONG_AGO = 20 * _YEAR_SECONDS
+"""FAT has no times before 1980, and rounds those of access to the day."""
 
 
 def fresh_folder(job: Job) -> str:
@@ -50,14 +55,14 @@ def by_real_path(job: Job, folder: str) -> dict[str, StoredFile]:
     return {place: file for place, file in _places(job, folder) if not first_altered([file._replace(path=place)])}
 
 
-def release_inputs(job: Job, result: Result) -> None:
-    """Hard links and copies would keep the inputs on the disk for as long as the result."""
+def remove_copies(job: Job, result: Result) -> None:
+    """Inputs that could not be linked would fill the disk. Links stay, since an output such as a VRT may name them."""
     if links.ARE_SYMBOLIC:
         return
     needed = {file.path for items in result.items.values() for item in items for file in item.files}
     for place, _ in _places(job, result.folder):
-        if place not in needed:
-            with suppress(OSError):
+        with suppress(OSError):
+            if place not in needed and os.stat(place).st_nlink == 1:
                 files.remove(place)
 
 
@@ -77,18 +82,20 @@ def _place(folder: str, input_name: str, file: StoredFile) -> str:
 
 def _write_unread(path: str, text: str) -> None:
     files.write(path, text)
-    os.utime(path, (0, os.stat(path).st_mtime))
+    os.utime(path, (_LONG_AGO, os.stat(path).st_mtime))
 
 
 def _was_read(path: str) -> bool:
     try:
-        return os.stat(path).st_atime != 0
+        return os.stat(path).st_atime > _LONG_AGO + _YEAR_SECONDS
     except FileNotFoundError:
         return True
 
 
 @functools.cache
 def records_access_times(folder: str) -> bool:
+    if is_on_another_server(folder, ""):  # A share may record them late.
+        return False
     _write_unread(probe := f"{folder}/.{os.urandom(8).hex()}", "probe")
     try:
         files.file_digest(probe)

@@ -1,6 +1,7 @@
 """The args that an invocation gets, from those that its block was written with."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
@@ -14,6 +15,8 @@ from spade_platform.names import NameClashes
 from spade_platform.paths import slashed
 from spade_runner.errors import RunError
 from spade_runner.plan import Plan, PlannedBlock
+
+_FROM_THE_DRIVE = re.compile(r"\\[^\\]")
 
 
 class ArgResolver:
@@ -61,7 +64,7 @@ def with_absolute_paths(args: dict[str, Any], declarations: Mapping[str, ArgDecl
     return args | {
         name: slashed(os.path.join(base, os.path.expanduser(path)))
         for name, path in paths.items()
-        if isinstance(path, str) and is_relative_path(name, path)
+        if isinstance(path, str) and (is_relative_path(name, path) or _FROM_THE_DRIVE.match(path))
     }
 
 

@@ -42,6 +42,8 @@ class BlockCollection(NamedTuple):
 def find_collection(folder: Path) -> BlockCollection:
     # An installed collection is `<name>/<version>/`.
     for name in filter(None, [*project_names(folder), folder.name, folder.parent.name]):
+        if Path(name).name != name:  # A project's name is its own to choose, and may lead anywhere.
+            continue
         for path in (folder / name, folder / "target" / "release" / name):
             if executable := programs.program_at(path):
                 return BlockCollection(folder, "executable", name, executable)

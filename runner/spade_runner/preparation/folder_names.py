@@ -1,4 +1,4 @@
-"""Refuses a plan whose ids or ports cannot be the names of folders on this disk."""
+"""Refuses a plan whose ids, ports or parameters cannot be the names of folders on this disk."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,6 +14,20 @@ def check_folder_names(plan: Plan) -> None:
     for block in plan.blocks:
         _check(block.inputs, "input", f" of {block.name}", plan.folder)
         _check(block.outputs, "output", f" of {block.name}", plan.folder)
+    if plan.overridden:
+        _check_results_folder(plan.out.absolute())
+
+
+def _check_results_folder(out: Path) -> None:
+    """Its name says which values its results are for."""
+    clashes = NameClashes(out.parent)
+    clashes.add(out.name)
+    for other in out.parent.glob("*@*"):
+        if (clash := clashes.add(other.name)) and clash[0] == out.name:
+            raise RunError(
+                f"this disk takes {out.name} for {other}, which holds the results of other values; "
+                "rename that folder, or choose another with --out"
+            )
 
 
 def _check(names: Iterable[str], kind: str, owner: str, folder: Path) -> None:

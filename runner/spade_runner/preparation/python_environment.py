@@ -123,7 +123,7 @@ def _requirements(folder: Path) -> str:
 
 def _uv(folder: Path, *arguments: str) -> None:
     variables = {name: value for name, value in os.environ.items() if not name.startswith(("VIRTUAL_", "SPADE_SECRET"))}
-    variables["UV_PROJECT_ENVIRONMENT"] = str(folder / ".venv")
+    variables = programs.UV_VARIABLES | variables | {"UV_PROJECT_ENVIRONMENT": str(folder / ".venv")}
     # On Windows, Python is seldom on PATH, and uv would download one.
     variables["PATH"] = os.pathsep.join([variables.get("PATH", os.defpath), os.path.dirname(programs.BASE_PYTHON)])
     with tempfile.TemporaryFile() as log:

@@ -7,14 +7,19 @@ import re
 import stat
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from spade_blocks.args.paths import LocalPath, is_url, parse_path
 from spade_blocks.args.placeholders import texts_in
+from spade_blocks.args.text import ArgText
 from spade_blocks.conventions.sidecars import sidecar_ending
+from spade_blocks.findings import BlockError
 from spade_platform.disk import changed_ns
-from spade_platform.paths import is_absolute, is_on_another_server, is_within, of_file_uri, slashed
+from spade_platform.paths import is_absolute, is_on_another_server, is_within, of_file_uri, real, slashed
 from spade_runner import bundled
+from spade_runner.invocation.site_packages import names_in
 from spade_runner.state.dependencies import Fingerprint
 from spade_runner.state.layout import PROVENANCE, RESULTS_STATE, ROOT
 from spade_runner.system import files
@@ -55,7 +60,7 @@ class Sources(NamedTuple):
 def named_paths(args: dict[str, Any]) -> list[str]:
     """The absolute paths among the values. A lone `/` is a separator."""
     texts = map(_as_path, texts_in(args))
-    return sorted({text for text in texts if is_absolute(text) and not _is_root(text) and _can_be_path(text)})
+    return sorted({text for text in texts if is_absolute(text) and text.strip("/.") and _can_be_path(text)})
 
 
 def names_another_server(args: dict[str, Any], base: Path) -> bool:
@@ -116,12 +121,14 @@ def named_sources(paths: list[str], urls: list[str], base: Path) -> Sources:
 
 def with_sidecars(paths: list[str]) -> list[str]:
     """Whatever opens `roads.shp` reads `roads.dbf` too."""
-    found = []
-    for path in paths:
-        main = Path(path)
-        siblings = main.parent.glob(f"{glob.escape(main.stem)}.*") if os.path.isfile(path) else []
-        found += [path, *sorted(slashed(file) for file in siblings if sidecar_ending(file, main))]
-    return found
+    return [each for path in paths for each in (path, *(_sidecars_of(Path(path)) if os.path.isfile(path) else ()))]
+
+
+def _sidecars_of(file: Path) -> list[str]:
+    """In any case of letters, since the disk or the program that reads them may ignore it."""
+    main = Path(file.name.lower())
+    alike = (name for name in names_in(str(file.parent)) if name.lower().startswith(main.stem))
+    return sorted(slashed(file.with_name(name)) for name in alike if sidecar_ending(Path(name.lower()), main))
 
 
 def walk_source(top: str) -> list[tuple[str, os.stat_result | None]] | None:
@@ -133,8 +140,9 @@ def walk_source(top: str) -> list[tuple[str, os.stat_result | None]] | None:
         path = pending.pop()
         try:
             status = os.stat(path)
-            if stat.S_ISDIR(status.st_mode) and (status.st_dev, status.st_ino) not in seen:
-                seen.add((status.st_dev, status.st_ino))
+            # Some network drives number no file.
+            if stat.S_ISDIR(status.st_mode) and (identity := (status.st_dev, status.st_ino or real(path))) not in seen:
+                seen.add(identity)
                 names = set(os.listdir(path))
                 ours = {ROOT, RESULTS_STATE, PROVENANCE} if RESULTS_STATE in names else {ROOT}
                 pending += sorted(f"{path}/{name}" for name in names - ours)
@@ -188,12 +196,12 @@ def _is_pattern(path: str) -> bool:
 def _as_path(text: str) -> str:
     if text.startswith("file:///"):
         return of_file_uri(text)
+    if is_url(text):
+        with suppress(BlockError):
+            if isinstance(parsed := parse_path(ArgText.written("", text)), LocalPath):
+                text = parsed.path
     path = os.path.expanduser(text) if slashed(text).startswith("~/") else text
     return slashed(path) if is_absolute(path) else path
-
-
-def _is_root(path: str) -> bool:
-    return not os.path.splitdrive(path)[1].strip("/.")
 
 
 def _can_be_path(text: str) -> bool:

@@ -4,6 +4,7 @@ An editor shows this for any run, its own or a terminal's, and tells from it wha
 """
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Set
 from contextlib import suppress
@@ -12,6 +13,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
+from spade_platform.paths import slashed
 from spade_runner import events
 from spade_runner.jobs import BlockWarning
 from spade_runner.state import layout
@@ -114,8 +116,12 @@ def read_outcomes(folder: Path, pipeline: str) -> Outcomes:
     """Empty if there are none, or they are damaged. If the project has moved, so do the paths in them."""
     try:
         stored = json.loads(text := outcomes_path(folder, pipeline).read_text("ascii"))
-        old, new = (json.dumps(f"{each}/")[:-1] for each in (stored["folder"], folder.resolve()))
-        outcomes = Outcomes.model_validate(stored if old == new else json.loads(text.replace(old, new)))
+        if (old := stored["folder"]) != (new := str(folder.resolve())):
+            # On Windows, a path may have either separator.
+            for then, now in {f"{old}{os.sep}": f"{new}{os.sep}", f"{slashed(old)}/": f"{slashed(new)}/"}.items():
+                text = text.replace(json.dumps(then)[:-1], json.dumps(now)[:-1])
+            stored = json.loads(text)
+        outcomes = Outcomes.model_validate(stored)
     except (OSError, ValueError, LookupError, TypeError, RecursionError):
         return Outcomes()
     recipes, versions = _used_keys(outcomes.blocks)

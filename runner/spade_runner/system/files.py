@@ -99,11 +99,10 @@ def link_finder() -> Callable[[str], tuple[int, ...]]:
         """When each link on the way to an existing file was made. One that is switched and switched back is new."""
         if (parent := os.path.dirname(path)) == path:
             return ()
-        try:
-            target, made = os.readlink(path), os.lstat(path).st_ctime_ns
-        except OSError:
-            return links_on(parent)
-        return (*links_on(parent), made, *links_on(os.path.join(parent, target)))
+        if (target := links.target_of(path)) is not None:
+            with suppress(OSError):
+                return (*links_on(parent), os.lstat(path).st_ctime_ns, *links_on(os.path.join(parent, target)))
+        return links_on(parent)
 
     return links_on
 

@@ -1,6 +1,7 @@
 """Lists the files of a folder that are parts of its table."""
 
 import re
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -56,8 +57,8 @@ def _walk(folder: Path) -> Iterator[Path]:
         # Spark and Hive keep unfinished work in hidden folders.
         if is_litter(path.name) or (path.is_dir() and path.name.startswith((".", "_")) and "=" not in path.name):
             continue
-        # The cache does not follow links to folders, so it would miss a change behind one.
-        if path.is_dir() and not path.is_symlink():
+        # The cache does not follow symbolic links to folders, so it would miss a change behind one.
+        if stat.S_ISDIR(path.lstat().st_mode):  # It raises for a path that is too long, which `is_dir` would hide.
             yield from _walk(path)
         else:
             yield path
