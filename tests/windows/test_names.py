@@ -105,7 +105,10 @@ def test_downloads_get_names_that_windows_takes(tmp_path):
 @pytest.mark.parametrize(
     ("last", "path"),
     [
-        (block("csv", "base.parquet_to_csv", '["@t"]'), "results/p/csv/result/result.csv"),
+        (
+            block("csv", "base.parquet_to_csv", '["@t"]', '{delimiter: ",", include_header: true}'),
+            "results/p/csv/result/result.csv",
+        ),
         (block("save", "table.write", '["@t"]', "{uri: saved.csv}"), "saved.csv"),
     ],
     ids=["result", "destination"],

@@ -40,11 +40,11 @@ def test_a_column_is_completed_and_the_result_is_viewed(project, client, uri):
     await_codes(client, uri)
     assert run(client, uri)["status"] == "succeeded"
     [result] = project.results.glob("big/*/*")
-    assert client.request("spade/rows", path=str(result), start=0, count=5)["rows"] == [["CON", "2"]]
+    assert client.request("spade/rows", path=str(result), start=0, count=5)["cells"] == [["CON", "2"]]
     project.write({"t.csv": "kind,größe\nElm,3\n"})
     assert eventually(lambda: reasons(client, uri))["@t"] == ["`t.csv` changed"]
     assert run(client, uri)["status"] == "succeeded"
-    assert client.request("spade/rows", path=str(result), start=0, count=5)["rows"] == [["Elm", "3"]]
+    assert client.request("spade/rows", path=str(result), start=0, count=5)["cells"] == [["Elm", "3"]]
 
 
 def test_a_path_is_completed_after_a_backslash(client, uri):

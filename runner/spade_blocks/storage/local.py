@@ -58,7 +58,8 @@ class LocalResource(FileSystemResource):
             raise
         is_folder = stat.S_ISDIR(status.st_mode)
         if not is_folder and not stat.S_ISREG(status.st_mode):
-            raise BlockError("storage-error", f"{self} is a device, pipe or socket, not a file")
+            since = f", since {reason}" if (reason := self._why_refused()) else ""
+            raise BlockError("storage-error", f"{self} is a device, pipe or socket, not a file{since}")
         modified = datetime.fromtimestamp(status.st_mtime, UTC)
         return ResourceInfo(self, is_folder, status.st_size, modified, version=_version(self._path, status))
 

@@ -5,13 +5,14 @@ Unlike with `ProcessPoolExecutor`, one call can be stopped, one worker can crash
 
 import subprocess
 import threading
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing import Pipe
 from typing import Any, TypeVar, TypeVarTuple, cast
 
 from spade_platform import processes
-from spade_platform.spawning import start_detached
+from spade_platform.spawning import PipeEnd, start_detached
 from spade_runner.errors import InternalError, RunError
 
 _Return = TypeVar("_Return")
@@ -102,6 +103,7 @@ class Worker:
             arguments = ["-P", "-m", "spade_runner.executors.worker", *map(str, handles), *preloaded]
             variables = {processes.WORKER_ID_VARIABLE: self._id, "PYTHONIOENCODING": "utf-8:backslashreplace"}
             self._process = start_detached(arguments, handles, variables)
+        weakref.finalize(self, _let_go, self._parent_pipe, self._process)
 
     @property
     def is_stopped(self) -> bool:
@@ -149,3 +151,10 @@ class Worker:
             self._process.kill()
         if self._process.wait():
             processes.terminate_descendants(self._id, None)
+
+
+def _let_go(parent_pipe: PipeEnd, process: "subprocess.Popen[bytes]") -> None:
+    """Of a worker that is still there when we exit. Python on Windows would print a traceback about it."""
+    parent_pipe.close()
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(1)
