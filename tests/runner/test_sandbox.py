@@ -58,15 +58,12 @@ def test_where_bubblewrap_cannot_start_that_is_said_once(project, tmp_path, monk
 @pytest.mark.parametrize(
     ("pretence", "wanted"),
     [
-        (
-            "sandbox.sys = types.SimpleNamespace(platform='darwin')",
-            "blocks run unconfined, since the sandbox needs Linux",
-        ),
+        ("sandbox.HAS_NAMESPACES = False", "blocks run unconfined, since the sandbox needs Linux"),
         ("sandbox._APPARMOR_SWITCH = '{}/switch'", "sysctl kernel.apparmor_restrict_unprivileged_userns=0`"),
     ],
 )
 def test_the_notice_fits_the_system(project, tmp_path, monkeypatch, pretence, wanted):
-    hook = f"import types\nfrom spade_runner.invocation import sandbox\n{pretence.format(tmp_path)}"
+    hook = f"from spade_runner.invocation import sandbox\n{pretence.format(tmp_path)}"
     write(tmp_path, {"bin/bwrap": "#!/bin/sh\nexit 1\n", "switch": "1\n", "hook/sitecustomize.py": hook})
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "hook"))
