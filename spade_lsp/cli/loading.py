@@ -58,7 +58,8 @@ class LoadedFile:
         """Adds what the data worker finds."""
         if self.kind == "pipeline":
             request = data_request(self.analysis, self.path.parent, reads_data)
-            self.analyze(self.analysis.document.source, reader.snapshot(request))
+            if (snapshot := reader.snapshot(request)).blocks:
+                self.analyze(self.analysis.document.source, snapshot)
 
 
 def _kind_of_named(path: Path, text: str) -> FileKind:
