@@ -60,9 +60,9 @@ def test_too_many_invocations(project):
 
 
 def test_a_chain_of_20000_blocks_meets_no_recursion_limit(project):
-    """Every link has the same input, so all but the first two come from the cache."""
+    """Blocks never share a result, so every link runs. It therefore starts no process besides its own."""
     project.add("b0", "echo end | result")
-    project.add("b1", src="b0")
+    project.add("b1", "exec cp -RL inputs/src outputs/out", src="b0")
     fields = {"name": "kit.b1", "manifest": project.blocks["@b1"].manifest}
     for number in range(2, 20_000):
         project.add(f"b{number}", None, src=f"b{number - 1}", fields=fields)
