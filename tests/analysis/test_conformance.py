@@ -3,9 +3,10 @@
 import pytest
 import yaml
 
+from spade_lsp.analysis.analyzer import Analyzer
 from spade_lsp.analysis.fixing import fixes_for, silencers_for
-from spade_lsp.syntax.source import apply_edits
-from tests.sources import analyze, conformance_cases, fixed, wiring
+from spade_lsp.syntax.source import Source, apply_edits
+from tests.sources import analyze, catalog, conformance_cases, fixed, wiring
 from tests.tools import FIXTURES
 
 NO_ID = "00000000-0000-0000-0000-000000000000"
@@ -55,6 +56,12 @@ def resolved(analysis):
     return wires, {block.label: [map_block.label for map_block in block.context] for block in analysis.blocks}
 
 
+def editor():
+    """Analyses as an editor does after a fix, reading only the entries that changed. Each result ends with the next."""
+    analyzer = Analyzer()
+    return lambda text: analyzer.analyze(Source(text), catalog())
+
+
 def identity(diagnostic, place):
     """What is missing has no place of its own, so several such diagnostics can share one."""
     return diagnostic.code, place, diagnostic.code in ("missing-input", "missing-field") and diagnostic.message
@@ -65,13 +72,13 @@ def test_each_fix_gives_yaml_without_that_diagnostic_there(batch):
     offered = 0
     for number, source in enumerate(sources(batch)):
         text = list(STYLES.values())[number % len(STYLES)](source)
-        analysis = analyze(text)
+        analysis, reanalyze = analyze(text), editor()
         parsed = not analysis.document.faults
         for diagnostic in analysis.diagnostics:
             for fix in fixes_for(analysis, diagnostic) + silencers_for(analysis, diagnostic):
                 offered += 1
                 result = apply_edits(text, fix.edits)
-                after = analyze(result)
+                after = reanalyze(result)
                 if parsed:
                     assert not after.document.faults, (fix.title, result)
                     next(yaml.compose_all(result, yaml.CSafeLoader))
@@ -94,17 +101,19 @@ def test_no_fix_loses_a_comment(batch):
     kept = 0
     for source in sources(batch):
         text = "".join(f"{line}  # {number}\n" for number, line in enumerate(source.splitlines()))
-        analysis = analyze(text)
+        analysis, reanalyze = analyze(text), editor()
+        before = comments(analysis)
         for diagnostic in analysis.diagnostics if not analysis.document.faults else ():
             for fix in fixes_for(analysis, diagnostic):
-                assert comments(analyze(apply_edits(text, fix.edits))) == comments(analysis), (fix.title, text)
-                kept += len(comments(analysis))
+                assert comments(reanalyze(apply_edits(text, fix.edits))) == before, (fix.title, text)
+                kept += len(before)
     assert kept > 1000
 
 
 @batches
 def test_fix_all_is_idempotent_and_keeps_the_wiring(batch):
     for text in sources(batch):
-        result = fixed(text)
+        if (result := fixed(text)) == text:
+            continue
         assert fixed(result) == result
         assert wiring(result) == wiring(text) or analyze(text).document.unread or not analyze(text).blocks
