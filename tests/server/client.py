@@ -5,12 +5,18 @@ import queue
 import subprocess
 import tempfile
 import threading
+import time
 from contextlib import suppress
 from itertools import count
 
+from spade_lsp.server.deferred import PATIENCE_SECONDS as SERVER_PATIENCE
 from tests.tools import SPADE_LSP
 
 PATIENCE = 120
+WAITING_FOR_DATA = {
+    f"textDocument/{each}"
+    for each in ("completion", "definition", "hover", "inlayHint", "prepareRename", "references", "rename")
+}
 EVERYTHING = {"start": {"line": 0, "character": 0}, "end": {"line": 10**6, "character": 0}}
 EVERY_KIND = {"valueSet": list(range(1, 26))}
 CAPABLE = {
@@ -74,13 +80,22 @@ class Client:
     def response(self, number):
         return self.wait(lambda message: message.get("id") == number and "method" not in message)
 
+    def call(self, method, **params):
+        """The server waits only so long for data, and then answers without. On a busy machine, we then ask again."""
+        for _ in range(10):
+            began = time.monotonic()
+            response = self.response(self.begin(method, **params))
+            if method not in WAITING_FOR_DATA or time.monotonic() - began < SERVER_PATIENCE:
+                break
+        return response
+
     def request(self, method, **params):
-        response = self.response(self.begin(method, **params))
+        response = self.call(method, **params)
         assert "error" not in response, response
         return response["result"]
 
     def refusal(self, method, **params):
-        return self.response(self.begin(method, **params))["error"]["message"]
+        return self.call(method, **params)["error"]["message"]
 
     def wait(self, is_wanted):
         """The first such message, whether it has come already or is yet to."""

@@ -98,12 +98,12 @@ def test_an_open_manifest_counts_as_it_stands_in_the_editor(client, tmp_path, ur
     assert client.codes(uri) == ([] if is_saved else ["unknown-block"])
 
 
-def test_a_collection_far_down_a_large_workspace_is_found_in_the_background(client, tmp_path, uri):
+def test_a_collection_far_down_a_large_workspace_is_found_in_the_background(text_client, tmp_path, uri):
     for number in range(1000):
         (tmp_path / f"crowd{number}").mkdir()
     write_manifest(tmp_path / "z" / "base", "data.stat", "inputs: {}\noutputs: {}\n")
-    client.open(uri, pipeline(block("a", "data.stat", args="{uri: /a}")))
-    published = client.wait(lambda message: (message.get("params") or {}).get("diagnostics"))
+    text_client.open(uri, pipeline(block("a", "data.stat", args="{uri: /a}")))
+    published = text_client.wait(lambda message: (message.get("params") or {}).get("diagnostics"))
     assert [each["code"] for each in published["params"]["diagnostics"]] == ["unknown-arg"]
 
 
