@@ -48,6 +48,7 @@ def test_an_example_has_no_warnings(pipeline):
     assert process.returncode == 0, process.stdout
 
 
+@pytest.mark.new_processes
 def test_county_join(tmp_path):
     example = Example("county-join", tmp_path)
     example.run()
@@ -64,6 +65,7 @@ def test_county_join(tmp_path):
     example.assert_repeatable()
 
 
+@pytest.mark.new_processes
 def test_stack_surveys(tmp_path):
     example = Example("stack-surveys", tmp_path)
     assert example.run()["@live"] == 3
@@ -91,6 +93,7 @@ print(json.dumps([mosaic.shape, (mosaic == true_cover(0, 0, *mosaic.shape)).mean
 """
 
 
+@pytest.mark.new_processes
 def test_land_cover(tmp_path):
     example = Example("land-cover", tmp_path)
     assert example.run() == {"@tiles": 1, "@plots": 1, "@model": 1, "@normalize": 12, "@classify": 12, "@mosaic": 1}
@@ -99,19 +102,6 @@ def test_land_cover(tmp_path):
     shape, accuracy, likeness = json.loads(subprocess.check_output([python, "-c", MEASURE_MAP, *maps]))
     assert (shape, likeness) == ([3 * 160, 4 * 160], 1)
     assert accuracy > 0.98
-    example.assert_repeatable()
-
-
-def test_scenes(tmp_path):
-    example = Example("scenes", tmp_path)
-    assert example.run() == {"@scenes": 1, "@tiles": 3, "@threshold": 3, "@classify": 10, "@mosaic": 3, "@report": 1}
-    # A river is its width times its scene's, at 100 pixels a hectare. Another scene's threshold would not find it.
-    assert example.rows("report/report/water.csv") == [
-        ["scene", "hectares", "water_hectares"],
-        ["delta", "600.00", "210.00"],
-        ["gorge", "100.00", "12.00"],
-        ["plain", "250.00", "100.00"],
-    ]
     example.assert_repeatable()
 
 

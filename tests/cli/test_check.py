@@ -46,6 +46,7 @@ def test_json_counts_characters_from_one(check, text):
     }
 
 
+@pytest.mark.new_processes
 @pytest.mark.parametrize(
     ("text", "flags", "status"),
     [

@@ -36,6 +36,7 @@ def test_a_run_says_where_its_results_are(pipeline):
     ]
 
 
+@pytest.mark.new_processes
 def test_the_cache_is_used_unless_told_otherwise(pipeline):
     pipeline.fan_out()
     cold = pipeline.report()

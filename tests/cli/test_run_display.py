@@ -100,6 +100,7 @@ def test_what_a_block_prints_is_shown_and_not_obeyed(pipeline):
     assert "\x1b" not in stderr
 
 
+@pytest.mark.new_processes
 def test_a_pipe_that_takes_only_ascii(pipeline):
     pipeline.add("table", r"printf 'name\nDoña Ana\n' | result t.csv")
     process = pipeline.run(env=os.environ | {"PYTHONIOENCODING": "ascii"})

@@ -52,6 +52,7 @@ def output_of(*arguments, **options):
     return process.stdout.decode()
 
 
+@pytest.mark.new_processes
 @pytest.mark.parametrize("how", CAUSES)
 @pytest.mark.parametrize(
     "arguments",
@@ -78,6 +79,7 @@ def test_stdout_that_cannot_be_written(pipeline, arguments, how):
         assert (status, stderr) == (1, f"error: cannot write to stdout: {CAUSES[how]}\n")
 
 
+@pytest.mark.new_processes
 @pytest.mark.parametrize("how", CAUSES)
 @pytest.mark.parametrize(
     ("arguments", "status"), [("--nope", 2), ("graph absent.yaml", 2), ("blocks nope", 1), ("run faulty.yaml", 1)]
@@ -86,12 +88,14 @@ def test_stderr_that_cannot_be_written(pipeline, arguments, status, how):
     assert run_broken([*SPADE_LSP, *arguments.split()], pipeline.folder, "stderr", how) == (status, "")
 
 
+@pytest.mark.new_processes
 def test_a_run_with_nothing_to_say_on_stderr_does_not_need_it(pipeline):
     command = [*SPADE_LSP, "run", "--no-sandbox", "p.spade.yaml"]
     status, stdout = run_broken(command, pipeline.folder, "stderr", "closed")
     assert (status, "Results are in" in stdout) == (0, True)
 
 
+@pytest.mark.new_processes
 @pytest.mark.parametrize("how", CAUSES)
 def test_the_runner_without_its_streams(tmp_path, how):
     command = [sys.executable, "-m", "spade_runner"]
@@ -179,6 +183,7 @@ def test_a_command_in_several_writes(tmp_path):
     assert (tmp_path / "out").read_text() == "a::b\n \t:\\x3a:c ##\\x5bd\n"
 
 
+@pytest.mark.new_processes
 def test_a_preview_in_ascii_has_a_rule_of_dashes(pipeline):
     pipeline.add("one", r"printf 'name\nelm\n' | result t.csv")
     assert "\n  ------\n  elm\n" in pipeline.run(env=os.environ | {"PYTHONIOENCODING": "ascii"}).stdout

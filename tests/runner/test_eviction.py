@@ -183,6 +183,7 @@ def test_damaged_bookkeeping_costs_no_result(project, tmp_path, name, damage):
     assert project.run(cache_size=0).ran == []
 
 
+@pytest.mark.new_processes
 @pytest.mark.parametrize(("reader", "hidden"), [("bundled", "in/a.csv"), ("own", "in/a.csv"), ("bundled", "in")])
 def test_all_that_is_made_of_a_private_file_is_private(project, tmp_path, reader, hidden):
     (tmp_path / "in").mkdir()

@@ -13,6 +13,8 @@ from tests.runner.project import Report, is_alive, sleepers, wait_for
 DETACH = f"""{sys.executable} -c 'import os; os.setsid(); os.fork() or os.execlp("sleep", "sleep", "600")' """
 STUBBORN = f"{DETACH}\ntrap '' TERM\nsleep 600 &\nsleep 600"
 
+pytestmark = pytest.mark.new_processes
+
 
 def test_only_events_reach_stdout(project):
     project.add("loud", "echo chatter; cat; echo 1 | result")

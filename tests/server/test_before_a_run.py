@@ -44,6 +44,7 @@ def test_a_refusal_has_the_place_of_the_error(client, uri):
     assert (refusal["range"]["start"]["line"], client.sent("window/showMessage")) == (5, [])
 
 
+@pytest.mark.new_processes
 def test_the_same_request_twice_is_a_double_click(connect, tmp_path, uri):
     request, _ = start_noisy(client := connect(tmp_path), uri)
     assert (run(client, uri)["status"], client.sent("window/showMessage")) == ("refused", [])

@@ -53,6 +53,7 @@ def test_an_unsaved_typo_is_found_and_fixed(client, uri):
     assert (fix["title"], client.codes(uri)) == ("Change to age", [])
 
 
+@pytest.mark.new_processes
 def test_the_first_request_waits_for_the_worker(client, uri):
     text, place = open_at(client, uri, chain(read(), where("for$0 > 1 AND state = 'ME'")))
     item = next(each for each in client.ask("completion", uri, place)["items"] if each["label"] == "forest acres")
@@ -76,7 +77,7 @@ def test_values_hovers_and_hints(client, uri):
     assert "`ME` (2), `NH` (1), `VT` (1)" in hover("state =")
     assert all(part in hover("@kept") for part in ("7 columns, 2 rows", "Int64", "pine"))
     assert [label for _, label in client.hints(uri) if "rows" in label] == ["4 rows", "4 → 2 rows"]
-    assert client.sent("workspace/inlayHint/refresh")
+    client.wait(lambda message: message.get("method") == "workspace/inlayHint/refresh")
 
 
 def test_definition_references_and_rename(client, uri, tmp_path):
@@ -149,11 +150,13 @@ def test_a_pipe_is_never_opened(client, uri, tmp_path):
     assert "is a device, pipe or socket" in await_codes(client, uri, "unreadable-file")[0]["message"]
 
 
+@pytest.mark.new_processes
 def test_a_runaway_query_is_given_up_and_the_other_blocks_are_checked(client, uri):
     client.open(uri, chain(read(), where(RUNAWAY), read("plots.csv", "plots"), select("nothing")))
     await_codes(client, uri, "not-checked", "unknown-column")
 
 
+@pytest.mark.new_processes
 def test_typing_goes_on_while_the_worker_hangs_and_after_it_dies(client, uri):
     client.open(uri, chain(read(), select("nothing")))
     await_codes(client, uri, "unknown-column")

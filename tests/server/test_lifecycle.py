@@ -23,6 +23,7 @@ def replies(client, data):
     return [(each.get("id", each.get("method")), each.get("error", {}).get("code")) for each in client.received[:-1]]
 
 
+@pytest.mark.new_processes
 def test_from_before_initialize_to_after_shutdown(connect, uri):
     client = connect(capabilities=None)
     client.open(uri, "blocks: [")
@@ -45,6 +46,7 @@ def test_from_before_initialize_to_after_shutdown(connect, uri):
     assert client.process.wait(PATIENCE) == 0
 
 
+@pytest.mark.new_processes
 @pytest.mark.parametrize("capabilities", [None, {}], ids=["before initialize", "after initialize"])
 def test_exit_without_shutdown_has_status_1(connect, capabilities):
     client = connect(capabilities=capabilities)

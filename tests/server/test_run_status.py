@@ -39,6 +39,7 @@ def test_a_failure_comes_with_its_place_and_its_log(client, uri):
     assert Path(failure["logs"], "stderr.log").read_text() == "the tile is torn\n"
 
 
+@pytest.mark.new_processes
 def test_the_server_shows_tables_without_loading_polars(client, uri):
     run(client, client.open(uri, TABLE))
     assert "Int64" in client.ask("hover", uri, (4, 12))["contents"]["value"]

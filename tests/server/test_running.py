@@ -122,6 +122,7 @@ def test_a_failure_is_a_diagnostic_on_its_block(client, uri):
     assert client.diagnostics(uri) == []
 
 
+@pytest.mark.new_processes
 @pytest.mark.parametrize("how", ["command", "progress", "request"])
 def test_editing_goes_on_during_a_noisy_run_and_cancelling_ends_its_processes(client, uri, how):
     request, processes = start_noisy(client, uri)
@@ -141,6 +142,7 @@ def test_editing_goes_on_during_a_noisy_run_and_cancelling_ends_its_processes(cl
     assert (states(client, uri), lenses(client, uri)[0]) == ({3: "stopped"}, "Run")
 
 
+@pytest.mark.new_processes
 @pytest.mark.parametrize("how", ["shutdown", "kill"])
 def test_the_end_of_the_server_ends_the_run(client, uri, how):
     _, processes = start_noisy(client, uri)
@@ -153,6 +155,7 @@ def test_the_end_of_the_server_ends_the_run(client, uri, how):
     assert have_ended(processes)
 
 
+@pytest.mark.new_processes
 def test_the_death_of_the_runner_is_a_failed_run(client, uri):
     request, processes = start_noisy(client, uri)
     processes[0].kill()

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import polars as pl
+import pytest
 import pytest_lsp
 from lsprotocol import types
 
@@ -36,6 +37,7 @@ async def editor(lsp_client: pytest_lsp.LanguageClient):
     await lsp_client.shutdown_session()
 
 
+@pytest.mark.new_processes
 async def test_from_an_ambiguous_join_to_a_table(editor, tmp_path):
     (tmp_path / "estimates.csv").write_text("fips,volume\n01003,12.5\n23019,30.0\n")
     (tmp_path / "covariates.csv").write_text("fips,canopy\n01003,61\n33007,80\n")

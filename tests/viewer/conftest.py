@@ -1,12 +1,14 @@
 import pytest
 
+from tests.forking.popen import without_forks
 from tests.server.client import Client
 
 
 @pytest.fixture(scope="package")
 def server():
-    """One for all tests, since its workers take a second to start."""
-    client = Client()
+    """One for all tests, since its workers take a second to start. No fork, since the viewer sets Polars up."""
+    with without_forks():
+        client = Client()
     yield client
     client.close()
 

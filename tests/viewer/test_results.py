@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -53,6 +54,13 @@ class Pipeline:
 
     def cells(self, block, **params):
         return self.client.request("spade/rows", path=self.result(block, **params)["path"])["cells"]
+
+
+@pytest.fixture(scope="module")
+def server():
+    """A fork, so that the processes of each run are forks too."""
+    with closing(Client()) as client:
+        yield client
 
 
 @pytest.fixture
@@ -161,6 +169,7 @@ def test_a_deleted_result_says_so(pipeline):
     assert (trees["path"], trees["remarks"]) == (None, ["Its result has been removed or changed since."])
 
 
+@pytest.mark.new_processes
 def test_results_outlast_the_server_and_its_scratch_files_do_not(server, tmp_path):
     first = Pipeline(Client(), tmp_path)
     first.cells("@tall")
