@@ -35,6 +35,15 @@ def test_text_shows_the_line_with_a_caret_under_wide_characters(check):
     assert lines[-1] == "1 warning in 1 file."
 
 
+def test_hints_about_spades_runner_are_brief_and_come_first(check):
+    reads = "".join(block(name, "data.stat", args=f"{{uri: {name}.csv}}") for name in "xyz")
+    text = WARNED + pipeline(reads).partition("blocks:\n")[2]
+    hint, blank, warning, *_, summary = check({"p.yaml": text}, "p.yaml", "--no-data").stdout.splitlines()
+    assert hint.startswith("p.yaml:7:")
+    assert hint.endswith("needs an absolute one or a URL (and in 2 more places)")
+    assert (blank, "unknown-arg" in warning, summary) == ("", True, "1 warning and 3 hints in 1 file.")
+
+
 @pytest.mark.parametrize("text", [WARNED, "\ufeff" + WARNED.replace("\n", "\r\n")], ids=["plain", "bom-crlf"])
 def test_json_counts_characters_from_one(check, text):
     (found,) = json.loads(check({"p.yaml": text}, "./p.yaml", "--format", "json").stdout)

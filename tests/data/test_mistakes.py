@@ -337,6 +337,10 @@ def test_the_known_side_of_a_join_is_checked(project):
     assert project.faults(on_trees(remote, join("trees", "far", "plt"), select("x"))) == [("unknown-column", "plt")]
 
 
+def test_an_empty_value_is_shown_as_such(project):
+    assert project.message(on_trees(select("age", '""'))).endswith('not `""`')
+
+
 def test_a_fault_of_another_rule_is_not_repeated(project):
     assert project.faults(on_trees(select("age", "omit"))) == [("arg-choice", "omit")]
     assert project.faults(on_trees(("kept", "base.filter_rows"))) == [("missing-arg", "args")]

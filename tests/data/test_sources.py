@@ -131,3 +131,8 @@ def test_a_source_that_took_too_long_is_tried_again_once_it_changes(project):
     assert first_task(skipped) is None
     project.write({"trees.csv": "a\n1\n"})
     assert first_task(skipped) is not None
+
+
+def test_a_file_that_is_too_large_to_check_says_so(sampled):
+    sampled.write({"big.json": str([{"n": 1}] * 100).replace("'", '"')})
+    assert sampled.faults(chain(("t", "table.read", "uri: big.json"))) == [("not-checked", "big.json")]

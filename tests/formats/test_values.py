@@ -140,3 +140,14 @@ def test_a_value_that_does_not_fit_its_declared_type_is_an_error(column):
         'holds "many", which does not fit the type integer'
         in column([1] * 500 + ["many"], types=typed("integer")).error
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "warns"),
+    [('a,b\n"1,5","1,200"\n', True), ("a;b\n1,5;$1,200\n", True), ("a;b\n1,5;1,200 €\n", False)],
+    ids=["commas", "dollars", "euros"],
+)
+def test_a_decimal_comma_from_another_column_is_announced_where_it_is_unlikely(read, text, warns):
+    outcome = read("t.csv", text)
+    assert outcome.columns["b"] == [1.2]
+    assert any("were read with a decimal comma" in each for each in outcome.warnings) == warns

@@ -59,15 +59,27 @@ def test_too_many_invocations(project):
     assert "2,000,001 invocations, and the limit is 2,000,000" in refusal(project)
 
 
-def test_a_chain_of_20000_blocks_meets_no_recursion_limit(project):
-    """Blocks never share a result, so every link runs. It therefore starts no process besides its own."""
-    project.add("b0", "echo end | result")
+def add_chain(project, length):
+    """After the block `b0`."""
     project.add("b1", "exec cp -RL inputs/src outputs/out", src="b0")
     fields = {"name": "kit.b1", "manifest": project.blocks["@b1"].manifest}
-    for number in range(2, 20_000):
+    for number in range(2, length):
         project.add(f"b{number}", None, src=f"b{number - 1}", fields=fields)
-    assert len(project.run().progress) == 20_000
-    assert project.result("b19999") == "end\n"
+
+
+def test_a_chain_of_20000_blocks_meets_no_recursion_limit(project):
+    """Its map has no items, so all of it completes in one step, and no process need start."""
+    project.map("b0", "expand")
+    add_chain(project, 20_000)
+    project.reduce("all", src="b19999")
+    assert (len(project.run().progress), project.result("all")) == (20_001, "")
+
+
+def test_a_file_passes_through_more_blocks_than_python_can_recurse(project):
+    project.add("b0", "echo end | result")
+    add_chain(project, length := sys.getrecursionlimit() + 100)
+    project.run()
+    assert project.result(f"b{length - 1}") == "end\n"
 
 
 def test_scheduling_takes_steps_in_proportion_to_the_invocations(project):

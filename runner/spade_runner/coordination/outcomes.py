@@ -30,7 +30,7 @@ class OutcomeRecorder:
     def __init__(self, plan: Plan, store: Store, dataflow: Dataflow) -> None:
         self._plan, self._store, self._dataflow = plan, store, dataflow
         self._run = Outcomes.model_construct(folder=plan.folder.resolve(), blocks={}, recipes={}, versions={})
-        self._selects_items = plan.selects_items
+        self._selects_items, self._overrides = plan.selects_items, masked_overrides(plan)
         self._recipes = {block.id: self._add_recipe(block) for block in plan.blocks}
         self._items: dict[str, dict[str, ItemOutcome]] = defaultdict(dict)
         """By block, and then by the name of the invocation."""
@@ -92,7 +92,7 @@ class OutcomeRecorder:
             progress=self._progress[block.id],
             outputs=self._outputs.get(block.id),
             only_item=self._plan.only_item(block.id) if self._selects_items else [],
-            overrides=masked_overrides(self._plan),
+            overrides=self._overrides,
             is_whole=is_whole,
             failures=failures,
             items=list(self._items[block.id].values()),
