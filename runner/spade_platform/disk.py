@@ -93,3 +93,11 @@ def locked_folder(folder: AnyPath) -> Iterator[None]:
             yield
         finally:
             os.close(descriptor)
+
+
+def names_in(folder: str) -> list[str]:
+    """Empty for a folder that cannot be listed."""
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []

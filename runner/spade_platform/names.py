@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 
 _FORBIDDEN = re.compile(r'[\x00-\x1f\\:*?"<>|]')
@@ -34,10 +35,20 @@ class NameClashes:
         """The earlier spelling and this one, up to the first name in which they clash."""
         for end in re.finditer(r"/|\Z", path):
             start = path[: end.start()]
-            earlier = self._spellings.setdefault(unicodedata.normalize("NFC", start).lower(), start)
+            earlier = self._spellings.setdefault(_folded(start), start)
             if earlier != start and _ignores_case(self._folder / os.path.expanduser(start)):
                 return earlier, start
         return None
+
+
+def other_spellings(path: Path, names: Iterable[str]) -> list[str]:
+    """Those of the names that the disk would take for `path`, though they are spelled otherwise."""
+    alike = [name for name in names if name != path.name and _folded(name) == _folded(path.name)]
+    return alike if alike and _ignores_case(path) else []
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).lower()
 
 
 def _ignores_case(path: Path) -> bool:

@@ -6,6 +6,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from spade_platform.disk import names_in
+
 if sys.platform == "win32":
     PROGRAM_ENDINGS = (".exe", ".cmd", ".bat")
     VENV_PYTHON = "Scripts/python.exe"
@@ -47,10 +49,7 @@ def program_at(path: Path) -> Path | None:
 
 def program_names(folder: str) -> set[str]:
     """The words that may start something in a folder on `PATH`."""
-    try:
-        names = set(os.listdir(folder))
-    except OSError:
-        return set()
+    names = set(names_in(folder))
     if sys.platform == "win32":
         return {each for name in names if name.lower().endswith(PROGRAM_ENDINGS) for each in (name, name[:-4])}
     return names

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from spade_platform import paths, programs
+from spade_platform.disk import names_in
 
 # setuptools writes the first kind of finder, and hatch and pdm the second.
 _FINDER = re.compile(r"(__editable__|_editable_impl_).*\.py")
@@ -44,13 +45,6 @@ def outside_sources(site: str) -> list[str]:
             found += _mapped_paths(_read(f"{site}/{name}"))
     local = (path for path in map(paths.normal, found) if not paths.is_on_another_server(path, site))
     return [path for path in local if os.path.exists(path) and not paths.is_within(path, site)]
-
-
-def names_in(folder: str) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except OSError:
-        return []
 
 
 def _mapped_paths(finder: str) -> Iterator[str]:

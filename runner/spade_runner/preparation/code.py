@@ -59,9 +59,8 @@ def code_paths(collection: BlockCollection, not_code: list[str]) -> list[str]:
 def bundled_digest() -> str:
     # Not their ctime, which changes whenever uv links the same files into another environment.
     libraries = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, bundled.library_files())]
-    return files.digest_of(
-        __version__, libraries, list(map(content_of, files_under(paths.slashed(bundled.FOLDER), set())))
-    )
+    own = files_under(paths.slashed(bundled.FOLDER), set())
+    return files.digest_of(__version__, libraries, list(map(content_of, own)))
 
 
 def not_code(home: Path, pipeline: str) -> list[str]:

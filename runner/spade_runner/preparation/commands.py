@@ -86,9 +86,8 @@ def build_notice(collection: BlockCollection) -> str | None:
     """Says so if its executable is older than its source."""
     folder, executable = collection.folder, collection.executable
     # Installing copies the files in any order.
-    is_installed = executable == programs.program_at(folder / folder.parent.name) and re.match(
-        r"v?\d+\.\d", folder.name
-    )
+    is_version = re.match(r"v?\d+\.\d", folder.name)
+    is_installed = is_version and executable == programs.program_at(folder / folder.parent.name)
     if executable is None or is_installed or not (toolchain := _toolchain(folder)):
         return None
     changed, source = max(_source_times(folder, toolchain), default=(0, ""))

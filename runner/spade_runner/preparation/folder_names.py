@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from spade_platform.names import NameClashes, why_refused
+from spade_platform.names import NameClashes, other_spellings, why_refused
 from spade_runner.errors import RunError
 from spade_runner.plan import Plan
 
@@ -20,14 +20,11 @@ def check_folder_names(plan: Plan) -> None:
 
 def _check_results_folder(out: Path) -> None:
     """Its name says which values its results are for."""
-    clashes = NameClashes(out.parent)
-    clashes.add(out.name)
-    for other in out.parent.glob("*@*"):
-        if (clash := clashes.add(other.name)) and clash[0] == out.name:
-            raise RunError(
-                f"this disk takes {out.name} for {other}, which holds the results of other values; "
-                "rename that folder, or choose another with --out"
-            )
+    if others := other_spellings(out, (each.name for each in out.parent.glob("*@*"))):
+        raise RunError(
+            f"this disk takes {out.name} for {out.with_name(others[0])}, which holds the results of other values; "
+            "rename that folder, or choose another with --out"
+        )
 
 
 def _check(names: Iterable[str], kind: str, owner: str, folder: Path) -> None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from spade_platform import paths
+from spade_platform.disk import names_in
 from spade_runner.invocation import conda, renv, site_packages
 from spade_runner.preparation.commands import BlockCollection
 from spade_runner.system import files
@@ -32,14 +33,14 @@ def installed_packages(collection: BlockCollection) -> Packages:
 
 def _conda_packages(prefix: str) -> Iterator[str]:
     if conda.is_prefix(prefix):
-        yield from (name for name in site_packages.names_in(f"{prefix}/conda-meta") if name.endswith(".json"))
+        yield from (name for name in names_in(f"{prefix}/conda-meta") if name.endswith(".json"))
         for path in conda.activation_files(prefix):
             yield f"{paths.relative(path, prefix)} {files.file_digest(path)}"
 
 
 def _r_packages(collection: str) -> Iterator[str]:
     for library in renv.libraries(collection):
-        for name in site_packages.names_in(library):
+        for name in names_in(library):
             with suppress(OSError), open(f"{library}/{name}/DESCRIPTION", "rb") as description:
                 # A package from a repository can change and keep its version.
                 versions = re.findall(rb"(?m)^(?:Version|RemoteSha):\s*(\S+)", description.read())
@@ -60,11 +61,11 @@ def _outside(path: str, collection: str) -> list[str]:
     if not paths.is_within(collection, path):
         return [path]
     # A project around the collection is likely to hold pipelines and their results too.
-    children = (f"{path}/{name}" for name in site_packages.names_in(path) if name.removesuffix(".py").isidentifier())
+    children = (f"{path}/{name}" for name in names_in(path) if name.removesuffix(".py").isidentifier())
     return [part for child in children if _is_importable(child) for part in _outside(child, collection)]
 
 
 def _is_importable(path: str) -> bool:
     """A module, a package, or a namespace of packages."""
-    inside = (f"{path}/{name}" for name in site_packages.names_in(path))
+    inside = (f"{path}/{name}" for name in names_in(path))
     return path.endswith(".py") or any(each.endswith(".py") or os.path.exists(f"{each}/__init__.py") for each in inside)

@@ -16,10 +16,9 @@ from spade_blocks.args.placeholders import texts_in
 from spade_blocks.args.text import ArgText
 from spade_blocks.conventions.sidecars import sidecar_ending
 from spade_blocks.findings import BlockError
-from spade_platform.disk import changed_ns
+from spade_platform.disk import changed_ns, names_in
 from spade_platform.paths import is_absolute, is_on_another_server, is_within, of_file_uri, real, slashed
 from spade_runner import bundled
-from spade_runner.invocation.site_packages import names_in
 from spade_runner.state.dependencies import Fingerprint
 from spade_runner.state.layout import PROVENANCE, RESULTS_STATE, ROOT
 from spade_runner.system import files

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spade_blocks.conventions.yaml_text import yaml_text
-from spade_platform.names import NameClashes
+from spade_platform.names import other_spellings
 from spade_platform.paths import relative
 from spade_runner.jobs import StoredFile
 from spade_runner.state.journal import is_later
@@ -35,7 +35,8 @@ class ResultsFolder(NamedTuple):
         with self._opened() as ledger:
             if self._is_outranked(ledger, name.removesuffix(PARTIAL)) or self._is_outranked(ledger, name):
                 return None
-            for other in _other_spellings(self.path, name):
+            # The block was renamed only by case.
+            for other in other_spellings(self.path / name, published_names(self.path)):
                 self._withdraw(ledger, other)
             ledger.makers[name] = self._pipeline_name, self.started_ns
             if not name.endswith(PARTIAL) and name + PARTIAL in ledger.makers:
@@ -102,13 +103,6 @@ class ResultsFolder(NamedTuple):
 def pipelines_of(out: Path) -> set[Path]:
     """Those with results in the folder."""
     return {Path(os.path.normpath(out / pipeline)) for pipeline, _ in read_ledger(out).makers.values()}
-
-
-def _other_spellings(out: Path, name: str) -> list[str]:
-    """Of a block that was renamed only by case, on a disk that takes both names for one."""
-    clashes = NameClashes(out)
-    clashes.add(name)
-    return [other for other in published_names(out) if (clash := clashes.add(other)) and clash[0] == name]
 
 
 def _mark_if_outdated(ledger: Ledger, name: str, new: RunDescription) -> bool:
