@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -32,16 +34,20 @@ _INSPECTED_ROWS = 200
 _DAMAGE = (CalamineError, OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
+class _Sheet(NamedTuple):
+    cells: CalamineSheet
+    merged: list[MergedRange]
+
+
 def read_workbook(file: TableFile, options: ReadOptions, *, checked: bool) -> TableResult:
     if file.limit:
         file.limit.require(unzipped_size(file.path))  # calamine cannot stop after the first rows.
     with _explaining_damage(file.label), _open(file.path) as book:
-        sheet, warnings = _choose_sheet(book, file.label, options)
+        (sheet, merged), warnings = _choose_sheet(book, file.label, options)
         cells = sheet.to_python(skip_empty_area=False)
         label = f"sheet {quoted(sheet.name)} of {file.label}" if len(book.sheet_names) > 1 else file.label
     special = read_special_cells(file.path, sheet.name)
     rows = cell_texts(cells, special.texts, options.decimal or ".")
-    merged = [MergedRange(*first, *last) for first, last in sheet.merged_cell_ranges or ()]
     warnings += [*unmerge(rows, merged, label, options), *_missing_value_warnings(special, label)]
     if options.decimal is None and has_fractions(cells):
         options = replace(options, decimal=".")
@@ -64,20 +70,30 @@ def _open(path: Path) -> CalamineWorkbook:
     return CalamineWorkbook.from_filelike(repacked)
 
 
-def _choose_sheet(book: CalamineWorkbook, label: str, options: ReadOptions) -> tuple[CalamineSheet, list[Finding]]:
+def _choose_sheet(book: CalamineWorkbook, label: str, options: ReadOptions) -> tuple[_Sheet, list[Finding]]:
     worksheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     if options.sheet is not None:
         name = choose_named("sheet", options.sheet, [each.name for each in worksheets], label)
-        return book.get_sheet_by_name(name), []
-    filled = {each.name: sheet for each in worksheets if (sheet := book.get_sheet_by_name(each.name)).start is not None}
+        return _load_sheet(book, name), []
+    filled = {
+        each.name: sheet for each in worksheets if (sheet := _load_sheet(book, each.name)).cells.start is not None
+    }
     if not filled:
         raise BlockError("unreadable-table", f"{label} is empty")
     hidden = {each.name for each in worksheets if each.visible != SheetVisibleEnum.Visible}
     tables = [name for name in filled if name not in hidden] or list(filled)
     tables = [name for name in tables if not is_documentation(name)] or tables
-    tables = [name for name in tables if _has_rows_and_columns(filled[name])] or tables
+    tables = [name for name in tables if _has_rows_and_columns(filled[name].cells)] or tables
     name, warnings = choose_only("sheet", tables, list(filled), label, options)
     return filled[name], warnings
+
+
+def _load_sheet(book: CalamineWorkbook, name: str) -> _Sheet:
+    try:
+        cells = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # In an .ods file.
+        return _Sheet(book.get_sheet_by_name(name, load_merged_cells=False), [])
+    return _Sheet(cells, [MergedRange(*first, *last) for first, last in cells.merged_cell_ranges])
 
 
 def _has_rows_and_columns(sheet: CalamineSheet) -> bool:
