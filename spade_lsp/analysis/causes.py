@@ -40,7 +40,7 @@ def _causes(problem: DataProblem) -> set[object]:
     finding = problem.finding
     if finding.code == "missing-folder":
         return {finding.message}
-    causes: set[object] = {(finding.code, problem.block, finding.location, finding.column)}
+    causes: set[object] = {problem.identity}
     if finding.code in _FOLLOW_A_COLUMN and not (problem.is_failure and finding.fixes):
         kind = "column-type" if finding.code == "cannot-compute" else finding.code
         causes |= {(kind, origin) for origin in problem.origins}

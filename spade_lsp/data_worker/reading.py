@@ -23,7 +23,7 @@ TableReader = Callable[[TableFile], TableResult]
 _SETTLED_BY_LATER_ROWS = {"ambiguous-format"}
 """A 13 can show whether the day or the month comes first."""
 # The last row of a sample is not the file's, and a later row can make text of a column of numbers.
-_NEED_THE_WHOLE_FILE = {"footer-row", "nan-values", "suspect-number", *_SETTLED_BY_LATER_ROWS}
+_NEED_THE_WHOLE_FILE = {"footer-row", "nan-values", "suspect-number", "total-row", *_SETTLED_BY_LATER_ROWS}
 _HEADER_BYTES = 2**16
 _UNNAMED_FIRST_COLUMN = re.compile(rb'(\xef\xbb\xbf)?\s*("")?[,;\t|]')
 

@@ -42,8 +42,7 @@ def _problems(result: StepResult) -> Iterator[DataProblem]:
     grouped: dict[object, dict[Position, DataProblem]] = defaultdict(dict)
     for position, preview in result.previews.items():
         for problem in preview.problems:
-            finding = problem.finding
-            grouped[finding.code, problem.block, finding.location, finding.column].setdefault(position, problem)
+            grouped[problem.identity].setdefault(position, problem)
     for found in grouped.values():
         first = next(iter(found.values()))
         if first.finding.code in ABOUT_ALL_ROWS:

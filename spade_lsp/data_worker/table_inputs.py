@@ -1,6 +1,7 @@
 """The tables that an invocation is given."""
 
 import io
+from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -76,13 +77,15 @@ def read_inputs(
 
 def problems_of_reading(step: Step, file: DataFile, reading: FileReading) -> list[DataProblem]:
     """They belong to the block that names the file, unless an arg of the reader is at fault."""
-    problems = []
+    problems, earlier = [], Counter[object]()
     for finding in [*reading.warnings, *filter(None, [reading.error])]:
         block = step.block if finding.location or not file.location else file.block
         origins = reading.table.origins.get(finding.column or "", ()) if reading.table else ()
         located = replace(finding, location=finding.location or file.location)
         keys = frozenset(origin.key for origin in origins)
-        problems.append(DataProblem(located, block, finding is reading.error, keys, is_of_file=True))
+        problem = DataProblem(located, block, finding is reading.error, keys, is_of_file=True)
+        problems.append(problem._replace(ordinal=earlier[problem.identity]))
+        earlier[problem.identity] += 1
     return problems
 
 

@@ -89,6 +89,13 @@ class DataProblem(NamedTuple):
     """For an unknown column, one that the table has under nearly that name."""
     is_of_file: bool = False
     """Whether it comes from reading a file, and not from what a block does with it."""
+    ordinal: int = 0
+    """Tells apart the faults of one file that share a code and a place, such as a title and a row of units."""
+
+    @property
+    def identity(self) -> object:
+        """The same for one fault in many items or files."""
+        return self.finding.code, self.block, self.finding.location, self.finding.column, self.ordinal
 
 
 class ColumnHandling(NamedTuple):

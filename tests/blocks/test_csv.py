@@ -155,6 +155,10 @@ def test_types_come_from_the_whole_file(convert, usual, last, expected, rows):
         ('k,v\na,12\nb,"$1,200.00"\n', 'such as "$1,200.00"'),
         ("k,v\na,1\n,\n", "skipped 1 blank row"),
         ("k,v\na,1\nb,2\nTotal,3\n", '"Total,3", was read as data'),
+        ("k,v\na,1\nb,2\nSumme,3\n", '"Summe,3", was read as data'),
+        ("k,v\na,1\nb,2\n合計,3\n", "if it is a total"),
+        ("k,v\na,0.1\nb,0.2\nc,4\n,4.3\n", '",4.3", was read as data'),
+        ("k,v\n" + "a,2\n" * 3000 + ",6000\n", "if it is a total"),
         ("k,v\na,1\nSource: us,\n", "if it is a total or a note"),
         ("Title\nk;v\na;1\n", 'though most rows hold ";"'),
         ("k;v, cm\na;1,5\n", 'though most rows hold ";"'),
@@ -200,8 +204,21 @@ def test_the_block_offered_for_a_date_reads_it(run, convert, written):
     assert run("table.read", {"file": table}).table["x"].cast(pl.Date).to_list() == [date(2024, 1, 31)]
 
 
+@pytest.mark.parametrize(
+    ("keys", "label"), [(["2021", "2022", "2023"], "Summe"), (["31.01.2024", "29.02.2024", "31.03.2024"], "Alle")]
+)
+def test_the_remedy_for_a_label_among_values_leaves_the_total_out(run, keys, label):
+    table = "k;n\n" + "".join(f"{key};1,5\n" for key in keys) + f"{label};4,5\n"
+    total, column = run("table.read", {"file": table}).warnings
+    assert "if it is a total" in total
+    assert f'"{label}" in the last row; add that to `missing`, and leave the row out' in column
+    assert run("table.read", {"file": table}, missing=f'["{label}"]').warnings == [total]
+
+
 def test_codes_dates_and_categories_raise_no_doubt(convert):
     assert convert("sex,n\nTotal,3\nMale,1\nTotal,5\n").lines == []
+    assert convert("département,n\nAisne,1\nNord,2\nOise,3\nSomme,6\n").lines == []
+    assert convert("k,v,w\na,1,0\nb,2,0\nc,3,0\n,7,0\n").lines == []
     assert convert("zip,day\n" + "90210,2024-01-31\n" * 300 + "04101,2024-01-31\n").lines == []
     assert convert("version,parcel,size\n1.2.10,4410-12-07,1E+05\n").lines == []
     assert convert("country,2023,2024\nChad,1,2\n").lines == []

@@ -68,6 +68,15 @@ def test_among_many_files_the_one_with_other_columns_is_found(sampled):
     assert list(sampled.table(chain(*each_of("many/"), STACK), "stacked").columns) == ["a", "b", "B"]
 
 
+def test_each_fault_of_a_file_is_shown_and_many_files_share_them(project):
+    untidy = "Survey\n\nplot,height\n,metres\n" + "a,1\nb,2\nc,3\n" * 3 + "Total,18\n\nSource: the crew\n"
+    project.write({f"d/{name}.csv": untidy for name in "ab"})
+    for steps in [("t", "table.read", "uri: d/a.csv")], [*each_of("d/*.csv"), STACK]:
+        messages = [each.message for each in project.analyze(chain(*steps)).diagnostics]
+        for line in "Survey", "metres", "Total,18", "Source: the crew":
+            assert sum(f'"{line}"' in each for each in messages) == 1
+
+
 def test_a_join_that_would_explode_is_reported_and_not_computed(tmp_path):
     project = Project(tmp_path).write({"same.csv": "k\n" + "1\n" * 100_000})
     text = chain(read("same.csv", "a"), read("same.csv", "b"), join("a", "b", "k"))

@@ -67,6 +67,13 @@ def test_a_warning_that_the_checker_shows_is_counted_and_not_doubled(connect, tm
     assert warnings(client, uri) == before
 
 
+def test_the_terminal_prints_as_many_warnings_about_one_file_as_it_counts(tmp_path):
+    (tmp_path / "a.csv").write_text("Survey\n\nk;n\n;(m)\na;1\n# later\nb;2\nc;3\nTotal;6\n\nSource: the crew\n")
+    (tmp_path / "p.spade.yaml").write_text(pipeline(block("table", "table.read", args="{uri: a.csv}")))
+    process = spade_lsp("run", "p.spade.yaml", cwd=tmp_path)
+    assert (process.stderr.count("warning["), ", with 5 warnings" in process.stdout) == (5, True)
+
+
 def test_the_terminal_prints_each_warning_once_and_counts_it(tmp_path):
     for text, options, count in [(SURVEYS, [], 1), (SURVEYS, ["--no-data"], 1)] + [
         (silenced(SURVEYS, "skipped-files"), options, 0) for options in ([], ["--no-data"])

@@ -16,6 +16,7 @@ from spade_blocks.tables.delimited.encoding import decode, encoding_error
 from spade_blocks.tables.delimited.footers import last_records, may_be_note
 from spade_blocks.tables.delimited.layout import CsvLayout, read_layout
 from spade_blocks.tables.delimited.repair import repair
+from spade_blocks.tables.delimited.totals import last_row_warning
 from spade_blocks.tables.delimited.warnings import file_warnings, header_as_data_warning
 from spade_blocks.tables.inference.columns import TextColumn
 from spade_blocks.tables.inference.conversion import ColumnReading, confirm_readings, guess_readings
@@ -50,10 +51,12 @@ def read_delimited(file: TableFile, options: ReadOptions, *, checked: bool = Tru
     table = null_missing(frame.select(values), options.missing)
     if not checked:
         return TableResult(table)
+    of_file = file_warnings(layout, {each.column.index: each.column.name for each in kept}, blank_rows, options)
+    of_last_row = last_row_warning(layout, table)
+    total = next(last_records(layout)).cells if of_last_row and of_last_row.code == "total-row" else []
     cause = header_as_data_warning(layout, options)
-    of_columns = [cause] if cause else column_warnings(kept, text, file.label, layout.dialect.delimiter)
-    names = {each.column.index: each.column.name for each in kept}
-    return TableResult(table, [*of_encoding, *file_warnings(layout, names, blank_rows, options), *of_columns])
+    of_columns = [cause] if cause else column_warnings(kept, text, file.label, layout.dialect.delimiter, total)
+    return TableResult(table, [*of_encoding, *of_file, *filter(None, [of_last_row]), *of_columns])
 
 
 def _conforming(

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import Literal
 
 from spade_blocks.findings import BlockError, Finding, FindingCode
 from spade_blocks.tables.delimited.conformance import field_pattern
@@ -20,12 +19,11 @@ from spade_blocks.tables.inference.notations import TEXT
 from spade_blocks.tables.options import ReadOptions
 from spade_blocks.wording import counted, quoted
 
-_Fault = Literal["comment", "header", "short", "quote"]
-_REPAIRS: dict[_Fault, tuple[FindingCode, str]] = {
-    "comment": ("skipped-lines", "is a comment, and was skipped"),
-    "header": ("skipped-lines", "repeats the column names, and was skipped"),
-    "short": ("assumed-format", "has too few fields, so its last columns were left empty"),
-    "quote": ("assumed-format", "has a double quote that is unclosed or out of place, which was kept as text"),
+_REPAIRS: dict[FindingCode, str] = {
+    "comment-lines": "is a comment, and was skipped",
+    "repeated-header": "repeats the column names, and was skipped",
+    "short-rows": "has too few fields, so its last columns were left empty",
+    "stray-quotes": "has a double quote that is unclosed or out of place, which was kept as text",
 }
 _LONGEST_FOOTER = 500
 
@@ -56,7 +54,7 @@ class _Repairer:
         self._needs_quotes = re.compile(f'["\r\n{re.escape(self._delimiter)}]')
         self._named_width = layout.first.extent if layout.has_header else layout.width
         self._names = layout.first.fields if options.tidies and layout.has_header and layout.width > 1 else None
-        self._faults = defaultdict[_Fault, _Occurrences](_Occurrences)
+        self._faults = defaultdict[FindingCode, _Occurrences](_Occurrences)
         self._footer: list[Record] = []
 
     def lines(self) -> Iterator[str]:
@@ -89,26 +87,25 @@ class _Repairer:
         label = self._layout.label
         for fault, occurrences in self._faults.items():
             if occurrences.first:
-                code, what = _REPAIRS[fault]
                 more = f" (the same for {counted(occurrences.count - 1, 'more line')})" if occurrences.count > 1 else ""
-                yield Finding(code, f"{lines_of([occurrences.first], label)} {what}{more}")
+                yield Finding(fault, f"{lines_of([occurrences.first], label)} {_REPAIRS[fault]}{more}")
         if self._footer:
             message = f"skipped {lines_of(self._footer, label)}, as notes below the table"
             are_whole = all(len(record.fields) == self._layout.width for record in self._footer)
-            yield Finding("footer-row", message + "; the blocks of `base` keep such rows" * are_whole)
+            yield Finding("footer-row", message + "; base.csv_to_parquet would read them as rows" * are_whole)
 
     def _lines_of(self, record: Record) -> tuple[str] | tuple[()]:
         width, fields = self._layout.width, record.fields
         if fields == self._names:
-            self._note("header", record)
+            self._note("repeated-header", record)
             return ()
         if len(fields) != width and COMMENT.match(record.text) and not self._layout.shape.is_data(record):
-            self._note("comment", record)
+            self._note("comment-lines", record)
             return ()
         if len(fields) != width:
             fields = self._fitted(record)
         if record.has_stray_quote:
-            self._note("quote", record)
+            self._note("stray-quotes", record)
         text = record.text.rstrip("\r\n")
         is_intact = fields is record.fields and not self._layout.dialect.is_aligned
         # Unlike its fields, its text still tells `""` from nothing.
@@ -124,10 +121,10 @@ class _Repairer:
         if record.extent > width or (is_short and (record.has_stray_quote or not self._options.tidies)):
             raise self._width_error(record)
         if is_short:
-            self._note("short", record)
+            self._note("short-rows", record)
         return (record.fields + [""] * width)[:width]
 
-    def _note(self, fault: _Fault, record: Record) -> None:
+    def _note(self, fault: FindingCode, record: Record) -> None:
         occurrences = self._faults[fault]
         occurrences.first, occurrences.count = occurrences.first or record, occurrences.count + 1
 

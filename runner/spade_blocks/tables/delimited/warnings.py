@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 
 from spade_blocks.findings import ArgFix, ArgLocation, Finding
-from spade_blocks.tables.delimited.footers import last_records
 from spade_blocks.tables.delimited.layout import CsvLayout
 from spade_blocks.tables.delimited.shape import YEAR
 from spade_blocks.tables.inference.notations import is_missing
 from spade_blocks.tables.options import ReadOptions
 from spade_blocks.wording import counted, listed, quoted
 
-_FOOTER = re.compile(r"\W*(?:(?P<total>(?:grand )?totals?\b|sum\b)|sources?:|notes?:)", re.IGNORECASE)
 _DIGITS = re.compile(r"[-+]?[0-9]+(?:\.[0-9]*)?")
 _WORD = re.compile(r"[^\W\d]")
 
@@ -28,8 +26,6 @@ def file_warnings(
         yield Finding("duplicate-column", f"{label} repeats column names, so the later ones became {listed(renamed)}")
     if layout.has_header:
         yield from _header_warnings(layout, names, options)
-    if footer := _footer_warning(layout):
-        yield footer
 
 
 def header_as_data_warning(layout: CsvLayout, options: ReadOptions) -> Finding | None:
@@ -69,15 +65,3 @@ def _header_resembles_data(layout: CsvLayout) -> bool:
         if (any(sample) or not layout.sample) and all(map(_DIGITS.fullmatch, filter(None, sample)))
     ]
     return all(map(_DIGITS.fullmatch, names)) and not all(map(YEAR.fullmatch, names))
-
-
-def _footer_warning(layout: CsvLayout) -> Finding | None:
-    """If the last row reads like a total or a note. It has as many fields as any other, so it may be data."""
-    texts = (record.text for record in last_records(layout))
-    if not (word := _FOOTER.match(last := next(texts, ""))) or not (earlier := list(texts)):
-        return None
-    if any(word[0].strip('", ;\t') in text for text in [*earlier, *(row.text for row in layout.sample[:-1])]):
-        return None  # A category.
-    remedy = "leave it out with base.filter_rows" if word["total"] else "read the file with table.read"
-    message = f"the last row of {layout.label}, {quoted(last)}, was read as data; if it is a total or a note, {remedy}"
-    return Finding("footer-row", message)

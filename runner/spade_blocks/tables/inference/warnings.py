@@ -26,8 +26,10 @@ _SAMPLE_VALUES = 100
 _MOST_OF_A_KIND = 5
 
 
-def column_warnings(readings: Sequence[ColumnReading], text: pl.LazyFrame, label: str, delimiter: str) -> list[Finding]:
-    """`text` has the columns as they were written."""
+def column_warnings(
+    readings: Sequence[ColumnReading], text: pl.LazyFrame, label: str, delimiter: str, total: Sequence[str]
+) -> list[Finding]:
+    """`text` has the columns as they were written, and `total` the cells of a last row that seems to add them up."""
     warnings, assumed = [], dict[str, list[str]]()
     for reading in readings:
         column = reading.column
@@ -38,7 +40,9 @@ def column_warnings(readings: Sequence[ColumnReading], text: pl.LazyFrame, label
             continue
         if reading.is_ambiguous:
             warnings.append(ambiguity(reading, label))
-        elif doubt := _text_doubt(column, text) if reading.notation is TEXT else _number_doubt(reading, delimiter):
+        elif doubt := (
+            _text_doubt(column, text, total) if reading.notation is TEXT else _number_doubt(reading, delimiter)
+        ):
             warnings.append(
                 Finding(doubt[0], f"column {quoted(column.name)} of {label} {doubt[1]}", column=column.name)
             )
@@ -120,7 +124,7 @@ def _number_doubt(reading: ColumnReading, delimiter: str) -> _Doubt | None:
     return None
 
 
-def _text_doubt(column: TextColumn, text: pl.LazyFrame) -> _Doubt | None:
+def _text_doubt(column: TextColumn, text: pl.LazyFrame, total: Sequence[str]) -> _Doubt | None:
     tidies = column.options.tidies
     present = [value for value in column.values if not is_missing(value)]
     if not present and not tidies:
@@ -133,16 +137,24 @@ def _text_doubt(column: TextColumn, text: pl.LazyFrame) -> _Doubt | None:
             "read the file with table.read, which converts them"
         )
     if tidies and _mostly_dates(present):
-        return "dates-as-text", (
-            f"is text, not dates, because of values such as {quoted(column.misfit())}; "
-            'add those that mean no value to `missing`, or give its "format" in `types`'
+        return "dates-as-text", "is text, not dates, because of " + _misfit_and_remedy(column, 'its "format"', total)
+    if not _resembles_numbers(present):
+        return None
+    if tidies:
+        return "numbers-as-text", "is text, not numbers, because of " + _misfit_and_remedy(column, "its type", total)
+    if example := _text_among_numbers(column, text):
+        return "numbers-as-text", (
+            f"is text, not numbers, because of values such as {quoted(example)}; "
+            "read the file with table.read, which converts such numbers and takes NA for missing"
         )
-    if _resembles_numbers(present) and (example := _text_among_numbers(column, text)):
-        remedy = "read the file with table.read, which converts such numbers and takes NA for missing"
-        if tidies:
-            remedy = "add those that mean no value to `missing`, or give its type in `types`"
-        return "numbers-as-text", f"is text, not numbers, because of values such as {quoted(example)}; {remedy}"
     return None
+
+
+def _misfit_and_remedy(column: TextColumn, setting: str, total: Sequence[str]) -> str:
+    if (misfit := column.misfit()) in total:
+        # `missing` alone would leave the total among the rows, and double every sum.
+        return f"{quoted(misfit)} in the last row; add that to `missing`, and leave the row out with base.filter_rows"
+    return f"values such as {quoted(misfit)}; add those that mean no value to `missing`, or give {setting} in `types`"
 
 
 def _first_values(text: pl.LazyFrame, column: TextColumn) -> list[str]:
@@ -163,7 +175,5 @@ def _resembles_numbers(values: Sequence[str]) -> bool:
 
 
 def _text_among_numbers(column: TextColumn, text: pl.LazyFrame) -> str | None:
-    if column.options.tidies:
-        return column.misfit()
     others = text.select(column.trimmed).filter(~pl.first().str.contains(f"^(?:{FLOAT.pattern}|[0-9]*)$"))
     return next(iter(others.head(1).collect().to_series()), None)
