@@ -106,11 +106,11 @@ class Analyzer:
 
 
 def analyze_manifest(
-    block_type: BlockType, missing_entry: str | None = None, ignore: Collection[str] = ()
+    block_type: BlockType, entry_fault: str | None = None, ignore: Collection[str] = ()
 ) -> CheckedAnalysis:
-    """`missing_entry` is the file that the block would start, if that is not there."""
+    """`entry_fault` says why the block could not start."""
     analysis = CheckedAnalysis(block_type.document, declares=block_type)
-    analysis.diagnostics = select(list(manifests.check(block_type, missing_entry)), block_type.source, ignore)
+    analysis.diagnostics = select(list(manifests.check(block_type, entry_fault)), block_type.source, ignore)
     return analysis
 
 

@@ -9,6 +9,7 @@ from rich.filesize import decimal
 
 from spade_blocks.wording import counted
 from spade_lsp.analysis.wording import duration, joined, visible
+from spade_lsp.run_model.error_advice import error_advice
 from spade_lsp.run_model.error_line import error_line
 from spade_lsp.run_model.state import RunState
 from spade_platform.shell import command_to_start
@@ -131,7 +132,8 @@ def failure_details(failure: events.Failure, headline: str, most_lines: int | No
     lines = [f"exit status: {status}"] if status and status > 0 and f"status {status}" not in headline else []
     for stream, tail in log_tails(failure).items():
         lines += [f"end of {stream}:", *(f"  | {line}" for line in (tail[-most_lines:] if most_lines else tail))]
-    return lines
+    advice = error_advice(log_tails(failure).get("stderr", []))
+    return [*lines, f"hint: {advice}"] if advice else lines
 
 
 def failure_report(failure: events.Failure, show_path: PathFormatter = str) -> list[str]:

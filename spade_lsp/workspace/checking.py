@@ -67,14 +67,14 @@ class Checker:
             analysis.catalog = library.catalog_for(self._folder)
 
     def _analyze_manifest(self, source: Source, files: ManifestFiles, ignore: Collection[str]) -> CheckedAnalysis:
-        from spade_lsp.workspace.entrypoints import missing_entry
+        from spade_lsp.workspace.entrypoints import entry_fault
 
         block_type = BlockType(source, "workspace")
         block_type.namesakes = files.namesakes(block_type)
         if self.path and files.is_undecided(self.path):
             # It gets completion, but no errors.
             return CheckedAnalysis(block_type.document, declares=block_type)
-        return analyze_manifest(block_type, missing_entry(block_type), ignore)
+        return analyze_manifest(block_type, entry_fault(block_type), ignore)
 
     def _current_lockfile(self) -> Lockfile:
         if self.path and self._lockfile_path and (now := stamp(self._lockfile_path)) != self._lockfile[0]:

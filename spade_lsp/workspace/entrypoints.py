@@ -2,23 +2,27 @@
 
 from pathlib import Path
 
+from spade_lsp.analysis.wording import code, escaped
 from spade_lsp.catalog.block_type import BlockType
 from spade_platform.paths import is_on_another_server
 from spade_runner.errors import RunError
-from spade_runner.preparation.commands import entry_files, find_collection
+from spade_runner.preparation.commands import entry_files, find_collection, language_conflict
 
 
-def missing_entry(block_type: BlockType) -> str | None:
-    """The file that should be there and is not."""
+def entry_fault(block_type: BlockType) -> str | None:
+    """Why the block could not start."""
     manifest = block_type.manifest
     if manifest is None or block_type.source.path is None:
         return None
     path = Path(block_type.source.path)
     folder, entry = path.parent.parent, manifest.entrypoint or path.stem
     try:
-        files = entry_files(find_collection(folder), entry)
-        if any(is_on_another_server(file, folder) for file in files):
+        collection = find_collection(folder)
+        if conflict := language_conflict(collection, entry):
+            return escaped(conflict)
+        files = entry_files(collection, entry)
+        if not files or any(is_on_another_server(file, folder) or (folder / file).is_file() for file in files):
             return None
-        return files[0] if files and not any((folder / file).is_file() for file in files) else None
     except (RunError, OSError, ValueError):
         return None
+    return f"the collection has no {code(files[0])} for this block to start"

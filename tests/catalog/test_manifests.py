@@ -3,6 +3,8 @@ import pytest
 from spade_lsp.workspace.checking import Checker
 from spade_lsp.workspace.disk import read_source
 from spade_lsp.workspace.library import Library
+from spade_runner.errors import RunError
+from spade_runner.preparation.commands import find_collection, find_command
 from tests.sources import covered
 from tests.tools import write_manifest
 
@@ -46,6 +48,17 @@ def test_a_source_collection_must_hold_the_entrypoint(tmp_path, entry, file):
     assert faults_of(path) == [(entry or "id", f"the collection has no `{file}` for this block to start")]
     (tmp_path / file).touch()
     assert faults_of(path) == []
+
+
+@pytest.mark.parametrize("entry", ["a", "R/a.R"])
+def test_an_r_script_among_python_blocks_is_named(tmp_path, entry):
+    (tmp_path / "R").mkdir()
+    (tmp_path / "R/a.R").touch()
+    (tmp_path / "pyproject.toml").write_text('[project]\nname = "x"\n')
+    [(_, message)] = faults_of(write_manifest(tmp_path, "x.a", f"{PORTS}entrypoint: {entry}\n"))
+    assert message.startswith("R/a.R cannot start, since pyproject.toml makes")
+    with pytest.raises(RunError, match="a collection of their own"):
+        find_command(find_collection(tmp_path), entry)
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,18 @@ import sys
 import pytest
 
 from spade_lsp.run_model.error_line import error_line
+from spade_lsp.run_model.wording import failure_report
+from spade_runner.events import Failure
 from tests.tools import require
 
 
-def error_of(program, script, text):
+def stderr_of(program, script, text):
     script.write_text(text)
-    process = subprocess.run([program, script], capture_output=True, text=True, check=False)
-    return error_line(process.stderr.splitlines())
+    return subprocess.run([program, script], cwd=script.parent, capture_output=True, text=True, check=False).stderr
+
+
+def error_of(program, script, text):
+    return error_line(stderr_of(program, script, text).splitlines())
 
 
 @pytest.mark.parametrize(
@@ -43,3 +48,22 @@ def test_python(tmp_path, text, line):
 )
 def test_r(tmp_path, text, line):
     assert error_of(require("Rscript"), tmp_path / "a.R", text) == line
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "hint"),
+    [
+        ("a.R", "source('helpers.R')", "which has no helpers.R; find your collection's files"),
+        ("a.py", "open('data/codes.csv')", "which has no data/codes.csv"),
+        ("a.R", "write.csv(1, 'outputs/table/a.csv')", "create outputs/table first"),
+        ("a.R", "png('outputs/chart/a.png'); plot(1)", "create outputs/chart first"),
+        ("a.py", "open('outputs/table/a.csv', 'w')", "create outputs/table first"),
+        ("a.py", "open('inputs/table/a.csv')", None),
+        ("a.py", "open('/nowhere/a.csv')", None),
+        ("a.py", "import subprocess; subprocess.run(['no-such-program'])", None),
+    ],
+)
+def test_a_path_that_the_working_folder_lacks_gets_a_hint(tmp_path, name, text, hint):
+    stderr = stderr_of(sys.executable if name == "a.py" else require("Rscript"), tmp_path / name, text)
+    hints = [line for line in failure_report(Failure(message="failed", stderr_tail=stderr)) if "hint: " in line]
+    assert [hint in line for line in hints] == [True] * bool(hint)

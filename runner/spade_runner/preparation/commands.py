@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from spade_platform import programs
-from spade_platform.paths import relative, slashed
+from spade_platform.paths import is_on_another_server, relative, slashed
 from spade_runner.errors import RunError
 from spade_runner.jobs import Command
 from spade_runner.preparation.project_files import project_names, python_name, python_needs
@@ -63,6 +63,8 @@ def find_command(collection: BlockCollection, entry: str) -> Command:
     prefix = slashed(folder / ".venv") if collection.has_environment or os.path.lexists(folder / ".venv") else None
     if collection.kind == "executable":
         return Command(str(collection.executable), [entry], slashed(folder), {}, prefix)
+    if obstacle := language_conflict(collection, entry):
+        raise RunError(obstacle)
     if collection.kind == "python":
         return _python_command(collection, entry, prefix)
     if collection.kind == "r":
@@ -109,6 +111,19 @@ def entry_files(collection: BlockCollection, entry: str) -> list[str]:
     if "." in entry and not any((collection.folder / root / path[0]).exists() for root in roots):
         return []  # It may be a module of a dependency.
     return [root + "/".join(path) + ending for root in roots for ending in (".py", "/__main__.py")]
+
+
+def language_conflict(collection: BlockCollection, entry: str) -> str | None:
+    """Says so if the entry is an R script among Python blocks. A collection has one language, as in Spade."""
+    script, folder = _r_script(entry), collection.folder
+    if collection.kind != "python" or is_on_another_server(script, folder) or not (folder / script).is_file():
+        return None
+    if any((folder / file).is_file() for file in entry_files(collection, entry)):
+        return None
+    return (
+        f"{script} cannot start, since pyproject.toml makes {folder.name} a Python collection; "
+        "move the script and its manifest to a collection of their own"
+    )
 
 
 def _r_script(entry: str) -> str:

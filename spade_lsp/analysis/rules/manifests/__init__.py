@@ -23,14 +23,14 @@ __all__ = [
 ]
 
 
-def check(block_type: BlockType, missing_entry: str | None) -> Iterator[Diagnostic]:
+def check(block_type: BlockType, entry_fault: str | None) -> Iterator[Diagnostic]:
     document = block_type.document
     if document.faults:
         for found in syntax.check(document):
             yield found._replace(code=INVALID_MANIFEST.code) if found.code == syntax.YAML_SYNTAX.code else found
         return
     fields = fields_of(document.root)
-    yield from check_validity(block_type, missing_entry)
+    yield from check_validity(block_type, entry_fault)
     yield from check_keys(fields)
     yield from check_namesakes(block_type)
     yield from check_env(value_at(fields, "env"))

@@ -23,7 +23,7 @@ INVALID_MANIFEST = Rule(
 MISSING_PORT = {"map": "output of type `expansion`", "reduce": "input of type `collection`"}
 
 
-def check_validity(block_type: BlockType, missing_entry: str | None) -> Iterator[Diagnostic]:
+def check_validity(block_type: BlockType, entry_fault: str | None) -> Iterator[Diagnostic]:
     fields = fields_of(block_type.document.root)
     for problem in block_type.problems:
         yield INVALID_MANIFEST.at(problem.span, problem.message, _fixer(problem, fields))
@@ -32,9 +32,9 @@ def check_validity(block_type: BlockType, missing_entry: str | None) -> Iterator
     manifest = block_type.manifest
     if manifest and manifest.lacks_its_port:
         yield INVALID_MANIFEST.at(fields["kind"].value, f"a {manifest.kind} needs an {MISSING_PORT[manifest.kind]}")
-    if missing_entry:
+    if entry_fault:
         place = scalar_at(fields, "entrypoint") or block_type.locate("id")
-        yield INVALID_MANIFEST.at(place, f"the collection has no {code(missing_entry)} for this block to start")
+        yield INVALID_MANIFEST.at(place, entry_fault)
 
 
 def _fixer(problem: Problem, fields: dict[str, Pair]) -> Fixer | None:
