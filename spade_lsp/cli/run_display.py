@@ -1,6 +1,9 @@
 """A run as the terminal shows it: a live table, or plain lines when piped."""
 
+import json
 import time
+from contextlib import suppress
+from pathlib import Path
 from typing import Self
 
 from rich.console import RenderableType
@@ -86,6 +89,8 @@ class RunDisplay:
             for artifact in outputs.artifacts:
                 is_in_map = bool(self._blocks[outputs.block].context)
                 self._print(run_styles.artifact(outputs.block, artifact, is_in_map, outputs.partial))
+                if uri := _saved_uri(artifact.path):
+                    self._print(run_styles.saved(uri))
                 if artifact.table and artifact.table.columns:
                     self._print(run_styles.preview(artifact.table, self._out.width))
         self._out.line()
@@ -99,3 +104,10 @@ class RunDisplay:
 
     def _print(self, text: Text) -> None:
         self._out.print(text, soft_wrap=True)
+
+
+def _saved_uri(output: Path) -> str | None:
+    """The file that a receipt names is what the user came for."""
+    with suppress(OSError, ValueError, LookupError, TypeError):  # A user's block may write any such file.
+        return str(json.loads(output.read_bytes())["uri"]) if output.name == "receipt.json" else None
+    return None

@@ -52,6 +52,10 @@ def artifact(subject: str, event: events.Artifact, is_first_item: bool, is_parti
     )
 
 
+def saved(uri: str) -> Text:
+    return Text.assemble(f"{_INDENT}saved ", styled(uri, "cyan"))
+
+
 def preview(table: events.TablePreview, width: int) -> Text:
     text = table_text(table, cell_width=_WIDEST_CELL, line_width=width - len(_INDENT), align_numbers=True)
     names, types, rule, *rows = text.lines

@@ -49,6 +49,16 @@ def test_the_examples_of_delimited_text_read_as_stated(tmp_path):
     ]
 
 
+def test_the_pipeline_of_the_readme_works_as_written_and_a_saved_file_is_named(tmp_path):
+    [text] = re.findall(r"(?ms)^```yaml\n(.*?)^```", (ROOT / "README.md").read_text())
+    save = '  - {id: "@save", name: table.write, inputs: ["@tall"], args: {uri: tall.csv}}\n'
+    (tmp_path / "p.spade.yaml").write_text(text + save)
+    (tmp_path / "trees.csv").write_text("height\n9\n31\n")
+    process = spade_lsp("run", "p.spade.yaml", cwd=tmp_path)
+    assert (process.stderr, (tmp_path / "tall.csv").read_text()) == ("", "height\n31\n")
+    assert "  saved tall.csv" in process.stdout.splitlines()
+
+
 def test_the_first_block_works_as_written(tmp_path):
     page = (ROOT / "docs/writing-a-block.md").read_text()
     for name, text in re.findall(r"(?ms)^`([^`\n]+)`\n\n```\w+\n(.*?)^```", page):
