@@ -20,6 +20,7 @@ FindingCode = Literal[
     "unquoted-column",
     "integer-division",
     "null-comparison",
+    "null-sum",
     "text-addition",
     "wrong-quotes",
     # Columns and values

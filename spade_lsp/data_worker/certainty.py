@@ -27,7 +27,7 @@ ABOUT_ALL_ROWS: set[FindingCode] = {"no-matching-keys", "unknown-value"}
 """One more row, in any item, could refute these."""
 _ABOUT_AN_ABSENCE: set[FindingCode] = {*ABOUT_ALL_ROWS, "misspelt-value"}
 """Any other finding about rows only gains from more."""
-_WITH_COUNTS: set[FindingCode] = {"dropped-rows", "repeated-keys"}
+_WITH_COUNTS: set[FindingCode] = {"dropped-rows", "null-sum", "repeated-keys"}
 
 
 def is_certain(finding: Finding, tables: Sequence[KnownTable], mentions: Sequence[ColumnMention]) -> bool:

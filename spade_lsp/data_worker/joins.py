@@ -49,7 +49,10 @@ def count_matches(derivation: Derivation) -> KeyMatches:
     warnings = []
     if matched.is_empty() and len(frames) > 1 and all(heights):
         first, second = (_example(sides.filter(side == number).select(names)) for number in (0, 1))
-        message = f"no value of {listed(keys)} is in both tables; one has {first}, and the other {second}"
+        message = (
+            f"no value of {listed(keys)} is in both tables: one has {first}, and the other {second}; "
+            "if only their spelling differs, mend it with TRIM, UPPER or CAST in base.mutate"
+        )
         warnings.append(Finding("no-matching-keys", message, location, column))
     if not (repeated := matched.filter(pl.col("repeating") > 1)).is_empty():
         worst = repeated.sort("rows", *names, descending=[True, *[False] * len(names)]).head(1)

@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from spade_blocks.args.sql import SqlExpression, sql_text
-from spade_blocks.args.sql_comparisons import equalities, ordered_columns
+from spade_blocks.args.sql_comparisons import column_sums, equalities, ordered_columns
 from spade_blocks.args.text import ArgText
 from spade_blocks.findings import Finding
-from spade_blocks.tables.model import TEXT_TYPES, Derivation
-from spade_blocks.wording import listed, nearest, quoted
+from spade_blocks.tables.model import TEXT_TYPES, Derivation, column_named
+from spade_blocks.wording import counted, listed, nearest, quoted
 from spade_lsp.data_worker.lineage import labels_of
 from spade_lsp.data_worker.table_inputs import TableInput
 
 _MOST_VALUES = 20_000
 _VALUES_LISTED = 6
+_MIND_NULLS = {"COALESCE", "IFNULL", "NULL"}
 
 
 def check_values(derivation: Derivation, inputs: Sequence[TableInput]) -> Iterator[Finding]:
@@ -23,6 +24,7 @@ def check_values(derivation: Derivation, inputs: Sequence[TableInput]) -> Iterat
     labels = labels_of(derivation, inputs)
     for frame, sql in derivation.queries:
         yield from _unknown_values(frame, sql, labels)
+        yield from _null_sums(frame, sql)
         for index in ordered_columns(sql):
             yield from _numbers_as_text(frame, sql.columns[index], sql.source(index), in_sql=True)
 
@@ -63,6 +65,24 @@ def _meant(text: str, values: list[str]) -> list[str]:
 
 def _plain(value: str) -> str:
     return value.strip().casefold().lstrip("0")
+
+
+def _null_sums(frame: pl.LazyFrame, sql: SqlExpression) -> Iterator[Finding]:
+    schema = frame.collect_schema()
+    for terms in column_sums(sql) if _MIND_NULLS.isdisjoint(token.word for token in sql.tokens) else ():
+        names = list(dict.fromkeys(sql.columns[index] for index in terms))
+        if not all(name in schema and schema[name].is_numeric() for name in names):
+            continue
+        nulls = frame.select(column_named(name).is_null() for name in names)
+        gaps = nulls.filter(pl.any_horizontal(pl.all()), ~pl.all_horizontal(pl.all())).collect()
+        if lacking := [column.name for column in gaps if column.any()]:
+            text = " + ".join(f"COALESCE({sql.source(index)}, 0)" for index in terms)
+            written = sql.source(terms[0], terms[-1])
+            message = (
+                f"this sum is null where {listed(lacking)} has a gap, which loses the other values of "
+                f"{counted(gaps.height, 'row')}; if a gap means 0, use COALESCE"
+            )
+            yield Finding("null-sum", message, written.location, lacking[0], (written.fix("Count gaps as 0", text),))
 
 
 def _numbers_as_text(frame: pl.LazyFrame, name: str, written: ArgText, in_sql: bool) -> Iterator[Finding]:

@@ -49,6 +49,11 @@ def test_the_values_of_items_keep_their_types(run, column, values):
     assert [repr(item["values"]["by"]) for item in items] == list(map(repr, values))
 
 
+def test_a_split_warns_of_items_that_may_be_one(run):
+    [warning] = run("table.split", {"table": "region,n\nNorth,1\nNorth ,2\nSouth,3\n"}, by="region").warnings
+    assert 'has both "North" and "North "' in warning
+
+
 def test_an_empty_table_has_no_items(run):
     assert run("table.split", {"table": "a,b\n"}, by="a").items == []
 

@@ -1,4 +1,4 @@
-"""Where an SQL expression compares a column with a text, or relies on a column's order."""
+"""Where an SQL expression compares a column with a text, relies on a column's order, or adds columns up."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -61,3 +61,13 @@ def ordered_columns(sql: SqlExpression) -> Iterator[int]:
             )
         ):
             yield index
+
+
+def column_sums(sql: SqlExpression) -> Iterator[range]:
+    """The columns of each `a + b + c` that is a whole formula, or all that a pair of brackets holds."""
+    for first in sql.columns:
+        last = first
+        while sql.at(last + 1).word == "+" and last + 2 in sql.columns:
+            last += 2
+        if last > first and sql.at(first - 1).word in ("", "(") and sql.at(last + 1).word in ("", ")"):
+            yield range(first, last + 1, 2)

@@ -11,6 +11,7 @@ from spade_blocks.args.placeholders import ItemValues, as_text
 from spade_blocks.args.text import ArgText
 from spade_blocks.conventions import ITEMS_PER_EXPANSION
 from spade_blocks.findings import ArgLocation, BlockError
+from spade_blocks.tables.codes import lookalike_warnings
 from spade_blocks.tables.model import TEXT_TYPES, Table, TableResult, column_named
 from spade_blocks.wording import listed, quoted
 
@@ -26,7 +27,7 @@ def split(table: Table, by: list[ArgText]) -> TableResult:
         if not _can_be_key(dtype := table.schema[name]):
             message = f"cannot split by {quoted(name)}, which holds {dtype}; split by text, numbers or dates"
             raise BlockError("column-type", message, name.location, name)
-    return TableResult(table.frame)
+    return TableResult(table.frame, [warning for name in by for warning in lookalike_warnings([table.frame], name)])
 
 
 def check_split(by: list[ArgText]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from spade_blocks.args.sql import INEQUALITIES, SqlExpression, parse_sql, sql_name, sql_text
+from spade_blocks.args.sql_comparisons import compared_at
 from spade_blocks.args.sql_functions import OTHER_SPELLINGS, SQL_FUNCTIONS, SQL_TYPES
 from spade_blocks.args.sql_pitfalls import find_pitfalls
 from spade_blocks.args.text import ArgText
@@ -18,6 +19,7 @@ _NOT_SQL = (pl.exceptions.SQLSyntaxError, pl.exceptions.SQLInterfaceError)
 _UNKNOWN_FUNCTION = re.compile(r"unsupported function '(.*)'")
 _WHATEVER_THE_TYPES = re.compile(r"expects .* argument|not currently supported|does not support|relation .* not found")
 _NOT_A_CONDITION = re.compile(r"filter predicate must be of type|from Utf8View to Boolean")
+_BEFORE_TEXT = {"=", "!=", "<>", "LIKE", "ILIKE", "THEN", "ELSE", "||", ","}
 _NUMBER_AS_TEXT = re.compile(r"compare string with numeric|values in List\(String\)|expected `?String")
 _MISMATCH = re.compile(r"cannot compare|not supported|not allowed|invalid series dtype")
 # Polars counts within whichever batch failed first, and its hints are for Python.
@@ -122,13 +124,14 @@ def _unknown_field(table: pl.LazyFrame, sql: SqlExpression, field: str) -> Findi
 
 
 def _unknown_column(table: pl.LazyFrame, sql: SqlExpression, cause: str) -> Finding:
-    message = f"{cause}; if it is text and not a column, put it in single quotes"
     schema = table.collect_schema()
     names = (index for index, token in enumerate(sql.tokens) if token.kind == "name")
     blamed = [index for index in (*sql.columns, *names) if f'column "{sql.tokens[index].value}"' in cause]
     for index in [*blamed, *(index for index, name in sql.columns.items() if name not in schema)]:
+        may_be_text = compared_at(sql, index) or sql.at(index - 1).word in _BEFORE_TEXT
+        message = cause + "; if it is text and not a column, put it in single quotes" * bool(may_be_text)
         return Finding("unknown-column", message, sql.tokens[index].location, sql.tokens[index].value)
-    return Finding("unknown-column", message, sql.text.location)
+    return Finding("unknown-column", cause, sql.text.location)
 
 
 def _not_a_condition(sql: SqlExpression) -> Finding:

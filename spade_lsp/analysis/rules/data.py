@@ -118,6 +118,12 @@ NULL_COMPARISON = Rule(
     "`= NULL` and `!= NULL` are never true, and `IN` never finds a `NULL`. Fix: `IS NULL`.",
 )
 TEXT_ADDITION = Rule("text-addition", "warning", "`+` joins two texts, and does not add them. Fix: `||`.")
+NULL_SUM = Rule(
+    "null-sum",
+    "hint",
+    "A sum of columns is null in each row where one of them is. So a later total leaves that row's other values out. "
+    "Fix: `COALESCE`, if a missing value means 0.",
+)
 WRONG_QUOTES = Rule(
     "wrong-quotes",
     "warning",
@@ -185,6 +191,7 @@ _FINDINGS: dict[Rule, tuple[FindingCode, ...]] = {
     FAILED_EXPECTATION: ("failed-expectation",),
     INTEGER_DIVISION: ("integer-division",),
     NULL_COMPARISON: ("null-comparison",),
+    NULL_SUM: ("null-sum",),
     TEXT_ADDITION: ("text-addition",),
     WRONG_QUOTES: ("wrong-quotes",),
     REPLACED_COLUMN: ("replaced-column",),
