@@ -14,7 +14,7 @@ from tests.tools import FIXTURES, ROOT, require
 def run(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=900, **options)
     assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return done.stdout + done.stderr
 
 
 def wheel(folder):
@@ -38,10 +38,13 @@ def test_it_checks_and_runs_an_example(source, tmp_path):
     run(find_uv_bin(), "pip", "install", "--python", environment, source(tmp_path / "source"))
     leftovers = shutil.ignore_patterns(".spade", "results")
     project = shutil.copytree(FIXTURES / "examples" / "county-join", tmp_path / "project", ignore=leftovers)
+    # The README has users run an example inside their clone.
+    shutil.copytree(ROOT / "runner/spade_blocks/base/blocks", project / "runner/spade_blocks/base/blocks")
     options = {"cwd": project, "env": {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}}
 
     run(environment / "bin" / "spade-lsp", "check", "--strict", ".", **options)
-    run(environment / "bin" / "spade-lsp", "run", "pipeline.spade.yaml", "--out", "out", **options)
+    printed = run(environment / "bin" / "spade-lsp", "run", "pipeline.spade.yaml", "--out", "out", **options)
+    assert "note:" not in printed
 
     (report,) = (project / "out" / "report").rglob("*.csv")
     assert "01003," in report.read_text()

@@ -10,6 +10,7 @@ from spade_lsp.catalog.block_type import Provenance
 from spade_lsp.catalog.catalog import Catalog
 from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.discovery import (
+    BUNDLED,
     Search,
     collections_at,
     collections_in,
@@ -138,9 +139,10 @@ class Library:
             "installed": installed_collections(),
             "bundled": self.files.bundled,
         }
-        # What is installed or bundled keeps its own rank, even when it lies inside the workspace.
+        # What is installed keeps its own rank, even when it lies inside the workspace.
         sources["workspace"] = [each for each in sources["workspace"] if each not in sources["installed"]]
-        sources["workspace"] = [each for each in sources["workspace"] if each not in sources["bundled"]]
+        # Nor does a clone of spade-lsp hide the bundled blocks, wherever it was installed to.
+        sources["workspace"] = [each for each in sources["workspace"] if each.parent.name != BUNDLED.name]
         ranked = [(collection, provenance) for provenance, found in sources.items() for collection in found]
         return tuple(sorted(ranked, key=lambda each: _tier(*each)))
 
