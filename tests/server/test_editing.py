@@ -112,3 +112,9 @@ def test_the_graph_as_data_and_as_a_document(text_client, uri):
     text_client.response(text_client.command("spade.showGraph", uri))
     shown = Path(url2pathname(urlsplit(text_client.sent("window/showDocument")[0]["uri"]).path))
     assert shown.read_text() == graph["outline"] == "@a  data.read\n@b  base.filter_rows\n    table ← @a.file\n"
+
+
+def test_an_action_that_several_diagnostics_share_is_offered_once(text_client, uri):
+    text_client.open(uri, pipeline(block("a", "data.read", args="{uri: 010, format: 020}")))
+    titles = [each["title"] for each in text_client.actions(uri, line(3), only=["quickfix"])]
+    assert (titles.count("Put it in quotes"), titles.count("Silence misread-value on this line")) == (2, 1)

@@ -131,10 +131,15 @@ def _quick_fixes(
         shown += run_warnings(server, analysis, block, server.runs.of(document, block))[:1]
     near = [each for each in shown if touches(each, *lines)]
     near = sorted(near, key=lambda each: not touches(each, start, end))[:_MOST_DIAGNOSTICS]
+    offered: set[tuple[object, ...]] = set()
     for find in (fixes_for, silencers_for):
         for diagnostic in near:
             fixes = find(analysis, diagnostic)
             for fix in fixes:
+                # One comment silences a rule's every diagnostic on a line, and one fix may mend several too.
+                if (key := (fix.title, *fix.edits)) in offered:
+                    continue
+                offered.add(key)
                 is_preferred = find is fixes_for and fix is fixes[0]
                 yield _action(fix, CodeActionKind.QuickFix)._replace(diagnostic=diagnostic, is_preferred=is_preferred)
 
