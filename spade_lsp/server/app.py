@@ -7,6 +7,7 @@ from spade_lsp.server.core import Server
 from spade_lsp.server.features import (
     actions,
     assistance,
+    block_creation,
     completion,
     configuration,
     diagnostics,
@@ -25,6 +26,7 @@ _FEATURES = (
     assistance,
     navigation,
     actions,
+    block_creation,
     edit_commands,
     graph,
     running,

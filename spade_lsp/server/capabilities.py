@@ -22,6 +22,7 @@ class ClientFeatures:
     action_literals: bool = False
     preferred_actions: bool = False
     apply_edit: bool = False
+    creates_files: bool = False
     related_information: bool = False
     code_descriptions: bool = False
     progress: bool = False
@@ -63,6 +64,8 @@ def client_features_of(client: types.ClientCapabilities, encoding: str) -> Clien
         action_literals=has("text_document.code_action.code_action_literal_support"),
         preferred_actions=has("text_document.code_action.is_preferred_support"),
         apply_edit=has("workspace.apply_edit"),
+        creates_files=types.ResourceOperationKind.Create
+        in (get_capability(client, "workspace.workspace_edit.resource_operations") or ()),
         related_information=has("text_document.publish_diagnostics.related_information"),
         code_descriptions=has("text_document.publish_diagnostics.code_description_support"),
         progress=has("window.work_done_progress"),

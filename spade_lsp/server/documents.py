@@ -66,9 +66,11 @@ class OpenDocument:
         return self.positions.offset(extent.start), self.positions.offset(extent.end)
 
     def workspace_edit(self, edits: Iterable[Edit]) -> types.WorkspaceEdit:
+        return types.WorkspaceEdit(changes={self.uri: self.text_edits(edits)})
+
+    def text_edits(self, edits: Iterable[Edit]) -> list[types.TextEdit]:
         ordered = sorted(edits, key=lambda edit: edit[:2])
-        converted = [types.TextEdit(self.positions.between(start, end), text) for start, end, text in ordered]
-        return types.WorkspaceEdit(changes={self.uri: converted})
+        return [types.TextEdit(self.positions.between(start, end), text) for start, end, text in ordered]
 
     def _set_source(self, source: Source) -> None:
         self.source: Source = source

@@ -13,5 +13,6 @@ export function inOneStep(action: CodeAction | Command): CodeAction | Command {
 }
 
 export async function editAndRun(edit: WorkspaceEdit, { command, arguments: args = [] }: Command): Promise<void> {
-  if (await workspace.applyEdit(edit)) await commands.executeCommand(command, ...args);
+  // VS Code saves a refactoring that spans several files. A new block could not run until its files were saved.
+  if (await workspace.applyEdit(edit, { isRefactoring: true })) await commands.executeCommand(command, ...args);
 }

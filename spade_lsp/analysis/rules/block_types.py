@@ -17,7 +17,8 @@ UNKNOWN_BLOCK = Rule(
     "unknown-block",
     "error",
     "No manifest declares this type of block, or the block has no `name`. The message says where manifests were looked "
-    "for, and whether the block needs one of Spade's collections installed, as `data.fia` does. Fix: the nearest type.",
+    "for, and whether the block needs one of Spade's collections installed, as `data.fia` does. Fix: the nearest type, "
+    "or [create the block](editors.md#a-new-block).",
 )
 MAP_WITHOUT_EXPANSION = Rule(
     "map-without-expansion", "error", "The block's manifest says `kind: map`, but has no output of type `expansion`."

@@ -13,6 +13,7 @@ from spade_lsp.analysis.fixing import fix_all, fixes_for, silencers_for
 from spade_lsp.ide.refactoring import make_explicit, use_short_codes
 from spade_lsp.server.core import Server
 from spade_lsp.server.documents import OpenDocument
+from spade_lsp.server.features.block_creation import creations
 from spade_lsp.server.features.diagnostics import convert, run_warnings
 from spade_lsp.server.features.edit_commands import edit_command
 from spade_lsp.server.messages import RUN
@@ -34,6 +35,8 @@ class _Action(NamedTuple):
     """Runs after the edits."""
     diagnostic: Diagnostic | None = None
     is_preferred: bool = False
+    creation: types.WorkspaceEdit | None = None
+    """In place of `edits`, for an action that creates files."""
 
 
 def register(server: Server) -> None:
@@ -97,7 +100,7 @@ def _literal(server: Server, document: OpenDocument, action: _Action) -> types.C
         action.kind,
         diagnostics=[convert(server, document, action.diagnostic)] if action.diagnostic else None,
         is_preferred=(action.is_preferred and server.client_features.preferred_actions) or None,
-        edit=document.workspace_edit(action.edits) if action.edits else None,
+        edit=document.workspace_edit(action.edits) if action.edits else action.creation,
         command=action.command,
     )
 
@@ -105,7 +108,7 @@ def _literal(server: Server, document: OpenDocument, action: _Action) -> types.C
 def _command(server: Server, document: OpenDocument, action: _Action) -> types.Command | None:
     """None if the client has no way to make its edits."""
     if not action.edits:
-        return action.command
+        return None if action.creation else action.command
     can_edit = server.client_features.apply_edit
     return edit_command(document, action.title, action.edits, action.command) if can_edit else None
 
@@ -131,17 +134,24 @@ def _quick_fixes(
         shown += run_warnings(server, analysis, block, server.runs.of(document, block))[:1]
     near = [each for each in shown if touches(each, *lines)]
     near = sorted(near, key=lambda each: not touches(each, start, end))[:_MOST_DIAGNOSTICS]
-    offered: set[tuple[object, ...]] = set()
-    for find in (fixes_for, silencers_for):
-        for diagnostic in near:
-            fixes = find(analysis, diagnostic)
-            for fix in fixes:
-                # One comment silences a rule's every diagnostic on a line, and one fix may mend several too.
-                if (key := (fix.title, *fix.edits)) in offered:
-                    continue
-                offered.add(key)
-                is_preferred = find is fixes_for and fix is fixes[0]
-                yield _action(fix, CodeActionKind.QuickFix)._replace(diagnostic=diagnostic, is_preferred=is_preferred)
+    # One comment silences a rule's every diagnostic on a line, and one fix may mend several too.
+    distinct: dict[tuple[object, ...], _Action] = {}
+    for action in _remedies(server, document, analysis, near):
+        distinct.setdefault((action.title, *action.edits), action)
+    yield from distinct.values()
+
+
+def _remedies(
+    server: Server, document: OpenDocument, analysis: CheckedAnalysis, diagnostics: list[Diagnostic]
+) -> Iterator[_Action]:
+    kind = CodeActionKind.QuickFix
+    for diagnostic in diagnostics:
+        for rank, fix in enumerate(fixes_for(analysis, diagnostic)):
+            yield _action(fix, kind)._replace(diagnostic=diagnostic, is_preferred=rank == 0)
+        for title, edit, command in creations(server, document, analysis, diagnostic):
+            yield _Action(title, kind, command=command, diagnostic=diagnostic, creation=edit)
+    for diagnostic in diagnostics:
+        yield from (_action(fix, kind)._replace(diagnostic=diagnostic) for fix in silencers_for(analysis, diagnostic))
 
 
 def _item_runs(
