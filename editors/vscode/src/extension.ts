@@ -3,6 +3,7 @@
 import { commands, type ExtensionContext, Uri, window, workspace } from "vscode";
 import { EDIT_AND_RUN, editAndRun } from "./actions";
 import { GraphPanel } from "./graph/panel";
+import { indentAfterKeys } from "./indentation";
 import { pickItem } from "./items";
 import { openLogs } from "./logs";
 import { notify } from "./notify";
@@ -79,6 +80,7 @@ export function activate(context: ExtensionContext): void {
     reporter,
     graph,
     viewer,
+    indentAfterKeys(server),
     ...Object.entries(handlers).map(([id, handler]) => commands.registerCommand(id, reportingErrors(handler))),
     commands.registerCommand(EDIT_AND_RUN, editAndRun),
     workspace.onDidGrantWorkspaceTrust(() => setup.restart()),
