@@ -264,7 +264,15 @@ def test_local_paths():
 
 
 def test_an_empty_file_offers_a_skeleton():
-    assert faults(accept("$0", "pipeline", as_snippet=True)) == []
+    text = accept("$0", "pipeline", as_snippet=True)
+    assert yaml.safe_load(text)["blocks"][0]["name"] == "table.read"
+    assert faults(text.replace('uri: ""', "uri: trees.csv")) == []
+
+
+def test_the_skeleton_of_a_manifest_declares_its_formats():
+    analysis = analyze_manifest(BlockType(Source("", "x/blocks/y.yaml"), "workspace"), None)
+    manifest = yaml.safe_load(complete(analysis, 0, list)[0][0].text)
+    assert manifest["inputs"]["source"] == manifest["outputs"]["result"] == {"type": "file", "format": "CSV"}
 
 
 @pytest.mark.parametrize(

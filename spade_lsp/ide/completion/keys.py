@@ -18,13 +18,13 @@ def in_pipeline(slot: Slot) -> Iterator[Completion]:
         template = Template(slot)
         read: Data = {
             "id": template.placeholder("@source"),
-            "name": "data.read",
+            "name": "table.read",
             "inputs": [],
-            "args": {"uri": template.placeholder(""), "format": template.placeholder("")},
+            "args": {"uri": template.placeholder("")},
         }
         name = file_stem(slot.analysis.document.source.path) or "pipeline"
         fields: dict[str, Data] = {"name": template.placeholder(name), "version": "1.0", "blocks": [read]}
-        yield _skeleton(slot, "pipeline", "A pipeline that reads one file.", template, fields)
+        yield _skeleton(slot, "pipeline", "A pipeline that reads one table.", template, fields)
     # At the start of a reference, ids are what is wanted, until a letter says otherwise.
     starts_reference = len(slot.path) == 4 and not slot.written_keys and not slot.token.typed[:1].isalpha()
     if slot.is_key and not starts_reference:
@@ -39,8 +39,8 @@ def in_manifest(slot: Slot) -> Iterator[Completion]:
             "id": template.placeholder(declared.name),
             "version": "0.1.0",
             "description": template.placeholder(""),
-            "inputs": {template.placeholder("source"): {"type": template.placeholder("file")}},
-            "outputs": {template.placeholder("result"): {"type": template.placeholder("file")}},
+            "inputs": {template.placeholder("source"): _port(template)},
+            "outputs": {template.placeholder("result"): _port(template)},
         }
         yield _skeleton(slot, "manifest", "A block with one input and one output.", template, fields)
     if slot.is_key:
@@ -48,6 +48,11 @@ def in_manifest(slot: Slot) -> Iterator[Completion]:
     elif slot.path and (key := keys_at(slot.path[:-1], is_manifest=True).get(str(slot.path[-1]))):
         for value in _FORMATS if slot.path[-1] == "format" else key.values:
             yield value_item(slot, typed_value(value), "value", documentation=plain(key.documentation))
+
+
+def _port(template: Template) -> Data:
+    """Without a `format`, nothing would warn that a script which reads CSV gets Parquet."""
+    return {"type": template.placeholder("file"), "format": template.placeholder("CSV")}
 
 
 def _keys(slot: Slot) -> Iterator[Completion]:
