@@ -71,7 +71,8 @@ def test_sql(project, before, label, after):
 @pytest.mark.parametrize(
     ("before", "label", "after"),
     [
-        ("$0", '[{"column": "", "function": ""}]', """'[{"column": "$0", "function": ""}]'"""),
+        ("$0", '[{"column": "", "function": ""}]', """'[{"column": "${1}", "function": "${2}"}]'"""),
+        ("'[$0]'", '{"column": "", "function": ""}', """'[{"column": "${1}", "function": "${2}"}]'"""),
         ("'[{$0}]'", "column", """'[{"column": "$0"}]'"""),
         ("""'[{"col$0""", "column", """'[{"column": "$0\""""),
         ("""'[{"col$0": "age"}]'""", "column", """'[{"column"$0: "age"}]'"""),
@@ -80,9 +81,9 @@ def test_sql(project, before, label, after):
         (
             """'[{"column": "age", "function": "me$0"}]'""",
             "median",
-            """'[{"column": "age", "function": "median"$0}]'""",
+            """'[{"column": "age", "function": "median$0"}]'""",
         ),
-        (r'"[{\"column\": \"$0\"}]"', "age", r'"[{\"column\": \"age\"$0}]"'),
+        (r'"[{\"column\": \"$0\"}]"', "age", r'"[{\"column\": \"age$0\"}]"'),
     ],
 )
 def test_json(project, before, label, after):

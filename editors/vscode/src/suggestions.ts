@@ -5,6 +5,8 @@ import type { Middleware } from "vscode-languageclient/node";
 
 /** Keys, and like them whatever has several lines. Nobody types these into a snippet's blank as a value. */
 const STRUCTURE = [CompletionItemKind.Property, CompletionItemKind.Snippet];
+/** The text before the cursor, in a placeholder and in a value of a JSON record. What is typed there begins a name. */
+const BEGUN_NAME = /\$\{[^}]*$|\{\\?".*":\s*\\?"[^"]*$/;
 const SUGGEST_AGAIN = { title: "Suggest", command: "editor.action.triggerSuggest" };
 
 export const adjustSuggestions: Middleware["provideCompletionItem"] = async (document, at, context, token, next) => {
@@ -12,8 +14,10 @@ export const adjustSuggestions: Middleware["provideCompletionItem"] = async (doc
   if (token.isCancellationRequested) return list;
   // The server gives no list for another tool's YAML.
   const isOurs = list instanceof CompletionList;
+  const isInName = BEGUN_NAME.test(document.lineAt(at).text.slice(0, at.character));
+  const tabMovesOn = isOurs && !isInName && !list.items.some(isStructure);
   // With this, a key binding makes Tab go to the next blank of a snippet, where VS Code would accept a suggestion.
-  await commands.executeCommand("setContext", "spade.tabMovesOn", isOurs && !list.items.some(isStructure));
+  await commands.executeCommand("setContext", "spade.tabMovesOn", tabMovesOn);
   if (!isOurs) return list;
   for (const item of list.items) if (item.kind === CompletionItemKind.Folder) item.command = SUGGEST_AGAIN;
   const hasTextBefore = document.lineAt(at).firstNonWhitespaceCharacterIndex < at.character;

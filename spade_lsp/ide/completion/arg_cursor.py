@@ -18,7 +18,7 @@ from spade_lsp.syntax.scalar_text import ScalarText
 from spade_lsp.syntax.source import Edit, Source
 
 STOP = "cursorstophere"
-"""In what is inserted, where the cursor is to end up."""
+"""In what is inserted, where the cursor is to end up. Several are blanks to tab through."""
 
 _COMPLETED = ("column", "columns", "sql", "json-records")
 # What may be missing from the end of a half-typed line.
@@ -47,7 +47,7 @@ class ArgCursor:
         main = next(edit for edit in edits if edit.start <= self._marked_at < edit.end)
         first, last, text = self._in_file(main)
         quotes = _LEADING_QUOTES.match(self.analysis.document.source.text, first, self.offset)
-        snippet = None if text.endswith(STOP) else escaped_for_snippet(text).replace(STOP, "$0")
+        snippet = None if text.endswith(STOP) else _snippet(text)
         others = tuple(self._in_file(edit) for edit in edits if edit is not main)
         filter_text = (quotes[0] if quotes else "") + label
         return Completion(
@@ -57,6 +57,13 @@ class ArgCursor:
     def _in_file(self, edit: Edit) -> Edit:
         start, end = (at - self._marked_at + self.offset - (at > self._marked_at) for at in edit[:2])
         return Edit(start, end, edit.text)
+
+
+def _snippet(text: str) -> str:
+    first, *rest = escaped_for_snippet(text).split(STOP)
+    if len(rest) == 1:
+        return f"{first}$0{rest[0]}"
+    return first + "".join(f"${{{number}}}{part}" for number, part in enumerate(rest, 1))
 
 
 def find_arg_cursor(analysis: Analysis, offset: int) -> ArgCursor | None:

@@ -82,7 +82,8 @@ class _ArgCompleter:
         elif place.depth == 2 and (declaration := fields.get(place.key or "")):
             new = [key for key, each in fields.items() if each.syntax == "new-column"]
             self._made = [record[key] for record in place.earlier for key in new if record.get(key)]
-            if declaration.syntax == "sql" and place.contents is not None:
+            # An edit that took in the quotes would end the snippet whose blank lies between them.
+            if place.contents is not None and (declaration.syntax == "sql" or place.token.endswith('"')):
                 self.in_text(place.contents, declaration, lambda part, text: part.fix("", text))
             else:
                 self.in_text(place.contents or place.token, declaration, as_string)
@@ -103,7 +104,8 @@ class _ArgCompleter:
     def _record(self, place: JsonCursor, fields: Mapping[str, ArgDeclaration]) -> None:
         keys = [key for key, each in fields.items() if not each.optional]
         if keys and place.token == MARK and (place.depth or self._cursor.text.strip() == MARK):
-            record = json.dumps(dict.fromkeys(keys, "") | {keys[0]: STOP}, ensure_ascii=False)
+            blanks = {key: f'"{STOP}"' if fields[key].type == "string" else STOP for key in keys}
+            record = "{" + ", ".join(f"{json.dumps(key, ensure_ascii=False)}: {blanks[key]}" for key in keys) + "}"
             text = record if place.depth else f"[{record}]"
             self.found.items.append(self._cursor.item(text.replace(STOP, ""), "snippet", place.token.fix("", text)))
 

@@ -103,3 +103,21 @@ test("a manifest that appears on disk, and a changed setting, reach the server",
   codeServer.write(".vscode/settings.json", JSON.stringify({ "spade.ignore": ["missing-field"] }));
   await expect(workbench.warnings).toHaveCount(0);
 });
+
+test("an unknown block is created, opened and run", async ({ shared, workbench }) => {
+  const { codeServer } = shared;
+  const blocks = [
+    '{id: "@plots", name: table.read, args: {uri: data/plots.csv}}',
+    '{id: "@own", name: mine.copy, inputs: ["@plots"]}',
+    '{id: "@saved", name: table.write, inputs: ["@own"], args: {uri: copy.csv}}',
+  ];
+  codeServer.write("own.spade.yaml", `name: own\nblocks:\n${blocks.map((each) => `  - ${each}\n`).join("")}`);
+  await workbench.openPipeline("own.spade.yaml");
+  await workbench.goTo(4, 26);
+  await workbench.summon(["Control+Period"], workbench.action("Create block mine.copy in Python"));
+  await workbench.page.keyboard.press("Enter");
+  await expect(workbench.editor).toHaveAttribute("data-uri", /mine\/mine\/copy.py$/);
+  await workbench.command("Spade: Run Pipeline");
+  const text = (name: string) => readFileSync(path.join(codeServer.workspace, name), "utf8");
+  await expect(() => expect(text("copy.csv")).toBe(text("data/plots.csv"))).toPass();
+});

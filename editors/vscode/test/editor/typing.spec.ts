@@ -15,7 +15,7 @@ for (const pace of ["slow", "fast"] as const) {
     codeServer.write("data/joined (final).csv", "county\n");
     const typist = await Typist.open(workbench, codeServer, `join-${pace}.spade.yaml`, "", pace);
     await typist.skeleton();
-    await typist.fill("first", "plots", "data/plots.csv", "CSV");
+    await typist.fill("first", "plots", "data/plots.csv");
     await typist.block("read", "data.read");
     await typist.fill("re", "data/counties.csv", "CSV");
     await typist.block("join", "base.join");
@@ -26,11 +26,10 @@ for (const pace of ["slow", "fast"] as const) {
 version: "1.0"
 blocks:
   - id: "@plots"
-    name: data.read
+    name: table.read
     inputs: []
     args:
       uri: "data/plots.csv"
-      format: "CSV"
   - id: "@re"
     name: data.read
     inputs: []
@@ -41,7 +40,7 @@ blocks:
     name: base.join
     inputs:
       - block: "@plots"
-        output: file
+        output: result
         as: left
       - block: "@re"
         output: file
@@ -74,7 +73,7 @@ test("a map is typed through, with JSON and SQL in its blanks", async ({ shared,
   const { codeServer } = shared;
   const typist = await Typist.open(workbench, codeServer, "map.spade.yaml", "", "slow");
   await typist.skeleton();
-  await typist.fill("", "trees", "data/trees.csv", "CSV");
+  await typist.fill("", "trees", "data/trees.csv");
   await typist.block("split", "table.split");
   await typist.fill("each", "", "species");
   await typist.block("mutate", "base.mutate");
@@ -168,4 +167,35 @@ test("a key that follows a space at once still gets its suggestions", async ({ s
   const typist = await Typist.open(workbench, shared.codeServer, "space.spade.yaml", `${PLOTS}${filter}0 < 1`, "fast");
   for (let turn = 0; turn < 5; turn++) await typist.accept(" AND 0 < p", "plots");
   await typist.expectText(/expression: 0 < 1( AND 0 < plots){5}$/);
+});
+
+test("in a blank, Tab takes a placeholder", async ({ shared, workbench }) => {
+  const split = '  - id: "@each"\n    name: table.split\n    inputs: ["@plots"]\n    args:\n      by: county';
+  const typist = await Typist.open(workbench, shared.codeServer, "item.spade.yaml", PLOTS + split, "slow");
+  await typist.block("data.write", "data.write");
+  await typist.fill("", "");
+  await typist.offered("out/${item.co", "item.county");
+  await typist.type("\t.parquet\ttrue\t");
+  await typist.expectText(/uri: "out\/\$\{item.county\}.parquet"\n +overwrite: true$/);
+});
+
+test("Tab takes each name of a JSON record, and goes on to the next", async ({ shared, workbench }) => {
+  const start = `${PLOTS}  - id: "@sum"\n    name: base.aggregate\n    inputs: ["@plots"]\n    args:\n      `;
+  const typist = await Typist.open(workbench, shared.codeServer, "record.spade.yaml", start, "slow");
+  await typist.accept("aggregations: ", '[{"column": "", "function": ""}]');
+  await typist.offered("pl", "plots");
+  await typist.type("\t\t");
+  await typist.offered("medi", "median");
+  await typist.type("\t\t # done");
+  await typist.expectText(/aggregations: '\[\{"column": "plots", "function": "median"\}\]' # done$/);
+});
+
+test("Enter indents after a key, in a pipeline only", async ({ shared, workbench }) => {
+  const typist = await Typist.open(workbench, shared.codeServer, "enter.spade.yaml", "name: p\n", "slow");
+  await typist.type('blocks:\n- id: "@a"\nargs:\nskip: 1');
+  await typist.expectText('name: p\nblocks:\n  - id: "@a"\n    args:\n      skip: 1');
+  await workbench.open("other.yaml");
+  await typist.press("Control+End");
+  await typist.type("- key: 1\nnext");
+  await expect(workbench.line(/^next$/)).toBeVisible();
 });
