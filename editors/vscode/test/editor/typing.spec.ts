@@ -57,7 +57,7 @@ blocks:
       overwrite: true`);
 
     await expect(workbench.warnings).toHaveCount(1);
-    await workbench.goTo(33, 15);
+    await workbench.goTo(32, 15);
     await workbench.summon(["Control+Period"], workbench.action("Insert base.parquet_to_csv"));
     await workbench.page.keyboard.press("Enter");
     await expect(workbench.line(/name:\sbase.parquet_to_csv/)).toBeVisible();
