@@ -105,6 +105,8 @@ class Finding:
     """The likeliest first."""
     subject: str = ""
     """The start of `message` that only says where the fault is, which an underline shows better."""
+    choices: tuple[str, ...] = ()
+    """For a name that a file does not have, all that it has."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "message", _one_line(self.message))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from spade_blocks.args.declarations import ReadSyntax
 from spade_blocks.args.placeholders import ItemValues, uses_item
@@ -16,6 +16,7 @@ from spade_lsp.data_worker.placeholders import (
     shared_destinations,
     with_placeholder_remedy,
 )
+from spade_lsp.data_worker.read_choices import read_choices
 from spade_lsp.data_worker.recovery import check_args
 from spade_lsp.data_worker.scope import Scope
 from spade_lsp.data_worker.values import FileSet, Position, Preview, StepResult, digest
@@ -99,6 +100,18 @@ def _note_varying_columns(step: Step, result: StepResult) -> None:
 
 
 def _preview(
+    step: Step, kind: StepKind, inputs: dict[str, FileSet | None], result: StepResult, scope: Scope, items: int
+) -> Preview:
+    def preview_with(args: dict[str, Any]) -> Preview:
+        return _preview_block(step._replace(args=args), kind, inputs, result, scope, items)
+
+    preview = _preview_block(step, kind, inputs, result, scope, items)
+    if step.name == "table.read" and kind == "bundled" and scope.request.describes_tables:
+        preview.choices = dict(read_choices(step.args, preview, preview_with))
+    return preview
+
+
+def _preview_block(
     step: Step, kind: StepKind, inputs: dict[str, FileSet | None], result: StepResult, scope: Scope, items: int
 ) -> Preview:
     if kind == "user":

@@ -28,7 +28,16 @@ def summarise(step: Step, result: StepResult, scope: Scope) -> BlockFacts:
         ColumnHandling.of_all(each.handling for each in previews),
         any(file.is_from_last_run and file.block == step.block for file in files),
         result.is_bundled,
+        _choices(previews),
     )
+
+
+def _choices(previews: list[Preview]) -> dict[str, dict[str, str]]:
+    found: dict[str, dict[str, str]] = {}
+    for preview in previews:
+        for arg, names in preview.choices.items():
+            found.setdefault(arg, {}).update(names)
+    return found
 
 
 def _tables(result: StepResult, scope: Scope) -> dict[str, TableFacts]:

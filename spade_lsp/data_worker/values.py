@@ -133,6 +133,8 @@ class Preview:
     handling: ColumnHandling = field(default_factory=ColumnHandling)
     size: int = 0
     """The bytes that it adds to those of its inputs."""
+    choices: dict[str, dict[str, str]] = field(default_factory=dict)
+    """As in `BlockFacts`."""
 
     def has_fault_in(self, step: Step) -> bool:
         return any(each.is_failure and each.block == step.block and each.finding.location for each in self.problems)

@@ -126,6 +126,8 @@ class BlockFacts(NamedTuple):
     handling: ColumnHandling = ColumnHandling()
     is_from_last_run: bool = False
     is_bundled: bool = False
+    choices: Mapping[str, Mapping[str, str]] = {}
+    """By arg of table.read, what it can name in the file: sheets, members, or columns with their types."""
 
 
 class ColumnProfile(NamedTuple):

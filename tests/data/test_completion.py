@@ -1,6 +1,9 @@
 """`$0` is the cursor."""
 
+import zipfile
+
 import pytest
+import xlsxwriter
 
 from spade_lsp.ide.completion.arg_cursor import find_arg_cursor
 from spade_lsp.ide.completion.data import complete_in_arg
@@ -167,3 +170,48 @@ def test_any_place_in_any_half_typed_arg_is_safe(project):
             offset = marked.index("$0")
             if find_arg_cursor(project.analyze(marked.replace("$0", "")), offset):
                 assert all(item.start <= offset <= item.end for item in items(project, marked))
+
+
+@pytest.fixture
+def book(project):
+    with xlsxwriter.Workbook(project.folder / "book.xlsx") as workbook:
+        for name, column in {"Trees": "height", "2023": "age", "Plots # north": "plot"}.items():
+            sheet = workbook.add_worksheet(name)
+            sheet.write_row(0, 0, ["site", column])
+            sheet.write_row(1, 0, ["a", 1])
+    return lambda *args: chain(("book", "table.read", "uri: book.xlsx", *args))
+
+
+@pytest.mark.parametrize("typed", ["$0", "Tr$0", '"$0"', "Trees$0", "$0\ntypes: '[{'"])
+def test_the_sheets_of_a_workbook(project, book, typed):
+    assert labels(project, book(f"sheet: {typed}"), "value") == ["Trees", "2023", "Plots # north"]
+
+
+@pytest.mark.parametrize(("label", "after"), [("2023", "'2023$0'"), ("Plots # north", "'Plots # north$0'")])
+def test_a_sheet_gets_the_quotes_that_it_needs(project, book, label, after):
+    assert accepted(project, book("sheet: $0"), label) == book(f"sheet: {after}")
+
+
+@pytest.mark.parametrize(("written", "meant"), [("Tress", "Trees"), ("Sheet1", "Trees"), ('"2032"', '"2023"')])
+def test_a_sheet_that_is_not_there_is_mended(project, book, written, meant):
+    assert project.fixed(book(f"sheet: {written}")).replace("'", '"') == book(f"sheet: {meant}")
+
+
+def test_the_members_of_an_archive_that_another_block_brings(project):
+    with zipfile.ZipFile(project.folder / "all.zip", "w") as archive:
+        for name in ("a.csv", "b/c.csv"):
+            archive.writestr(name, "n\n1\n")
+    assert labels(project, chain(read("all.zip"), ("t", "table.read", "member: $0")), "value") == ["a.csv", "b/c.csv"]
+
+
+@pytest.mark.parametrize("record", ['"column": "$0", "type": ""', '"column": "ag$0"', '"type": "text", "column": $0'])
+def test_the_columns_of_a_file_are_offered_in_types(project, book, record):
+    types = f"types: '[{{{record}}}]'"
+    assert labels(project, chain(("t", "table.read", "uri: trees.csv", types)), "column") == COLUMNS
+    assert labels(project, chain(read(), ("t", "table.read", types)), "column") == COLUMNS
+    assert labels(project, book('sheet: "2023"', types), "column") == ["site", "age"]
+
+
+def test_the_types_are_offered_in_types(project):
+    marked = chain(("t", "table.read", "uri: trees.csv", """types: '[{"column": "age", "type": "$0"}]'"""))
+    assert [item.label for item in items(project, marked)][:3] == ["text", "integer", "number"]

@@ -1,6 +1,7 @@
 """Finds the cursor inside the text of an arg, and writes a completion there with the quoting that each layer needs."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from spade_blocks.args.declarations import ArgDeclaration
@@ -9,6 +10,8 @@ from spade_blocks.args.text import ArgText
 from spade_blocks.findings import ArgFix
 from spade_lsp.analysis.arg_values import arg_text
 from spade_lsp.analysis.model import Analysis, Block
+from spade_lsp.catalog.manifest import Input
+from spade_lsp.ide.columns.resolution import has_facts_of_inputs
 from spade_lsp.ide.completion.items import Completion, CompletionKind, escaped_for_snippet
 from spade_lsp.ide.completion.slots import MARK, surroundings, wired_block
 from spade_lsp.ide.subjects import node_at
@@ -21,6 +24,7 @@ STOP = "cursorstophere"
 """In what is inserted, where the cursor is to end up. Several are blanks to tab through."""
 
 _COMPLETED = ("column", "columns", "sql", "json-records")
+_NAMING_PARTS_OF_A_FILE = {("table.read", "sheet"), ("table.read", "member"), ("table.read", "types")}
 # What may be missing from the end of a half-typed line.
 _CLOSERS = ("", "'", '"', "}", "'}", '"}', "}}", "'}}", '"}}')
 _LEADING_QUOTES = re.compile(r"""["'`\\]*""")
@@ -30,6 +34,7 @@ _LEADING_QUOTES = re.compile(r"""["'`\\]*""")
 class ArgCursor:
     analysis: Analysis
     block: Block
+    name: str
     declaration: ArgDeclaration
     text: ArgText
     """The arg's value, with `MARK` at the cursor."""
@@ -37,6 +42,20 @@ class ArgCursor:
     _scalar: ScalarText
     _marked_at: int
     """Where the mark is in the text that was parsed."""
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether the data worker has seen all that the completions come from."""
+        if (self.block.type_name, self.name) not in _NAMING_PARTS_OF_A_FILE:
+            return has_facts_of_inputs(self.analysis, self.block)
+        block = self.analysis.find(self.block.label)
+        return block is None or self.analysis.facts_of(block) is not None
+
+    @property
+    def choices(self) -> Mapping[str, str]:
+        """What the arg can name in its block's file, each with a detail."""
+        facts = self.analysis.snapshot.blocks.get(self.block.label)
+        return facts.choices.get(self.name, {}) if facts else {}
 
     def item(
         self, label: str, kind: CompletionKind, change: ArgFix, detail: str = "", documentation: str = ""
@@ -59,6 +78,10 @@ class ArgCursor:
         return Edit(start, end, edit.text)
 
 
+def _is_completed(block: Block, name: str, port: Input) -> bool:
+    return port.syntax in _COMPLETED or (block.type_name, name) in _NAMING_PARTS_OF_A_FILE
+
+
 def _snippet(text: str) -> str:
     first, *rest = escaped_for_snippet(text).split(STOP)
     if len(rest) == 1:
@@ -67,7 +90,7 @@ def _snippet(text: str) -> str:
 
 
 def find_arg_cursor(analysis: Analysis, offset: int) -> ArgCursor | None:
-    """None unless the cursor is in an arg whose syntax names columns."""
+    """None unless the cursor is in an arg that names columns, or a part of a file."""
     if analysis.declares or not analysis.document.segments:
         return None
     before, after = surroundings(analysis.document, offset, offset)
@@ -82,8 +105,13 @@ def find_arg_cursor(analysis: Analysis, offset: int) -> ArgCursor | None:
             case (("blocks", int(index), "args", str(name)), ScalarNode(text=text), False) if MARK in text:
                 block = wired_block(items_of(value_at(fields_of(patched.root), "blocks"))[index], analysis)
                 port = block.manifest.parameters.get(name) if block and block.manifest else None
-                if block and port and port.syntax in _COMPLETED and (scalar := arg_text(block, name, patched.source)):
+                if (
+                    block
+                    and port
+                    and _is_completed(block, name, port)
+                    and (scalar := arg_text(block, name, patched.source))
+                ):
                     marked = ArgText.written(name, masked(text) if MARK in masked(text) else text)
-                    return ArgCursor(analysis, block, port.declaration, marked, offset, scalar, len(before))
+                    return ArgCursor(analysis, block, name, port.declaration, marked, offset, scalar, len(before))
         break
     return None

@@ -1,4 +1,4 @@
-"""Completes columns, their values, SQL, and the keys and functions of JSON args."""
+"""Completes columns, their values, sheets, SQL, and the keys and functions of JSON args."""
 
 import json
 import re
@@ -57,7 +57,9 @@ class DataCompletions:
 
 def complete_in_arg(cursor: ArgCursor) -> DataCompletions:
     completer = _ArgCompleter(cursor)
-    if cursor.declaration.syntax != "json-records":
+    if cursor.declaration.syntax is None:
+        completer.in_name()
+    elif cursor.declaration.syntax != "json-records":
         completer.in_text(cursor.text, cursor.declaration, lambda part, text: part.fix("", text))
     elif place := find_json_cursor(cursor.text):
         completer.in_json(place, cursor.declaration.fields)
@@ -71,6 +73,12 @@ class _ArgCompleter:
         self._tables = list(input_tables(cursor.analysis, cursor.block).values())
         self._made: list[str] = []
 
+    def in_name(self) -> None:
+        """Of a sheet, or of a member of an archive."""
+        text = self._cursor.text
+        for name, _ in self._narrowed(dict(self._cursor.choices), text):
+            self.found.items.append(self._cursor.item(escaped(name), "value", text.fix("", name)))
+
     def in_json(self, place: JsonCursor, fields: Mapping[str, ArgDeclaration]) -> None:
         def as_string(_: ArgText, text: str) -> ArgFix:
             return place.token.fix("", json.dumps(text, ensure_ascii=False))
@@ -82,6 +90,8 @@ class _ArgCompleter:
         elif place.depth == 2 and (declaration := fields.get(place.key or "")):
             new = [key for key, each in fields.items() if each.syntax == "new-column"]
             self._made = [record[key] for record in place.earlier for key in new if record.get(key)]
+            if place.key == "column" and self._cursor.choices:
+                declaration = declaration._replace(syntax="column")
             # An edit that took in the quotes would end the snippet whose blank lies between them.
             if place.contents is not None and (declaration.syntax == "sql" or place.token.endswith('"')):
                 self.in_text(place.contents, declaration, lambda part, text: part.fix("", text))
@@ -179,6 +189,9 @@ class _ArgCompleter:
             shared = (name for name in columns if all(name in each.table.columns for each in self._tables))
             columns = {name: columns[name] for name in shared if columns[name].is_in_every_item}
         found = {name: column_traits(column) for name, column in columns.items()} | dict.fromkeys(made, "made above")
+        return self._narrowed(dict(self._cursor.choices) or found, typed)
+
+    def _narrowed(self, found: dict[str, str], typed: str) -> list[tuple[str, str]]:
         if len(found) > _MOST_COLUMNS:
             self.found.is_narrowed, begun = True, typed.partition(MARK)[0].lstrip('"`').casefold()
             found = {name: detail for name, detail in found.items() if begun in name.casefold()}

@@ -1,11 +1,11 @@
 """Completion."""
 
 from collections.abc import Awaitable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from lsprotocol import types
 
-from spade_lsp.ide.columns.resolution import has_facts_of_inputs
 from spade_lsp.ide.completion import complete
 from spade_lsp.ide.completion.arg_cursor import ArgCursor, find_arg_cursor
 from spade_lsp.ide.completion.data import complete_in_arg
@@ -61,7 +61,7 @@ def completion(ls: Server, params: types.CompletionParams) -> Deferrable[types.C
     if trigger != "{" and (cursor := find_arg_cursor(analysis, offset)):
         is_asked_for = not params.context or params.context.trigger_kind == types.CompletionTriggerKind.Invoked
         answer = partial(_in_arg, ls, document, cursor, is_asked_for, is_idle_space)
-        found = once_known(ls, document, lambda now: has_facts_of_inputs(now, cursor.block), answer)
+        found = once_known(ls, document, lambda now: replace(cursor, analysis=now).is_ready, answer)
         return _unless_overtaken(found) if isinstance(found, Awaitable) else found
     if is_idle_space or trigger in _TRIGGERS_IN_ARGS:
         return _NOT_YET
@@ -81,7 +81,7 @@ def _in_arg(
     if (is_idle_space and not found.query) or not (is_asked_for or found.is_expected):
         return _NOT_YET
     if (query := found.query) is None:
-        is_early = server.data.is_busy_with(document) and not has_facts_of_inputs(cursor.analysis, cursor.block)
+        is_early = server.data.is_busy_with(document) and not cursor.is_ready
         return _listed(server, positions, found.items, found.is_narrowed or is_early)
 
     async def with_values() -> types.CompletionList:
