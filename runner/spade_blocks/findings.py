@@ -1,6 +1,7 @@
 """Errors and warnings as data, so that a run can print them and an editor can underline them."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
@@ -89,7 +90,20 @@ class ArgFix(NamedTuple):
     title: str
     location: ArgLocation
     text: str
-    """What takes the place of that span in the arg's value, or of a whole value that is not text."""
+    """What takes the place of that span in the arg's value, or else of the whole value.
+
+    Without a span, a JSON list is added to the one that the arg holds.
+    """
+
+
+def setting(arg: str, value: object) -> ArgFix:
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    return ArgFix(f"Set `{arg}` to `{text}`", ArgLocation(arg), text)
+
+
+def adding(title: str, arg: str, entries: Iterable[object]) -> ArgFix:
+    """To a JSON list. A `${` in a file's text must not become a placeholder."""
+    return ArgFix(title, ArgLocation(arg), json.dumps(list(entries), ensure_ascii=False).replace("${", r"$\u007b"))
 
 
 @dataclass(frozen=True)

@@ -57,12 +57,17 @@ def arg_edits(block: Block, fixes: Iterable[ArgFix], source: Source) -> list[Edi
 
 
 def set_arg(block: Block, name: str, text: str, analysis: Analysis) -> list[Edit]:
-    """Gives the arg this value, whether or not it has one."""
+    """Gives the arg this value, whether or not it has one. A JSON list keeps its entries."""
     port = block.manifest.parameters.get(name) if block.manifest else None
     if port is None or any(use.arg == name for use in block.placeholders):
         return []
     if name in block.args and not isinstance(block.args[name].value, ScalarNode):
         return []
+    written = arg_value(block, name) if name in block.args else None
+    if port.syntax in ("json-list", "json-records") and isinstance(written, str) and "]" in written:
+        kept = written[: written.rindex("]")].rstrip()
+        more = ("" if kept.endswith("[") else ", ") + text[1:-1]
+        return arg_edits(block, [ArgFix("", ArgLocation(name, (len(kept), len(kept))), more)], analysis.document.source)
     value = text if port.type == "string" else typed_value(text)
     return analysis.editor.extend(block.mapping, "args", {name: value})
 

@@ -59,6 +59,11 @@ def _problems(result: StepResult) -> Iterator[DataProblem]:
                 yield first
         elif len(found) < len(result.previews) and not first.items and all(map(key_of, found)):
             yield _in_some_items(first, tuple(map(key_of, found)))
+        elif first.is_of_file:
+            fixes = tuple(
+                fix for fix in first.finding.fixes if all(fix in each.finding.fixes for each in found.values())
+            )
+            yield first._replace(finding=replace(first.finding, fixes=fixes))
         else:
             yield first
 

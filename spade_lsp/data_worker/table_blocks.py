@@ -59,7 +59,7 @@ class _TableInvocation:
             problems = problems_of_reading(self._step, file, reading) if not self._is_stand_in else []
             self.preview.problems += [each for each in problems if self._args.is_new(each.finding)]
             # Once its header is read as one, it will have other columns.
-            if reading.table and not any(each.code == "suspect-header" and each.fixes for each in reading.warnings):
+            if reading.table and not any(each.code == "suspect-header" and each.location for each in reading.warnings):
                 self.preview.size = int(reading.table.frame.estimated_size())
                 self._give(replace(reading.table, is_repaired=reading.table.is_repaired or self._args.is_repaired))
 

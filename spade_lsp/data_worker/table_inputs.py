@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from spade_blocks.findings import Finding
 from spade_blocks.registry import BLOCKS
 from spade_blocks.tables.model import Table
 from spade_blocks.wording import quoted
@@ -76,17 +77,23 @@ def read_inputs(
 
 
 def problems_of_reading(step: Step, file: DataFile, reading: FileReading) -> list[DataProblem]:
-    """They belong to the block that names the file, unless an arg of the reader is at fault."""
+    """They belong to the block that names the file, unless the reader has the args that settle them."""
     problems, earlier = [], Counter[object]()
     for finding in [*reading.warnings, *filter(None, [reading.error])]:
-        block = step.block if finding.location or not file.location else file.block
+        named = (file.block, file.location) if file.location and not finding.location else None
+        is_moved = named is not None and file.block != step.block and _has_args_for(step, finding)
+        block, location = named if named and not is_moved else (step.block, finding.location)
         origins = reading.table.origins.get(finding.column or "", ()) if reading.table else ()
-        located = replace(finding, location=finding.location or file.location)
+        located = replace(finding, location=location)
         keys = frozenset(origin.key for origin in origins)
         problem = DataProblem(located, block, finding is reading.error, keys, is_of_file=True)
-        problems.append(problem._replace(ordinal=earlier[problem.identity]))
+        problems.append(problem._replace(ordinal=earlier[problem.identity], file=named if is_moved else None))
         earlier[problem.identity] += 1
     return problems
+
+
+def _has_args_for(step: Step, finding: Finding) -> bool:
+    return step.name == "table.read" or any(fix.location.arg in step.declarations for fix in finding.fixes)
 
 
 def _doubted(table: KnownTable) -> KnownTable:

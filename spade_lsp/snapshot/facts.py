@@ -77,7 +77,7 @@ class ColumnLoss(NamedTuple):
 class DataProblem(NamedTuple):
     finding: Finding
     block: str
-    """Whose args its location is in. For a fault in a file, that is the block that names the file."""
+    """Whose args its location is in. A file's fault goes to the block that names it, unless its reader can mend it."""
     is_failure: bool
     origins: frozenset[tuple[str, str]] = frozenset()
     """The key of each origin of its column."""
@@ -91,6 +91,8 @@ class DataProblem(NamedTuple):
     """Whether it comes from reading a file, and not from what a block does with it."""
     ordinal: int = 0
     """Tells apart the faults of one file that share a code and a place, such as a title and a row of units."""
+    file: tuple[str, ArgLocation] | None = None
+    """For a fault that stands on the reader of another block's file, that block and the arg that names the file."""
 
     @property
     def identity(self) -> object:

@@ -67,7 +67,8 @@ def test_a_spelling_comes_first_and_creating_needs_the_capability(connect, tmp_p
         return [(each["title"], each.get("isPreferred")) for each in client.actions(uri, line(3), only=["quickfix"])]
 
     spellings = titles(CAPABLE)
-    assert spellings[0][1] and not any("Create" in title for title, _ in spellings)
+    assert spellings[0][1]
+    assert not any("Create" in title for title, _ in spellings)
     assert titles(CREATING) == [*spellings, *((f"Create block tabel.read in {each}", None) for each in ("Python", "R"))]
 
 

@@ -32,12 +32,12 @@ def choose_only(
 
     if len(tables) > 1 and not (arg == "sheet" and options.tidies):
         message = f"{label} holds several tables; {remedy} to one of {listed(tables)}"
-        raise BlockError("ambiguous-format", message, location, fixes=_reading_fixes(arg, tables))
+        raise BlockError("ambiguous-format", message, location, fixes=reading_fixes(arg, tables))
     chosen = tables[0]
     if not (others := [name for name in names if name != chosen]):
         return chosen, []
     message = f"read {quoted(chosen)} of {label}, and not {listed(others, 5)}; to choose, {remedy}"
-    return chosen, [Finding("assumed-format", message, location, fixes=_reading_fixes(arg, [chosen, *others]))]
+    return chosen, [Finding("assumed-format", message, location, fixes=reading_fixes(arg, [chosen, *others]))]
 
 
 def choose_named(arg: ChoosingArg, name: ArgText, names: Sequence[str], label: str) -> str:
@@ -45,11 +45,11 @@ def choose_named(arg: ChoosingArg, name: ArgText, names: Sequence[str], label: s
         return str(name)
     fixes = tuple(name.fix(f"Change to {quoted(each)}", each) for each in nearest(name, names))
     message = f"{label} has no {arg} {quoted(name)} (it has {listed(names)})"
-    fixes = fixes or _reading_fixes(arg, names)
+    fixes = fixes or reading_fixes(arg, names)
     raise BlockError.of(Finding("invalid-arg", message, name.location, fixes=fixes, choices=tuple(names)))
 
 
-def _reading_fixes(arg: ChoosingArg, names: Sequence[str]) -> tuple[ArgFix, ...]:
+def reading_fixes(arg: ChoosingArg, names: Sequence[str]) -> tuple[ArgFix, ...]:
     """They have no span, so the checker takes none for what was meant."""
     return tuple(ArgFix(f"Read {quoted(name)}", ArgLocation(arg), name) for name in names[:_MOST_FIXES])
 

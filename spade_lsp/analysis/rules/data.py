@@ -11,7 +11,7 @@ from spade_lsp.analysis.model import Analysis, Block
 from spade_lsp.analysis.rules.arguments import ARG_CHOICE, ARG_TYPE, BLANK_ARG
 from spade_lsp.analysis.rules.placeholders import UNKNOWN_PLACEHOLDER
 from spade_lsp.analysis.rules.portability import WINDOWS_PATH
-from spade_lsp.analysis.table_reading import read_with_table_read
+from spade_lsp.analysis.table_reading import read_with_table_read, set_in_table_read
 from spade_lsp.analysis.wording import code, escaped, listing
 from spade_lsp.snapshot.facts import DataProblem
 from spade_lsp.syntax.nodes import Span, value_at
@@ -250,6 +250,10 @@ def _diagnostic(analysis: Analysis, block: Block, problem: DataProblem) -> Diagn
         ]
     span = arg_span(block, finding.location, analysis.document.source, finding.column)
     pair = block.args.get(finding.location.arg) if finding.location else None
+    if problem.file and (source := analysis.find(problem.file[0])):
+        # A comment where the file is named silences it too.
+        pair = source.args.get(problem.file[1].arg)
+        related = [Related(pair.value, "the file is named here")] if pair else []
     return Diagnostic(
         rule.code,
         "hint" if finding.code == "missing-folder" else rule.severity,
@@ -265,7 +269,9 @@ def _fixes(problem: DataProblem, fixes: list[tuple[Block, ArgFix]], analysis: An
     for block, fix in fixes:
         if fix.location.span:
             yield Fix(escaped(fix.title), arg_edits(block, [fix], analysis.document.source))
-        else:
+        elif block.manifest and fix.location.arg in block.manifest.parameters:
             yield Fix(escaped(fix.title), set_arg(block, fix.location.arg, fix.text, analysis))
+        else:
+            yield from set_in_table_read(block, fix, analysis)
     if problem.finding.code in _MENDED_BY_READING:
         yield from read_with_table_read(problem, analysis)

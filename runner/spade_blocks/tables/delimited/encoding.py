@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from spade_blocks.args.text import location_of
-from spade_blocks.findings import BlockError, Finding
+from spade_blocks.findings import BlockError, Finding, setting
 from spade_blocks.tables.model import TableFile
 from spade_blocks.tables.options import ReadOptions
 from spade_blocks.wording import quoted
@@ -62,8 +62,9 @@ def _non_ascii_lines(path: Path) -> Iterator[bytes]:
 
 
 def _assumption(label: str, encoding: str, sample: bytes, options: ReadOptions) -> Finding:
-    message = f"{label} is not UTF-8, and was read as {encoding.replace('cp125', 'windows-125')}"
+    name = encoding.replace("cp125", "windows-125")
+    message = f"{label} is not UTF-8, and was read as {name}"
     if encoding != "utf-16":
         example = quoted(sample.decode(encoding, "replace")[:40].strip('"'))
         message += f", which gives {example}; if that is wrong, {options.remedy('encoding')}"
-    return Finding("assumed-format", message)
+    return Finding("assumed-format", message, fixes=(setting("encoding", name),))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from spade_blocks.findings import BlockError, Finding
+from spade_blocks.findings import ArgFix, BlockError, Finding, setting
 from spade_blocks.tables.delimited.dialects import SAMPLE_ROWS, delimiter_warnings, read_head
 from spade_blocks.tables.delimited.header import header_index, is_headerless, joined_names, label_rows
 from spade_blocks.tables.delimited.records import Dialect, Record
@@ -13,6 +13,8 @@ from spade_blocks.tables.delimited.shape import Shape
 from spade_blocks.tables.model import TableFile
 from spade_blocks.tables.options import ReadOptions
 from spade_blocks.wording import counted, quoted
+
+HEADER_FIXES = (setting("has_header", False), setting("has_header", True))
 
 
 @dataclass(frozen=True)
@@ -54,18 +56,19 @@ def read_layout(file: TableFile, options: ReadOptions) -> CsvLayout:
     shape = Shape(head.records)
     at = header_index(head.records, shape, options)
     above, first, below = head.records[:at], head.records[at], head.records[at + 1 :]
-    warnings = []
+    warnings, skip_fixes = [], _skip_fixes(above, first)
     has_header = options.has_header is not False
     if options.tidies and options.has_header is None and is_headerless(first, shape):
         message = f"{file.label} has no column names, since line {first.line} looks like data"
-        warnings.append(Finding("assumed-format", f"{message}; if it holds the names, set `has_header: true`"))
+        message += "; if it holds the names, set `has_header: true`"
+        warnings.append(Finding("assumed-format", message, fixes=HEADER_FIXES))
         has_header = False
     if has_header:
         labels = label_rows(first, below, shape, options) if options.tidies else []
         names, skip, below = first.cells, (labels or [first])[-1].last_line, below[len(labels) :]
         if options.tidies and above and (joined := joined_names(above[-1], first)):
-            names = joined
-            warnings.append(_joining(above.pop(), first, joined, file.label))
+            warnings.append(_joining(above.pop(), first, joined, file.label, skip_fixes))
+            names, skip_fixes = joined, ()  # No `skip` keeps the joined names.
         names = _widened(names, first, below, shape, file.label, options)
         warnings += _label_warnings(labels, shape, file.label)
     else:
@@ -73,7 +76,8 @@ def read_layout(file: TableFile, options: ReadOptions) -> CsvLayout:
         names = [""] * max(
             len(record.fields) for record in (below if options.tidies else [first]) if _is_row(record, shape, first)
         )
-    warnings[:0] = [*delimiter_warnings(head, len(names), file.label, options), *_skipping(above, file.label, options)]
+    of_skipping = _skipping(above, file.label, options, skip_fixes)
+    warnings[:0] = [*delimiter_warnings(head, len(names), file.label, options), *of_skipping]
     return CsvLayout(
         file.path, file.label, head.dialect, shape, first, has_header, names, skip, below[:SAMPLE_ROWS], warnings
     )
@@ -121,10 +125,17 @@ def _has_row_names(rows: Sequence[Record], shape: Shape) -> bool:
     )
 
 
-def _skipping(above: Sequence[Record], label: str, options: ReadOptions) -> Iterator[Finding]:
+def _skip_fixes(above: Sequence[Record], first: Record) -> tuple[ArgFix, ...]:
+    """None if a record has several lines, since in a sheet `skip` would count it as one."""
+    return (setting("skip", first.line - 1),) if all(each.line == each.last_line for each in above) else ()
+
+
+def _skipping(
+    above: Sequence[Record], label: str, options: ReadOptions, fixes: tuple[ArgFix, ...]
+) -> Iterator[Finding]:
     if above:
         message = f"skipped {lines_of(above, label)}, above the table; if that is wrong, {options.remedy('skip')}"
-        yield Finding("skipped-lines", message)
+        yield Finding("skipped-lines", message, fixes=fixes)
 
 
 def _label_warnings(labels: Sequence[Record], shape: Shape, label: str) -> Iterator[Finding]:
@@ -136,6 +147,7 @@ def _label_warnings(labels: Sequence[Record], shape: Shape, label: str) -> Itera
         yield Finding("skipped-lines", message)
 
 
-def _joining(upper: Record, lower: Record, names: Sequence[str], label: str) -> Finding:
+def _joining(upper: Record, lower: Record, names: Sequence[str], label: str, fixes: tuple[ArgFix, ...]) -> Finding:
     message = f"lines {upper.line} and {lower.line} of {label} were joined into names such as "
-    return Finding("assumed-format", f"{message}{quoted(max(names, key=len))}; to keep only the lower, set `skip`")
+    message += f"{quoted(max(names, key=len))}; to keep only the lower, set `skip`"
+    return Finding("assumed-format", message, fixes=fixes)

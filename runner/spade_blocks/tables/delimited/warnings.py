@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from spade_blocks.findings import ArgFix, ArgLocation, Finding
-from spade_blocks.tables.delimited.layout import CsvLayout
+from spade_blocks.tables.delimited.layout import HEADER_FIXES, CsvLayout
 from spade_blocks.tables.delimited.shape import YEAR
 from spade_blocks.tables.inference.notations import is_missing
 from spade_blocks.tables.options import ReadOptions
@@ -49,7 +49,8 @@ def _header_warnings(layout: CsvLayout, names: Mapping[int, str], options: ReadO
         yield Finding("assumed-format", f"{message}; if the names stand further down, {options.remedy('skip')}")
     if not (options.tidies and options.has_header) and _header_resembles_data(layout):
         message = f"{label} has numbers for column names; if its first row is data, set `has_header: false`"
-        yield Finding("suspect-header", message + " in table.read" * (not options.tidies and not options.has_header))
+        message += " in table.read" * (not options.tidies and not options.has_header)
+        yield Finding("suspect-header", message, fixes=HEADER_FIXES if options.tidies else HEADER_FIXES[:1])
     elif layout.width > 1 and any(record.fields == layout.first.fields for record in layout.sample):
         message = f"the column names of {label} come again further down, where they were read as data"
         yield Finding("suspect-header", f"{message}; table.read skips them")

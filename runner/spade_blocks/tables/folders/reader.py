@@ -160,6 +160,9 @@ def _warnings_of(parts: Sequence[_ReadPart]) -> Iterator[Finding]:
             wording = re.sub(r'"[^"]*"|\d+', "", warning.message.replace(part.file.label, ""))
             alike[warning.code, warning.column, wording].append(warning)
     for first, *others in alike.values():
+        # An arg holds for every part, and the `skip` that suits one may cut the names off another.
+        if not first.location and (len(others) + 1 < len(parts) or any(each.fixes != first.fixes for each in others)):
+            first = replace(first, fixes=())
         yield (
             replace(first, message=f"{first.message} (the same in {counted(len(others), 'more file')})")
             if others

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from spade_blocks.findings import Finding
-from spade_blocks.tables.choosing import choose_named, choose_only
+from spade_blocks.tables.choosing import choose_named, choose_only, reading_fixes
 from spade_blocks.tables.options import ReadOptions
 from spade_blocks.wording import listed, quoted
 
@@ -24,7 +24,8 @@ def find_rows(document: Any, label: str, options: ReadOptions) -> tuple[list[Any
         others = [key for key in document if key != name.partition(".")[0]] if isinstance(document, dict) else []
         if others and not warnings and not _is_geojson(document):
             message = f"read the records under {quoted(name)} in {label}, and not {listed(others, 5)}"
-            warnings = [Finding("assumed-format", f"{message}; to confirm, set `member` of table.read")]
+            message += "; to confirm, set `member` of table.read"
+            warnings = [Finding("assumed-format", message, fixes=reading_fixes("member", [name]))]
         return _rows(lists[name], document), warnings
     if isinstance(document, list):
         return document, []
