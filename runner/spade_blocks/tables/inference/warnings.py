@@ -125,7 +125,7 @@ def _assumptions(reading: ColumnReading, delimiter: str, all_signs: Sequence[str
             example = next(each for each in column.values if "." in each or "," in each)
             yield _assumed(
                 f"numbers such as {quoted(example)} were read with a decimal comma, as in other columns; "
-                "if that is wrong, read the column as a string in `types`, and convert it with REPLACE and CAST"
+                "if that is wrong, read the column as text in `types`, and convert it with REPLACE and CAST"
             )
         if not column.declared and any("(" in each for each in column.values):
             yield _assumed("numbers in brackets were read as negative; to keep them as text, say so in `types`")
