@@ -8,6 +8,38 @@ from typing import Literal, NamedTuple, Self
 
 from spade_blocks.wording import without_credentials
 
+# Each fault has its own, so that one is not taken for a repeat of another.
+UntidyCode = Literal[
+    "assumed-century",
+    "assumed-date-order",
+    "assumed-decimal-mark",
+    "assumed-delimiter",
+    "assumed-encoding",
+    "assumed-format",
+    "assumed-header",
+    "assumed-member",
+    "assumed-missing",
+    "assumed-negative",
+    "blank-rows",
+    "comment-lines",
+    "dates-as-text",
+    "differing-columns",
+    "footer-row",
+    "joined-header",
+    "label-rows",
+    "merged-cells",
+    "merged-header",
+    "nan-values",
+    "repeated-header",
+    "short-rows",
+    "skipped-lines",
+    "stray-quotes",
+    "suspect-header",
+    "suspect-number",
+    "total-row",
+    "unnamed-columns",
+    "unused-arg",
+]
 FindingCode = Literal[
     # Args
     "invalid-arg",
@@ -42,21 +74,9 @@ FindingCode = Literal[
     "unknown-column",
     "unknown-value",
     # Reading a table
+    UntidyCode,
     "ambiguous-format",
-    "assumed-format",
-    "blank-rows",
-    "comment-lines",
-    "dates-as-text",
-    "footer-row",
-    "nan-values",
     "numbers-as-text",
-    "repeated-header",
-    "short-rows",
-    "skipped-lines",
-    "stray-quotes",
-    "suspect-header",
-    "suspect-number",
-    "total-row",
     "unreadable-table",
     "wrong-delimiter",
     # Files

@@ -60,9 +60,9 @@ def _problems(result: StepResult) -> Iterator[DataProblem]:
         elif len(found) < len(result.previews) and not first.items and all(map(key_of, found)):
             yield _in_some_items(first, tuple(map(key_of, found)))
         elif first.is_of_file:
-            fixes = tuple(
-                fix for fix in first.finding.fixes if all(fix in each.finding.fixes for each in found.values())
-            )
+            # An arg also holds for the items that were not looked at.
+            safe = (fix for fix in first.finding.fixes if fix.location.span or result.coverage == "all")
+            fixes = tuple(fix for fix in safe if all(fix in each.finding.fixes for each in found.values()))
             yield first._replace(finding=replace(first.finding, fixes=fixes))
         else:
             yield first

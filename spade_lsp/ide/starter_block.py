@@ -16,22 +16,23 @@ _PYTHON = """\
 import csv
 from pathlib import Path
 
+csv.field_size_limit(2**31 - 1)  # A shape as text can be long.
+
 [source] = Path("inputs/table").iterdir()
 with source.open(newline="", encoding="utf-8-sig") as file:
-    reader = csv.DictReader(file)
-    columns, rows = list(reader.fieldnames or []), list(reader)
+    columns, *rows = csv.reader(file)
 
-# Change `rows` and `columns` here. Each value is text, so compute with float(row["height"]).
+# Change `rows` and `columns` here. Each value is text, so compute with float(row[columns.index("height")]).
 
 Path("outputs/result").mkdir()
 with open("outputs/result/result.csv", "w", newline="", encoding="utf-8") as file:
-    writer = csv.DictWriter(file, columns)
-    writer.writeheader()
-    writer.writerows(rows)
+    csv.writer(file).writerows([columns, *rows])
 """
 _R = """\
 path <- list.files("inputs/table", full.names = TRUE)
-rows <- read.csv(path, colClasses = "character", na.strings = "", check.names = FALSE)
+rows <- read.csv(
+  path, colClasses = "character", na.strings = "", check.names = FALSE, row.names = NULL, blank.lines.skip = FALSE
+)
 
 # Change `rows` here. Each column is text, so that 007 keeps its zeros. Compute with as.numeric(rows$height).
 

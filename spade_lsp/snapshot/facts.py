@@ -90,7 +90,7 @@ class DataProblem(NamedTuple):
     is_of_file: bool = False
     """Whether it comes from reading a file, and not from what a block does with it."""
     ordinal: int = 0
-    """Tells apart the faults of one file that share a code and a place, such as a title and a row of units."""
+    """Tells apart the faults of one file that share a code and a place, such as two signs for missing."""
     file: tuple[str, ArgLocation] | None = None
     """For a fault that stands on the reader of another block's file, that block and the arg that names the file."""
 

@@ -10,7 +10,6 @@ from spade_lsp.catalog.block_type import Provenance
 from spade_lsp.catalog.catalog import Catalog
 from spade_lsp.syntax.source import Source
 from spade_lsp.workspace.discovery import (
-    BUNDLED,
     Search,
     collections_at,
     collections_in,
@@ -142,7 +141,8 @@ class Library:
         # What is installed keeps its own rank, even when it lies inside the workspace.
         sources["workspace"] = [each for each in sources["workspace"] if each not in sources["installed"]]
         # Nor does a clone of spade-lsp hide the bundled blocks, wherever it was installed to.
-        sources["workspace"] = [each for each in sources["workspace"] if each.parent.name != BUNDLED.name]
+        ours = {each.parts[-2:] for each in sources["bundled"]}
+        sources["workspace"] = [each for each in sources["workspace"] if each.parts[-2:] not in ours]
         ranked = [(collection, provenance) for provenance, found in sources.items() for collection in found]
         return tuple(sorted(ranked, key=lambda each: _tier(*each)))
 

@@ -211,7 +211,7 @@ def test_the_remedy_for_a_label_among_values_leaves_the_total_out(run, keys, lab
     table = "k;n\n" + "".join(f"{key};1,5\n" for key in keys) + f"{label};4,5\n"
     total, column = run("table.read", {"file": table}).warnings
     assert "if it is a total" in total
-    assert f'"{label}" in the last row; add that to `missing`, and leave the row out' in column
+    assert f'"{label}"; if it marks a total, add that to `missing`, and leave its row out' in column
     assert run("table.read", {"file": table}, missing=f'["{label}"]').warnings == [total]
 
 
@@ -219,6 +219,9 @@ def test_codes_dates_and_categories_raise_no_doubt(convert):
     assert convert("sex,n\nTotal,3\nMale,1\nTotal,5\n").lines == []
     assert convert("département,n\nAisne,1\nNord,2\nOise,3\nSomme,6\n").lines == []
     assert convert("k,v,w\na,1,0\nb,2,0\nc,3,0\n,7,0\n").lines == []
+    assert convert("k,n,h\na,1,12.5\nb,1,3.2\nc,1,7.7\n,3,9.1\n").lines == []
+    assert convert("country,n\nAO,1\nBW,2\nLS,3\nNA,6\n").lines == []
+    assert convert('k,n,t\n1,1,x\n2,2,y\n3,3,z\n4,6,"two\nlines"\n').lines == []
     assert convert("zip,day\n" + "90210,2024-01-31\n" * 300 + "04101,2024-01-31\n").lines == []
     assert convert("version,parcel,size\n1.2.10,4410-12-07,1E+05\n").lines == []
     assert convert("country,2023,2024\nChad,1,2\n").lines == []

@@ -1,12 +1,15 @@
 """Warnings about a file whose remedy is an arg: where they stand, and the fixes that write the arg."""
 
+import zipfile
+
 import pytest
 import xlsxwriter
 import yaml
 
 from spade_lsp.analysis.fixing import fixes_for
+from spade_lsp.data_worker.budgets import Budgets
 from spade_lsp.syntax.source import apply_edits
-from tests.data.project import STACK, chain, convert, each_of, read, where
+from tests.data.project import STACK, Project, chain, convert, each_of, read, where
 
 TITLED = "Survey of trees\n\nplot,age\n1,5\n2,6\n3,7\n"
 LATIN = "place,n\nZürich,1\nGenève,2\nBâle,3\n".encode("cp1252")
@@ -34,10 +37,10 @@ def args_of(text, block):
         (LATIN, "Set `encoding` to `windows-1252`", {"encoding": "windows-1252"}),
         ("5,2.5\n3,1.5\n4,0.5\n", "Set `has_header` to `false`", {"has_header": False}),
         ("5,2.5\n3,1.5\n4,0.5\n", "Set `has_header` to `true`", {"has_header": True}),
-        ("a,b\n1,-\n2,5\n3,6\n", 'Add "-" to `missing`', {"missing": '["-"]'}),
+        ("a,b\n1,-\n2,5\n3,6\n", 'Read "-" as missing in every column', {"missing": '["-"]'}),
         # Once `missing` is given, the dash of the other column counts only if it is listed.
-        (WITHHELD, 'Add "withheld", "-" to `missing`', {"missing": '["withheld", "-"]'}),
-        ("a,b\n1,1\n2,2\nit's \\ ${x},3\n", r"""Add "it's \\ ${x}" to `missing`""", None),
+        (WITHHELD, 'Read "withheld", "-" as missing in every column', {"missing": '["withheld", "-"]'}),
+        ("a,b\n1,1\n2,2\nit's \\ ${x},3\n", r"""Read "it's \\ ${x}" as missing in every column""", None),
         (
             "day,n\n03/04/2020,1\n05/06/2020,2\n",
             'Read "day" as "%d/%m/%Y"',
@@ -62,16 +65,26 @@ def test_a_value_joins_those_that_are_missing_already(project, before, after):
     assert project.fixed(table_read(f"missing: {before}")) == table_read(f"missing: {after}")
 
 
-def test_a_value_that_does_not_fit_its_declared_type_can_be_made_missing(project):
-    project.write({"t.csv": "a\n1\nwithheld\n"})
-    fixed = project.fixed(table_read("""types: '[{"column": "a", "type": "integer"}]'"""))
-    assert (project.faults(fixed), args_of(fixed, "@t")["missing"]) == ([], '["withheld"]')
-
-
-def test_the_label_of_a_total_is_not_made_missing(project):
-    project.write({"t.csv": "year,n\n2020,1\n2021,2\n2022,4\nTotal,7\n"})
+@pytest.mark.parametrize(
+    "content",
+    [
+        "year,n\n2020,1\n2021,2\n2022,4\nTotal,7\n",
+        "year,n\n2020,1\n2021,2\nTotal,3\n2022,4\n2023,5\nTotal,9\n",
+        "strand,n\n+,1\n-,-\n+,3\n-,4\n",
+        "site,lead\na,1.5\nb,2.5\nc,<0.5\n",
+    ],
+)
+def test_what_means_something_is_not_made_missing(project, content):
+    project.write({"t.csv": content})
     assert project.faults(table_read())
     assert fixes(project, table_read()) == {}
+
+
+def test_a_list_in_an_archive_is_not_taken_for_its_member(project):
+    with zipfile.ZipFile(project.folder / "t.zip", "w") as archive:
+        archive.writestr("a.json", '{"rows": [{"a": 1}], "page": 1}')
+    assert project.faults(table_read(uri="t.zip"))
+    assert fixes(project, table_read(uri="t.zip")) == {}
 
 
 @pytest.mark.parametrize(("title", "wanted"), [("Trees", ["Set `skip` to `2`"]), ("Trees\nof 2023", [])])
@@ -115,3 +128,19 @@ def test_a_fix_must_suit_every_file(project, other, wanted):
     for text in (table_read(uri="parts"), chain(*each_of("parts/*.csv"), ("t", "table.read"), STACK)):
         assert project.faults(text)
         assert list(fixes(project, text)) == wanted
+
+
+def test_no_arg_is_offered_for_files_that_were_not_looked_at(tmp_path):
+    project = Project(tmp_path, Budgets(items=2)).write({f"parts/{name}.csv": TITLED for name in "abc"})
+    text = chain(*each_of("parts/*.csv"), ("t", "table.read"), STACK)
+    assert project.faults(text)
+    assert fixes(project, text) == {}
+
+
+def test_each_item_is_told_its_own_fault(project):
+    project.write({"parts/a.csv": TITLED, "parts/b.csv": "plot,age\n,m\n1,5\n2,6\n3,7\n"})
+    found = project.analyze(chain(*each_of("parts/*.csv"), ("t", "table.read"), STACK)).diagnostics
+    assert [each.message.partition(" of ")[0] for each in found] == [
+        "in item `a`, skipped line 1",
+        "in item `b`, skipped line 2",
+    ]

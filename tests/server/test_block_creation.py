@@ -1,7 +1,11 @@
 """The quick fix that creates an unknown block type."""
 
+import subprocess
+import sys
+
 import pytest
 
+from spade_lsp.ide.starter_block import SCRIPTS
 from spade_lsp.server.documents import path_of
 from spade_lsp.workspace.library import Library
 from spade_lsp.workspace.new_blocks import new_blocks
@@ -58,6 +62,16 @@ def test_a_created_block_runs_as_it_is(connect, tmp_path, uri, name, language):
     ran = spade_lsp("run", path_of(uri))
     assert (ran.returncode, "warning" in ran.stdout + ran.stderr) == (0, False), ran.stderr
     assert (tmp_path / "saved.csv").read_text(encoding="utf-8-sig") == TABLE
+
+
+@pytest.mark.parametrize("language", SCRIPTS)
+@pytest.mark.parametrize("table", ["h\n1\n\n3\n", "a,a,b\n1,2,3\n", f"shape,n\n{'1 ' * 70_000},1\n"], ids=len)
+def test_a_created_script_loses_nothing(tmp_path, language, table):
+    for name, text in {"inputs/table/a.csv": table, "outputs/.keep": "", "script": SCRIPTS[language]}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    subprocess.run([require("Rscript") if language == "R" else sys.executable, "script"], cwd=tmp_path, check=True)
+    assert (tmp_path / "outputs/result/result.csv").read_text().replace('"', "") == table
 
 
 def test_a_spelling_comes_first_and_creating_needs_the_capability(connect, tmp_path, uri):

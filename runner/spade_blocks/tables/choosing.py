@@ -37,7 +37,7 @@ def choose_only(
     if not (others := [name for name in names if name != chosen]):
         return chosen, []
     message = f"read {quoted(chosen)} of {label}, and not {listed(others, 5)}; to choose, {remedy}"
-    return chosen, [Finding("assumed-format", message, location, fixes=reading_fixes(arg, [chosen, *others]))]
+    return chosen, [Finding("assumed-member", message, location, fixes=reading_fixes(arg, [chosen, *others]))]
 
 
 def choose_named(arg: ChoosingArg, name: ArgText, names: Sequence[str], label: str) -> str:

@@ -9,7 +9,7 @@ from spade_blocks.findings import BlockError
 from spade_blocks.tables.inference.columns import TextColumn
 from spade_blocks.tables.inference.conversion import ColumnReading, confirm_readings
 from spade_blocks.tables.inference.notations import FLOAT, ONLY_MISSING, TEXT
-from spade_blocks.tables.inference.warnings import ambiguity, missing_fix
+from spade_blocks.tables.inference.warnings import ambiguity
 from spade_blocks.tables.model import TEXT_TYPES, Table
 from spade_blocks.tables.options import DeclaredType, ReadOptions
 from spade_blocks.wording import nearest, quoted
@@ -93,5 +93,4 @@ def _misfit(column: TextColumn, declared: DeclaredType, label: str) -> BlockErro
         remedy = 'give its "format", such as "%d/%m/%Y", or add it to `missing` if it means no value'
     expected = f"fit the format {quoted(declared.format)}" if declared.format else f"fit the type {declared.type}"
     message = f"column {quoted(column.name)} of {label} holds {quoted(value)}, which does not {expected}; {remedy}"
-    fixes = (missing_fix([value, *column.missing_signs]),)
-    return BlockError("column-type", message, (declared.format or declared.column).location, column.name, fixes)
+    return BlockError("column-type", message, (declared.format or declared.column).location, column.name)

@@ -36,7 +36,7 @@ _FORMATS_OF_ARGS = {
 
 def read_table(file: TableFile, options: ReadOptions, *, checked: bool = True) -> TableResult:
     """`checked` is as for `read_delimited`. It raises `TooLarge` only for a file with a limit."""
-    warnings: list[Finding] = []
+    warnings, is_member = list[Finding](), False
     for _ in range(_MOST_LAYERS):
         kind = file_kind(file.path)
         if kind == "folder":
@@ -45,10 +45,11 @@ def read_table(file: TableFile, options: ReadOptions, *, checked: bool = True) -
             file = decompress(file, kind)
         elif kind == "zip":
             file, of_member = extract_table(file, options)
-            warnings, options = warnings + of_member, replace(options, member=None)
+            warnings, options, is_member = warnings + of_member, replace(options, member=None), True
         else:
             result = _read_unpacked(file, kind, options, checked)
-            return replace(result, warnings=[*warnings, *_unused_args(file, kind, options), *result.warnings])
+            of_file = map(_without_member_fixes, result.warnings) if is_member else result.warnings
+            return replace(result, warnings=[*warnings, *_unused_args(file, kind, options), *of_file])
     raise BlockError("unreadable-table", f"{file.label} is packed over and over; unpack it in a block of your own")
 
 
@@ -93,8 +94,13 @@ def _read_if_plainly_a_table(
     raise BlockError("unreadable-table", message)
 
 
+def _without_member_fixes(warning: Finding) -> Finding:
+    """`member` names the file in its archive, so it cannot also name a list in that file."""
+    return replace(warning, fixes=tuple(fix for fix in warning.fixes if fix.location.arg != "member"))
+
+
 def _unused_args(file: TableFile, kind: FileFormat, options: ReadOptions) -> Iterator[Finding]:
     for arg, kinds in _FORMATS_OF_ARGS.items() if options.tidies else ():
         if getattr(options, arg) and kind not in kinds:
             message = f"`{arg}` has no effect, since {file.label} is {_FORMATS[kind]}"
-            yield Finding("assumed-format", message, ArgLocation(arg))
+            yield Finding("unused-arg", message, ArgLocation(arg))

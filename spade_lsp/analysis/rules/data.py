@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import get_args
 
-from spade_blocks.findings import ArgFix, FindingCode
+from spade_blocks.findings import ArgFix, FindingCode, UntidyCode
 from spade_lsp.analysis.arg_values import arg_edits, arg_span, set_arg
 from spade_lsp.analysis.causes import root_causes
 from spade_lsp.analysis.diagnostics import Diagnostic, Fix, Related, Rule
@@ -154,21 +155,7 @@ _FINDINGS: dict[Rule, tuple[FindingCode, ...]] = {
         "invalid-input",
         "system-error",
     ),
-    UNTIDY_FILE: (
-        "assumed-format",
-        "blank-rows",
-        "comment-lines",
-        "dates-as-text",
-        "footer-row",
-        "nan-values",
-        "repeated-header",
-        "short-rows",
-        "skipped-lines",
-        "stray-quotes",
-        "suspect-header",
-        "suspect-number",
-        "total-row",
-    ),
+    UNTIDY_FILE: get_args(UntidyCode),
     SKIPPED_FILES: ("skipped-files", "separated-sidecars", "leftover-files"),
     INVALID_SQL: ("invalid-sql", "unknown-function", "no-condition"),
     INVALID_JSON: ("invalid-json", "unknown-key"),

@@ -62,7 +62,7 @@ def delimiter_warnings(head: Head, width: int, label: str, options: ReadOptions)
     records, delimiter = head.records[:SAMPLE_ROWS], head.dialect.delimiter
     if head.dialect.is_aligned and options.delimiter is None:
         yield Finding(
-            "assumed-format", f"{label} was split at spaces; if it has one column, {options.remedy('delimiter')}"
+            "assumed-delimiter", f"{label} was split at spaces; if it has one column, {options.remedy('delimiter')}"
         )
     if head.may_be_aligned:
         message = f"{label} was read as one column; if spaces set its columns apart, read it with table.read"

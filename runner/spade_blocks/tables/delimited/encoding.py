@@ -67,4 +67,4 @@ def _assumption(label: str, encoding: str, sample: bytes, options: ReadOptions) 
     if encoding != "utf-16":
         example = quoted(sample.decode(encoding, "replace")[:40].strip('"'))
         message += f", which gives {example}; if that is wrong, {options.remedy('encoding')}"
-    return Finding("assumed-format", message, fixes=(setting("encoding", name),))
+    return Finding("assumed-encoding", message, fixes=(setting("encoding", name),))

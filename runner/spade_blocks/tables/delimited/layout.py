@@ -61,7 +61,7 @@ def read_layout(file: TableFile, options: ReadOptions) -> CsvLayout:
     if options.tidies and options.has_header is None and is_headerless(first, shape):
         message = f"{file.label} has no column names, since line {first.line} looks like data"
         message += "; if it holds the names, set `has_header: true`"
-        warnings.append(Finding("assumed-format", message, fixes=HEADER_FIXES))
+        warnings.append(Finding("assumed-header", message, fixes=HEADER_FIXES))
         has_header = False
     if has_header:
         labels = label_rows(first, below, shape, options) if options.tidies else []
@@ -144,10 +144,10 @@ def _label_warnings(labels: Sequence[Record], shape: Shape, label: str) -> Itera
         if words := list(shape.typed_cells(labels[0]).values()):
             message += "; if it is data, make its columns text in `types`, or add its words, such as "
             message += f"{quoted(words[0])}, to `missing`"
-        yield Finding("skipped-lines", message)
+        yield Finding("label-rows", message)
 
 
 def _joining(upper: Record, lower: Record, names: Sequence[str], label: str, fixes: tuple[ArgFix, ...]) -> Finding:
     message = f"lines {upper.line} and {lower.line} of {label} were joined into names such as "
     message += f"{quoted(max(names, key=len))}; to keep only the lower, set `skip`"
-    return Finding("assumed-format", message, fixes=fixes)
+    return Finding("joined-header", message, fixes=fixes)

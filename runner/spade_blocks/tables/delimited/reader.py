@@ -53,7 +53,7 @@ def read_delimited(file: TableFile, options: ReadOptions, *, checked: bool = Tru
         return TableResult(table)
     of_file = file_warnings(layout, {each.column.index: each.column.name for each in kept}, blank_rows, options)
     of_last_row = last_row_warning(layout, table)
-    total = next(last_records(layout)).cells if of_last_row and of_last_row.code == "total-row" else []
+    total = next(last_records(layout)).cells[0] if of_last_row and of_last_row.code == "total-row" else None
     cause = header_as_data_warning(layout, options)
     of_columns = [cause] if cause else column_warnings(kept, text, file.label, layout.dialect.delimiter, total)
     return TableResult(table, [*of_encoding, *of_file, *filter(None, [of_last_row]), *of_columns])

@@ -9,15 +9,11 @@ from spade_blocks.tables.delimited.footers import last_records
 from spade_blocks.tables.delimited.layout import CsvLayout
 from spade_blocks.tables.delimited.records import Record
 from spade_blocks.tables.delimited.shape import cell_kind
+from spade_blocks.tables.inference.notations import TOTAL_LABEL
 from spade_blocks.tables.model import column_named
 from spade_blocks.wording import quoted
 
-# Not the French `Somme`, which is also a département.
-_TOTALS = (
-    "(?:grand )?total(?:s|e|es|t)?|totaal|totaux|sum|summe|summa|gesamt(?:summe|ergebnis)?|insgesamt|eindtotaal|i alt|"
-    "razem|ogółem|celkem|összesen|yhteensä|toplam|итого|всего|合计|合計|总计|総計"
-)
-_LABEL = re.compile(rf"\W*(?:(?P<total>{_TOTALS})\b|sources?:|notes?:)", re.IGNORECASE)
+_LABEL = re.compile(rf"\W*(?:(?P<total>{TOTAL_LABEL.pattern})|sources?:|notes?:)", re.IGNORECASE)
 _FEWEST_ADDENDS = 3
 
 
@@ -31,23 +27,29 @@ def last_row_warning(layout: CsvLayout, table: pl.LazyFrame) -> Finding | None:
             return None  # A category.
         if not label["total"]:
             return Finding("footer-row", f"{subject}; if it is a total or a note, read the file with table.read")
-    elif not (_stands_apart(last, layout) and _holds_a_sum(table)):
+    elif not (_stands_apart(last, layout) and _holds_sums(table)):
         return None
     return Finding("total-row", f"{subject}; if it is a total, leave it out with base.filter_rows")
 
 
 def _stands_apart(last: Record, layout: CsvLayout) -> bool:
-    """Whether it lacks the kind of value that all other rows begin with. Only then is the table added up."""
+    """Whether it begins with nothing, or with a word where all others have values. Only then is the table added up."""
     kinds = {cell_kind(row.cells[0]) for row in layout.sample[:-1]}
-    return len(kinds) == 1 and cell_kind(last.cells[0]) not in kinds
+    if len(last.fields) != layout.width or len(kinds) != 1 or None in kinds:
+        return False
+    return not last.cells[0] or (kinds != {"word"} and last.cells[0][0].isalpha())
 
 
-def _holds_a_sum(table: pl.LazyFrame) -> bool:
+def _holds_sums(table: pl.LazyFrame) -> bool:
+    """One column can add up by chance, so it takes two if the row has that many numbers."""
     if not (names := [name for name, dtype in table.collect_schema().items() if dtype.is_numeric()]):
         return False
-    return any(table.select(_ends_with_its_sum(column_named(name).cast(pl.Float64)) for name in names).collect().row(0))
+    checks = table.select(_ends_with_its_sum(column_named(name).cast(pl.Float64)) for name in names).collect()
+    verdicts = [each for each in checks.row(0) if each is not None]
+    return bool(verdicts) and sum(verdicts) >= min(2, len(verdicts))
 
 
 def _ends_with_its_sum(column: pl.Expr) -> pl.Expr:
-    is_sum = (column.last() * 2).is_close(column.sum(), rel_tol=1e-6)
-    return is_sum & (column.last() != 0) & ((column != 0).sum() > _FEWEST_ADDENDS)
+    """Null where too few numbers tell."""
+    tells = (column.last() != 0) & ((column != 0).sum() > _FEWEST_ADDENDS)
+    return pl.when(tells).then((column.last() * 2).is_close(column.sum(), rel_tol=1e-6))

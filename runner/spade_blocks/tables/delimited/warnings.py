@@ -46,7 +46,7 @@ def _header_warnings(layout: CsvLayout, names: Mapping[int, str], options: ReadO
     # pandas and R leave the first column, their row names, unnamed.
     if unnamed := [name for index, name in names.items() if index and not layout.names[index]]:
         message = f"line {layout.first.line} of {label} leaves columns unnamed, which became {listed(unnamed, 5)}"
-        yield Finding("assumed-format", f"{message}; if the names stand further down, {options.remedy('skip')}")
+        yield Finding("unnamed-columns", f"{message}; if the names stand further down, {options.remedy('skip')}")
     if not (options.tidies and options.has_header) and _header_resembles_data(layout):
         message = f"{label} has numbers for column names; if its first row is data, set `has_header: false`"
         message += " in table.read" * (not options.tidies and not options.has_header)

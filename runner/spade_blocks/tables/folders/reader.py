@@ -90,7 +90,7 @@ def _differing_columns(tables: Sequence[Table], names: Sequence[str], label: str
         return []
     absent = listed((name for name in names if name not in lacking.schema), 5)
     message = f"the files of {label} differ in their columns: {lacking.label} has no {absent}, so its rows have nulls"
-    return [Finding("assumed-format", message)]
+    return [Finding("differing-columns", message)]
 
 
 def _partitions(parts: Sequence[Part], names: Sequence[str], options: ReadOptions, label: str) -> pl.DataFrame:

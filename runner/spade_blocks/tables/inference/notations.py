@@ -61,6 +61,11 @@ MISSING_SIGN = re.compile(
     r"(?i)[-\u2013\u2014.\u2026*?:]+|#[a-z/0]+[!?]|#nv|\(?(?:n[./]?[ad]\.?|x)\)?|\([a-z]\)|none|null|nil|missing"
 )
 """These usually mean missing, but a dash may be a zero, and `(D)` a value that was withheld."""
+# Not the French `Somme`, which is also a département.
+TOTAL_LABEL = re.compile(
+    r"(?i:(?:grand |sub-?)?total(?:s|e|es|t)?|totaal|totaux|sum|summe|summa|gesamt(?:summe|ergebnis)?|insgesamt|i alt|"
+    r"eindtotaal|razem|ogółem|celkem|összesen|yhteensä|toplam|итого|всего|合计|合計|总计|総計)\b"
+)
 
 
 def is_missing(value: str) -> bool:

@@ -1,7 +1,7 @@
 """Warnings about columns: what was assumed in converting them, and why some were left as text."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -10,7 +10,7 @@ from spade_blocks.findings import ArgFix, ArgLocation, Finding, FindingCode, add
 from spade_blocks.tables.inference.columns import TextColumn
 from spade_blocks.tables.inference.conversion import ColumnReading
 from spade_blocks.tables.inference.dates import DateNotation, date_notations
-from spade_blocks.tables.inference.notations import FLOAT, FLOAT_OR_NAN, ONLY_MISSING, TEXT, is_missing
+from spade_blocks.tables.inference.notations import FLOAT, FLOAT_OR_NAN, ONLY_MISSING, TEXT, TOTAL_LABEL, is_missing
 from spade_blocks.wording import listed, quoted
 
 DECIMAL_FIXES = tuple(setting("decimal", mark) for mark in ".,")
@@ -32,23 +32,38 @@ class _Doubt(NamedTuple):
     fixes: tuple[ArgFix, ...] = ()
 
 
+class _MissingArg(NamedTuple):
+    """`missing` holds for every column, and once it is given no sign such as `-` is assumed."""
+
+    readings: Sequence[ColumnReading]
+
+    def fixes(self, *values: str) -> tuple[ArgFix, ...]:
+        """None for a value that may be a quantity, or that a column of words holds."""
+        signs = (sign for each in self.readings if not each.is_text for sign in each.column.missing_signs)
+        added = list(dict.fromkeys([*values, *signs]))
+        words = (each.column for each in self.readings if each.is_text and not _resembles_values(each.column))
+        if re.search(r"\d", "".join(added)) or any(value in column.sample for column in words for value in added):
+            return ()
+        return (adding(f"Read {listed(added, _MOST_OF_A_KIND)} as missing in every column", "missing", added),)
+
+
 def column_warnings(
-    readings: Sequence[ColumnReading], text: pl.LazyFrame, label: str, delimiter: str, total: Sequence[str]
+    readings: Sequence[ColumnReading], text: pl.LazyFrame, label: str, delimiter: str, total: str | None
 ) -> list[Finding]:
-    """`text` has the columns as they were written, and `total` the cells of a last row that seems to add them up."""
+    """`text` has the columns as they were written, and `total` is the label of a last row that seems to add them up."""
     warnings, assumed = [], dict[_Doubt, list[str]]()
-    signs = [sign for each in readings if not each.is_text for sign in each.column.missing_signs]
+    missing = _MissingArg(readings)
     for reading in readings:
         column = reading.column
         if column.options.tidies:
-            for assumption in _assumptions(reading, delimiter, signs):
+            for assumption in _assumptions(reading, delimiter, missing):
                 assumed.setdefault(assumption, []).append(column.name)
         if column.declared:
             continue
         if reading.is_ambiguous:
             warnings.append(ambiguity(reading, label))
         elif doubt := (
-            _text_doubt(column, text, total, signs) if reading.notation is TEXT else _number_doubt(reading, delimiter)
+            _text_doubt(column, text, total, missing) if reading.notation is TEXT else _number_doubt(reading, delimiter)
         ):
             message = f"column {quoted(column.name)} of {label} {doubt.text}"
             warnings.append(Finding(doubt.code, message, column=column.name, fixes=doubt.fixes))
@@ -58,12 +73,6 @@ def column_warnings(
             Finding(assumption.code, message, None, names[0] if len(names) == 1 else None, assumption.fixes)
         )
     return warnings
-
-
-def missing_fix(values: Iterable[str]) -> ArgFix:
-    """Once `missing` is given, no sign such as `-` is assumed. So `values` should have those that were."""
-    distinct = list(dict.fromkeys(values))
-    return adding(f"Add {listed(distinct, _MOST_OF_A_KIND)} to `missing`", "missing", distinct)
 
 
 def ambiguity(reading: ColumnReading, label: str) -> Finding:
@@ -93,42 +102,49 @@ def _type_fix(name: str, kind: str, date_format: str) -> ArgFix:
     return adding(f"Read {quoted(name)} as {quoted(date_format)}", "types", [record])
 
 
-def _assumed(text: str, *fixes: ArgFix) -> _Doubt:
-    return _Doubt("assumed-format", text, fixes)
-
-
-def _assumptions(reading: ColumnReading, delimiter: str, all_signs: Sequence[str]) -> Iterator[_Doubt]:
+def _assumptions(reading: ColumnReading, delimiter: str, missing: _MissingArg) -> Iterator[_Doubt]:
     column, notation = reading.column, reading.notation
     if reading.is_text:
         return
     if notation is ONLY_MISSING and not column.declared:
-        yield _assumed(
-            f"all values, such as {quoted(column.sample[0])}, were read as missing; to keep them, set `types`"
+        yield _Doubt(
+            "assumed-missing",
+            f"all values, such as {quoted(column.sample[0])}, were read as missing; to keep them, set `types`",
         )
     elif signs := column.missing_signs:
-        yield _assumed(f"{listed(signs)} was read as missing; to choose what is, set `missing`", missing_fix(all_signs))
+        yield _Doubt(
+            "assumed-missing", f"{listed(signs)} was read as missing; to choose what is, set `missing`", missing.fixes()
+        )
     if isinstance(notation, DateNotation) and not (column.declared and column.declared.format):
         if short := next((each for each in notation.formats if "%y" in each), None):
-            yield _assumed(
+            yield _Doubt(
+                "assumed-century",
                 f"dates were read as {quoted(short)}, with years of two digits as 1970 to 2069; "
-                'if that is wrong, give their "format" in `types`'
+                'if that is wrong, give their "format" in `types`',
             )
         if reading.is_by_analogy:
-            yield _assumed(f"dates were read with the {notation.convention}, as in other columns; if not, set `types`")
+            yield _Doubt(
+                "assumed-date-order",
+                f"dates were read with the {notation.convention}, as in other columns; if not, set `types`",
+            )
     elif notation.dtype.is_numeric():
         if len(reading.fitting) > 1 and not reading.is_by_analogy and any("," in each for each in column.values):
-            yield _assumed(
+            yield _Doubt(
+                "assumed-decimal-mark",
                 'commas such as that of 1,234 were taken to set off thousands; if not, set `decimal: ","`',
-                *DECIMAL_FIXES,
+                DECIMAL_FIXES,
             )
         if reading.is_by_analogy and notation.convention == "," and _suggests_a_point(column, delimiter):
             example = next(each for each in column.values if "." in each or "," in each)
-            yield _assumed(
+            yield _Doubt(
+                "assumed-decimal-mark",
                 f"numbers such as {quoted(example)} were read with a decimal comma, as in other columns; "
-                "if that is wrong, read the column as text in `types`, and convert it with REPLACE and CAST"
+                "if that is wrong, read the column as text in `types`, and convert it with REPLACE and CAST",
             )
         if not column.declared and any("(" in each for each in column.values):
-            yield _assumed("numbers in brackets were read as negative; to keep them as text, say so in `types`")
+            yield _Doubt(
+                "assumed-negative", "numbers in brackets were read as negative; to keep them as text, say so in `types`"
+            )
 
 
 def _suggests_a_point(column: TextColumn, delimiter: str) -> bool:
@@ -160,7 +176,7 @@ def _number_doubt(reading: ColumnReading, delimiter: str) -> _Doubt | None:
     return None
 
 
-def _text_doubt(column: TextColumn, text: pl.LazyFrame, total: Sequence[str], signs: Sequence[str]) -> _Doubt | None:
+def _text_doubt(column: TextColumn, text: pl.LazyFrame, total: str | None, missing: _MissingArg) -> _Doubt | None:
     tidies = column.options.tidies
     present = [value for value in column.values if not is_missing(value)]
     if not present and not tidies:
@@ -174,11 +190,11 @@ def _text_doubt(column: TextColumn, text: pl.LazyFrame, total: Sequence[str], si
             "read the file with table.read, which converts them",
         )
     if tidies and _mostly_dates(present):
-        return _misfit_doubt("dates-as-text", column, total, signs)
+        return _misfit_doubt("dates-as-text", column, total, missing)
     if not _resembles_numbers(present):
         return None
     if tidies:
-        return _misfit_doubt("numbers-as-text", column, total, signs)
+        return _misfit_doubt("numbers-as-text", column, total, missing)
     if example := _text_among_numbers(column, text):
         return _Doubt(
             "numbers-as-text",
@@ -188,22 +204,28 @@ def _text_doubt(column: TextColumn, text: pl.LazyFrame, total: Sequence[str], si
     return None
 
 
-def _misfit_doubt(code: FindingCode, column: TextColumn, total: Sequence[str], signs: Sequence[str]) -> _Doubt:
+def _misfit_doubt(code: FindingCode, column: TextColumn, total: str | None, missing: _MissingArg) -> _Doubt:
     kind, declared = ("dates", 'its "format"') if code == "dates-as-text" else ("numbers", "its type")
     cause = f"is text, not {kind}, because of"
-    if (misfit := column.misfit()) in total:
+    if (misfit := column.misfit()) == total or TOTAL_LABEL.match(misfit):
         # `missing` alone would leave the total among the rows, and double every sum.
-        remedy = "add that to `missing`, and leave the row out with base.filter_rows"
-        return _Doubt(code, f"{cause} {quoted(misfit)} in the last row; {remedy}")
+        remedy = "add that to `missing`, and leave its row out with base.filter_rows"
+        return _Doubt(code, f"{cause} {quoted(misfit)}; if it marks a total, {remedy}")
     remedy = f"add those that mean no value to `missing`, or give {declared} in `types`"
-    fix = missing_fix([misfit, *column.missing_signs, *signs])
-    return _Doubt(code, f"{cause} values such as {quoted(misfit)}; {remedy}", (fix,))
+    return _Doubt(
+        code, f"{cause} values such as {quoted(misfit)}; {remedy}", missing.fixes(misfit, *column.missing_signs)
+    )
 
 
 def _first_values(text: pl.LazyFrame, column: TextColumn) -> list[str]:
     """Of a column that begins with nothing but missing values."""
     values = text.select(column.trimmed).filter(~pl.first().is_in(column.sample)).head(_SAMPLE_VALUES).collect()
     return [value for value in values.to_series() if not is_missing(value)]
+
+
+def _resembles_values(column: TextColumn) -> bool:
+    present = [value for value in column.values if not is_missing(value)]
+    return bool(present) and (_resembles_numbers(present) or _mostly_dates(present))
 
 
 def _mostly_dates(values: Sequence[str]) -> bool:

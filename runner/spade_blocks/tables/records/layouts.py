@@ -25,7 +25,7 @@ def find_rows(document: Any, label: str, options: ReadOptions) -> tuple[list[Any
         if others and not warnings and not _is_geojson(document):
             message = f"read the records under {quoted(name)} in {label}, and not {listed(others, 5)}"
             message += "; to confirm, set `member` of table.read"
-            warnings = [Finding("assumed-format", message, fixes=reading_fixes("member", [name]))]
+            warnings = [Finding("assumed-member", message, fixes=reading_fixes("member", [name]))]
         return _rows(lists[name], document), warnings
     if isinstance(document, list):
         return document, []

@@ -30,7 +30,7 @@ def unmerge(rows: list[list[str]], merged: Sequence[MergedRange], label: str, op
         header += 1
     if header > first:
         message = f"rows {first + 1} to {header + 1} of {label} have merged cells, and were joined into column names"
-        warnings.append(Finding("assumed-format", f"{message} such as {quoted(max(rows[header], key=len))}"))
+        warnings.append(Finding("merged-header", f"{message} such as {quoted(max(rows[header], key=len))}"))
     first_of_data = first if options.has_header is False else header + 1
     if tall := sorted(each for each in merged if first_of_data <= each.top < each.bottom and each.left == each.right):
         for each in tall:
@@ -38,7 +38,7 @@ def unmerge(rows: list[list[str]], merged: Sequence[MergedRange], label: str, op
                 row[each.left] = rows[each.top][each.left]
         example = f"{quoted(rows[tall[0].top][tall[0].left])} in rows {tall[0].top + 1} to {tall[0].bottom + 1}"
         message = f"{label} has merged cells, such as {example}; each of their rows was given the value"
-        warnings.append(Finding("assumed-format", message))
+        warnings.append(Finding("merged-cells", message))
     return warnings
 
 
