@@ -92,7 +92,9 @@ def test_the_users_environment_is_used_as_it_is(project, tmp_path, before):
         (tmp_path / "elsewhere").mkdir()
         (folder / ".venv").symlink_to(tmp_path / "elsewhere")
     python_project(folder, tmp_path / "wheels", "20")
-    write(make_venv((folder / ".venv").resolve()), {"helper.py": "VERSION = 'made by hand'"})
+    packages = make_venv((folder / ".venv").resolve())
+    (packages / "helper.py").unlink(missing_ok=True)  # It may be a hard link into uv's cache.
+    write(packages, {"helper.py": "VERSION = 'made by hand'"})
     made = tree((folder / ".venv").resolve())
     assert project.run(sandbox=True).notices == []
     assert project.result("say") == "made by hand"
