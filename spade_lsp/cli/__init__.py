@@ -14,6 +14,9 @@ from spade_lsp.cli.streams import guard_streams
 if TYPE_CHECKING:
     from spade_lsp.workspace.data_reader import DataReader
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""With Python's own number, a quarter of the time for a large pipeline goes on searching its nodes for garbage."""
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     stdout, stderr = guard_streams()
@@ -39,9 +42,12 @@ def _run_command(argv: Sequence[str] | None) -> int:
         # Importing makes many objects and no garbage, so collecting meanwhile is wasted time.
         gc.disable()
         if arguments.command == "check" or (arguments.command == "run" and not arguments.no_data):
-            arguments.data_reader = _started_data_reader(getattr(arguments, "file", None))
+            names = arguments.paths if arguments.command == "check" else [arguments.file]
+            arguments.data_reader = _started_data_reader(names[0] if len(names) == 1 else None)
         command = getattr(import_module(f"{__name__}.{arguments.command}"), arguments.command)
         gc.freeze()
+        if arguments.command != "serve":  # An editor would feel the longer pauses.
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
         status: int = command(arguments)
     except UsageError as error:

@@ -76,6 +76,7 @@ def describe_port(name: str, port: Input | Output) -> str:
     return paragraphs(f"{literal(name)}: {plain(port_traits(port))}", prose(port.description))
 
 
+@lru_cache(200)
 def describe_type(block_type: BlockType) -> str:
     manifest = block_type.manifest
     if manifest is None:
