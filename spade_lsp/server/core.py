@@ -24,7 +24,7 @@ from spade_lsp.server.documents import OpenDocument, path_of
 from spade_lsp.server.hint_refresh import HintRefresher
 from spade_lsp.server.last_runs import ActiveRun, LastRuns
 from spade_lsp.server.positions import Positions
-from spade_lsp.server.protocol import SpadeProtocol
+from spade_lsp.server.protocol import SpadeProtocol, shared_converter
 from spade_lsp.snapshot.facts import Snapshot
 from spade_lsp.snapshot.request import DataRequest
 from spade_lsp.syntax.nodes import Span
@@ -51,7 +51,7 @@ class Server(LanguageServer):
     def __init__(
         self, named_blocks: Sequence[Path], publish: Callable[["Server", OpenDocument], None], debug: bool
     ) -> None:
-        super().__init__("spade-lsp", __version__, protocol_cls=SpadeProtocol)
+        super().__init__("spade-lsp", __version__, protocol_cls=SpadeProtocol, converter_factory=shared_converter)
         self.client_features = ClientFeatures()
         self.settings = Settings.model_construct()
         self.is_trusted = True

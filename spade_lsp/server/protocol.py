@@ -17,7 +17,7 @@ from pygls.exceptions import (
     JsonRpcMethodNotFound,
     JsonRpcServerNotInitialized,
 )
-from pygls.protocol import LanguageServerProtocol, lsp_method
+from pygls.protocol import LanguageServerProtocol, default_converter, lsp_method
 
 from spade_lsp.server import envelopes, messages, viewer_messages
 from spade_lsp.server.envelopes import RequestId
@@ -32,9 +32,6 @@ _log = logging.getLogger(__name__)
 class SpadeProtocol(LanguageServerProtocol):
     def __init__(self, server: Any, converter: Any) -> None:
         super().__init__(server, converter)
-        for kind in vars(types).values():
-            if isinstance(kind, EnumType):
-                converter.register_structure_hook(kind, _member_or_value)
         self._stage: Literal["new", "serving", "shut down"] = "new"
         self._numbers = count(1)
 
@@ -130,6 +127,16 @@ class SpadeProtocol(LanguageServerProtocol):
 
     def _has_handler(self, method: str) -> bool:
         return method in self.fm.features or method in self.fm.builtin_features
+
+
+@cache
+def shared_converter() -> Any:
+    """Between JSON and the protocol's types. It keeps the code that it compiles for each."""
+    converter = default_converter()  # type: ignore[no-untyped-call]
+    for kind in vars(types).values():
+        if isinstance(kind, EnumType):
+            converter.register_structure_hook(kind, _member_or_value)
+    return converter
 
 
 def _member_or_value(value: object, kind: type[Enum]) -> object:

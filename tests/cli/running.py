@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import yaml
 
-from tests.forking.popen import without_forks
+from tests.forking.popen import start_with_children
 from tests.runner.project import COPY, JOIN, PRELUDE, Report
 from tests.tools import SPADE_LSP, spade_lsp
 
@@ -58,9 +58,7 @@ class Pipeline:
         """In a session of its own, as a shell starts a job."""
         how = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | how
         command = [*SPADE_LSP, "run", self.file.name, *options]
-        with without_forks():
-            process = subprocess.Popen(command, cwd=self.folder, start_new_session=True, **how)
-        with process:
+        with start_with_children(command, cwd=self.folder, start_new_session=True, **how) as process:
             try:
                 yield process
             finally:

@@ -30,7 +30,7 @@ def fix(file, through=(), **options):
     done = subprocess.run(
         [*through, *SPADE_LSP, "check", "--fix", "--no-data", file.name],
         cwd=file.parent,
-        env=os.environ | {"TMPDIR": str(temporary), "PYTHONDONTWRITEBYTECODE": "1"},
+        env=os.environ | {"TMPDIR": str(temporary)},
         capture_output=True,
         text=True,
         **options,
@@ -78,7 +78,8 @@ def test_the_owner_and_the_mode_stay(file, may_give_away):
 
 
 @pytest.mark.parametrize("is_linked", [False, True])
-def test_a_failed_write_loses_nothing(file, is_linked):
+def test_a_failed_write_loses_nothing(file, is_linked, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # The limit would cut that short too.
     if is_linked:
         file.with_name("other").hardlink_to(file)
     done = fix(file, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (len(WRONG), len(WRONG))))

@@ -205,6 +205,7 @@ def test_a_signal_to_the_job_ends_every_descendant(pipeline, number):
     assert not any(map(is_alive, descendants))
 
 
+@pytest.mark.new_processes
 @pytest.mark.parametrize("options", [[], ["--events"]])
 def test_a_reader_that_leaves_ends_the_run_quietly(pipeline, tmp_path, options):
     pipeline.add("slow", "sleep 600")

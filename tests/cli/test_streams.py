@@ -104,6 +104,7 @@ def test_the_runner_without_its_streams(tmp_path, how):
     assert (status, [json.loads(line)["event"] for line in stdout.splitlines()]) == (1, ["failure", "finished"])
 
 
+@pytest.mark.new_processes
 def test_a_run_whose_stdout_is_full_ends_its_processes(pipeline):
     os.path.exists("/dev/full") or missing("/dev/full")
     pipeline.add("slow", "sleep 600")

@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from subprocess import Popen
 from types import SimpleNamespace
 
 # Python and its libraries read other variables as they load, so a change to one of those needs a new process.
-_READ_LATER = {"PYTEST_CURRENT_TEST", "PYTHON_COLORS", "PYTHONIOENCODING", "SPADE_DIR", "SPADE_WORKER", "no_proxy"}
+_READ_LATER = re.compile(r"PATH|PYTEST_CURRENT_TEST|PYTHON_COLORS|PYTHONIOENCODING|SPADE_\w+|TMPDIR|TZ|no_proxy")
 _PARAMETERS = inspect.signature(Popen._execute_child).parameters
 
 _addresses = {}
@@ -39,7 +40,14 @@ def without_forks():
         subprocess.Popen = before
 
 
+def start_with_children(command, **options):
+    """It may be a fork, but what it starts are new processes, which a test can find as its children."""
+    return (_Parent if subprocess.Popen is ForkingPopen else Popen)(command, **options)
+
+
 class ForkingPopen(Popen):
+    _starts_forks = True
+
     def _execute_child(self, *arguments):
         """Popen calls this once it has made the pipes."""
         call = SimpleNamespace(**dict(zip(_PARAMETERS, [self, *arguments], strict=True)))
@@ -59,6 +67,7 @@ class ForkingPopen(Popen):
             "folder": os.path.abspath(call.cwd or "."),
             "numbers": list(descriptors),
             "new_session": call.start_new_session,
+            "starts_forks": self._starts_forks,
         }
         connection = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         connection.connect(_addresses[command[0]])
@@ -74,6 +83,10 @@ class ForkingPopen(Popen):
             return self.wait(0)
         except subprocess.TimeoutExpired:
             return None
+
+
+class _Parent(ForkingPopen):
+    _starts_forks = False
 
 
 def waitpid(pid, options):
@@ -102,4 +115,4 @@ def _module_and_arguments(command):
 
 
 def _read_at_start(environment):
-    return {name: value for name, value in environment.items() if name not in _READ_LATER}
+    return {name: value for name, value in environment.items() if not _READ_LATER.fullmatch(name)}

@@ -10,7 +10,9 @@ import select
 import signal
 import socket
 import sys
+import tempfile
 import threading
+import time
 from contextlib import suppress
 
 from tests.forking import popen
@@ -30,7 +32,8 @@ def main(module, addresses):
         request, descriptors = _fork_for_each_request(listener)
     _take_descriptors(dict(zip(request["numbers"], descriptors, strict=True)))
     _take_surroundings(request)
-    popen.install(addresses, environment)
+    if request["starts_forks"]:
+        popen.install(addresses, environment)
     try:
         runpy.run_module(module, run_name="__main__", alter_sys=True)
     except SystemExit as request:
@@ -95,6 +98,8 @@ def _take_surroundings(request):
     os.chdir(request["folder"])
     os.environ.clear()
     os.environ.update(request["environment"])
+    time.tzset()
+    tempfile.tempdir = None
     sys.argv = request["command"]
     encoding, _, errors = os.environ.get("PYTHONIOENCODING", sys.stdout.encoding).partition(":")
     sys.stdout = sys.__stdout__ = os.fdopen(1, "w", encoding=encoding, errors=errors or None, closefd=False)

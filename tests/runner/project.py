@@ -14,7 +14,7 @@ import yaml
 from spade_runner import bundled, events
 from spade_runner.plan import Options, Plan, PlannedBlock, PlannedInput, PlannedOutput
 from spade_runner.run import run_plan
-from tests.forking.popen import without_forks
+from tests.forking.popen import start_with_children
 
 PRELUDE = r"""#!/bin/sh
 set -e
@@ -120,9 +120,7 @@ class Project:
     def start(self, **options):
         """The runner as the server starts it."""
         command = [sys.executable, "-m", "spade_runner"]
-        with without_forks():
-            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        with process:
+        with start_with_children(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
             try:
                 process.stdin.write(self.plan(**options).model_dump_json().encode() + b"\n")
                 process.stdin.flush()
