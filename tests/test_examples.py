@@ -10,6 +10,7 @@ import subprocess
 import openpyxl
 import pytest
 
+from tests.bytecode import reusing_bytecode
 from tests.tools import FIXTURES, missing, spade_lsp
 
 
@@ -94,9 +95,11 @@ print(json.dumps([mosaic.shape, (mosaic == true_cover(0, 0, *mosaic.shape)).mean
 
 
 @pytest.mark.new_processes
-def test_land_cover(tmp_path):
+def test_land_cover(tmp_path, pytestconfig):
     example = Example("land-cover", tmp_path)
-    assert example.run() == {"@tiles": 1, "@plots": 1, "@model": 1, "@normalize": 12, "@classify": 12, "@mosaic": 1}
+    with reusing_bytecode(example.folder / "collection", pytestconfig.cache):
+        counts = example.run()
+    assert counts == {"@tiles": 1, "@plots": 1, "@model": 1, "@normalize": 12, "@classify": 12, "@mosaic": 1}
     maps = [example.out / "mosaic/mosaic/land-cover.tif", example.out / "mosaic/picture/land-cover.png"]
     python = example.folder / "collection/.venv/bin/python"
     shape, accuracy, likeness = json.loads(subprocess.check_output([python, "-c", MEASURE_MAP, *maps]))

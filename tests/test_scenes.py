@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
+from tests.bytecode import reusing_bytecode
 from tests.runner.dask_cluster import Cluster
 from tests.runner.project import Report, tree, wait_for
 from tests.test_examples import Example
@@ -16,10 +17,11 @@ COUNTS = {"@scenes": 1, "@tiles": 3, "@threshold": 3, "@classify": 10, "@mosaic"
 
 
 @pytest.fixture(scope="module")
-def installed(tmp_path_factory):
+def installed(tmp_path_factory, pytestconfig):
     """Both tests start from this run, since installing scikit-learn and importing it are slow."""
     example = Example("scenes", tmp_path_factory.mktemp("scenes"))
-    assert example.run() == COUNTS
+    with reusing_bytecode(example.folder / "collection", pytestconfig.cache):
+        assert example.run() == COUNTS
     return example
 
 

@@ -2,10 +2,10 @@
 
 import json
 import random
-import resource
 
 import pytest
 
+from tests.forking.popen import Caps
 from tests.sources import HEADER, block
 from tests.tools import FIXTURES, spade_lsp
 
@@ -54,13 +54,10 @@ FINE = {
 
 
 def check(tmp_path, content, form="json"):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
-        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-
+    caps = Caps(RLIMIT_AS=2**30, RLIMIT_CPU=60)
     path = tmp_path / "p.yaml"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    done = spade_lsp("check", path, "--blocks", FIXTURES / "collections", "--format", form, preexec_fn=cap)
+    done = spade_lsp("check", path, "--blocks", FIXTURES / "collections", "--format", form, preexec_fn=caps)
     path.unlink()
     assert (done.returncode in (0, 1), done.stderr) == (True, "")
     assert len(done.stdout) < 1_000_000

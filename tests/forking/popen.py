@@ -40,6 +40,16 @@ def without_forks():
         subprocess.Popen = before
 
 
+class Caps(dict):
+    """A `preexec_fn` that a fork can obey too. It sets the limits that it names, such as `RLIMIT_CPU`."""
+
+    def __call__(self):
+        import resource  # Windows has none.
+
+        for name, most in self.items():
+            resource.setrlimit(getattr(resource, name), (most, most))
+
+
 def start_with_children(command, **options):
     """It may be a fork, but what it starts are new processes, which a test can find as its children."""
     return (_Parent if subprocess.Popen is ForkingPopen else Popen)(command, **options)
@@ -52,7 +62,8 @@ class ForkingPopen(Popen):
         """Popen calls this once it has made the pipes."""
         call = SimpleNamespace(**dict(zip(_PARAMETERS, [self, *arguments], strict=True)))
         command, environment = _module_and_arguments(call.args), os.environ if call.env is None else call.env
-        if command and not call.preexec_fn and _read_at_start(environment) == _read_at_start(_environment):
+        is_plain = isinstance(call.preexec_fn, Caps | None)
+        if command and is_plain and _read_at_start(environment) == _read_at_start(_environment):
             self._fork(command, dict(environment), call)
         else:
             super()._execute_child(*arguments)
@@ -67,7 +78,9 @@ class ForkingPopen(Popen):
             "folder": os.path.abspath(call.cwd or "."),
             "numbers": list(descriptors),
             "new_session": call.start_new_session,
-            "starts_forks": self._starts_forks,
+            "caps": call.preexec_fn or {},
+            # Only its own children inherit the caps.
+            "starts_forks": self._starts_forks and not call.preexec_fn,
         }
         connection = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         connection.connect(_addresses[command[0]])

@@ -95,6 +95,7 @@ def _take_descriptors(by_number):
 def _take_surroundings(request):
     if request["new_session"]:
         os.setsid()
+    popen.Caps(request["caps"])()
     os.chdir(request["folder"])
     os.environ.clear()
     os.environ.update(request["environment"])

@@ -14,6 +14,8 @@ from tests.runner.project import wait_for
 
 ON_WORKERS_ONLY = {"SPADE_SECRET_DB": "known to workers"}
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
+# Dask watches itself many times a second, which is most of the work of a cluster that waits.
+QUIET = {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False", "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s"}
 
 
 class Cluster:
@@ -51,7 +53,7 @@ class Cluster:
 
     def _start(self, *arguments, variables=None, wrapper=()):
         command = [*wrapper, sys.executable, "-m", "dask", *arguments, *LOOPBACK]
-        environment = os.environ | (variables or {})
+        environment = os.environ | QUIET | (variables or {})
         with open(self._folder / "dask.log", "ab") as log:
             process = subprocess.Popen(
                 command, cwd=self._folder, env=environment, stdout=log, stderr=log, start_new_session=True

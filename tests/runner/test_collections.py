@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -114,26 +115,30 @@ def test_an_r_block(project, tmp_path):
     assert project.result("mean") == "01003 2500000\n"
 
 
-def r_package(library, version):
-    """Installs the package `probe`, whose one function gives its version."""
-    source = library.parent / f".probe-{version}"
-    description = f"Package: probe\nVersion: {version}\n"
-    write(source, {"DESCRIPTION": description, "NAMESPACE": "export(said)", "R/a.R": f"said <- function() '{version}'"})
-    library.mkdir(parents=True, exist_ok=True)
-    command = [require("R"), "CMD", "INSTALL", "--no-test-load", f"--library={library}", source]
-    subprocess.run(command, check=True, capture_output=True)
+@pytest.fixture(scope="module")
+def r_libraries(tmp_path_factory):
+    """For each version, a library with the package `probe`, whose one function gives that version."""
+    libraries = {version: tmp_path_factory.mktemp("library") for version in ("1.0", "2.0")}
+    for version, library in libraries.items():
+        source = tmp_path_factory.mktemp("probe")
+        description, code = f"Package: probe\nVersion: {version}\n", f"said <- function() '{version}'"
+        write(source, {"DESCRIPTION": description, "NAMESPACE": "export(said)", "R/a.R": code})
+        command = [require("R"), "CMD", "INSTALL", "--no-test-load", f"--library={library}", source]
+        subprocess.run(command, check=True, capture_output=True)
+    return libraries
 
 
 @pytest.mark.parametrize("layout", ["", "{}", "linux-debian-any/{}"])
-def test_r_finds_the_packages_in_renv_before_the_users(project, tmp_path, monkeypatch, layout):
+def test_r_finds_the_packages_in_renv_before_the_users(project, tmp_path, monkeypatch, r_libraries, layout):
     ask = 'cat(sprintf("R-%s/%s", getRversion()[, 1:2], R.version$platform))'
     build = subprocess.run([require("Rscript"), "-e", ask], capture_output=True, text=True).stdout
     library = tmp_path / "stats/renv/library" / layout.format(build)
     # renv links each package to its cache.
-    r_package(tmp_path / "cache/probe", "2.0")
+    shutil.copytree(r_libraries["2.0"], tmp_path / "cache/probe")
     library.mkdir(parents=True)
     (library / "probe").symlink_to(tmp_path / "cache/probe/probe")
-    r_package(other := tmp_path / "stats/renv/library/R-3.6/x86_64-pc-linux-gnu" if layout else tmp_path / "own", "1.0")
+    other = tmp_path / "stats/renv/library/R-3.6/x86_64-pc-linux-gnu" if layout else tmp_path / "own"
+    shutil.copytree(r_libraries["1.0"], other)
     monkeypatch.setenv("R_LIBS", str(other))
     write(
         tmp_path / "stats", {"R/say.R": 'dir.create("outputs/out"); cat(probe::said(), file="outputs/out/result.txt")'}

@@ -1,4 +1,3 @@
-import resource
 import subprocess
 import sys
 
@@ -6,19 +5,15 @@ import pytest
 
 from spade_runner import events, limits
 from spade_runner.scheduling.scheduler import Scheduler
+from tests.forking.popen import Caps
 from tests.runner.project import Report
 
 
 def refusal(project):
     """Runs under caps on processor time and memory, which expanding everything would break."""
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
-        if sys.platform == "linux":
-            resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29))
-
+    caps = Caps(RLIMIT_CPU=10, RLIMIT_DATA=2**29) if sys.platform == "linux" else Caps(RLIMIT_CPU=10)
     command = [sys.executable, "-m", "spade_runner"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, preexec_fn=cap) as runner:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, preexec_fn=caps) as runner:
         runner.stdin.write(project.plan().model_dump_json().encode() + b"\n")
         runner.stdin.flush()
         [failure] = Report.read(runner.stdout).of(events.Failure)

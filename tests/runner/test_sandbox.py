@@ -102,7 +102,7 @@ def test_what_a_variable_names_under_tmp_can_be_read_and_not_written(project, un
     (under_tmp / "given").symlink_to("real")
     (under_tmp / "hop").symlink_to(under_tmp / "store")
     (under_tmp / "real/link").symlink_to("../hop/target")
-    monkeypatch.setenv(name, f"/nowhere:{under_tmp}/given:/usr/bin:/bin")
+    monkeypatch.setenv(name, f"/nowhere:{under_tmp}/given" + ":/usr/bin:/bin" * (name == "PATH"))
     script = f"cd {under_tmp}; test ! -e unnamed; if touch given/new; then exit 1; fi; cd -"
     project.add("read", f"{script}; cat {under_tmp}/given/* | result", fields={"env": ["PYTHONPATH", "MODELS"]})
     project.run(sandbox=True)

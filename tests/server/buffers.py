@@ -1,6 +1,7 @@
 """The editor's side of a buffer, written without the server's own code."""
 
 import re
+from bisect import bisect_left
 
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
@@ -13,7 +14,9 @@ def position(text, offset, encoding="utf-16"):
 
 def offset(text, place, encoding="utf-16"):
     wanted = place["line"], place["character"]
-    return next(each for each in range(len(text) + 1) if position(text, each, encoding) == wanted)
+    found = bisect_left(range(len(text) + 1), wanted, key=lambda each: position(text, each, encoding))
+    assert position(text, found, encoding) == wanted
+    return found
 
 
 def covered(text, extent, encoding="utf-16"):
