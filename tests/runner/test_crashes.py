@@ -39,7 +39,9 @@ def test_killed_at_random_moments(project, tmp_path, seed):
         with project.start() as runner:
             for _ in range(chance.randrange(1, 36)):
                 runner.stdout.readline()
-            doomed = psutil.Process(runner.pid).children(recursive=True)
+            doomed = []
+            with suppress(psutil.NoSuchProcess):  # It has finished already.
+                doomed = psutil.Process(runner.pid).children(recursive=True)
             runner.kill()
             # As in a power cut, with no chance for the workers to tidy up.
             for process in doomed if chance.random() < 0.5 else []:
