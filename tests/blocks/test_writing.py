@@ -29,7 +29,7 @@ def write(tmp_path):
 
 def cells(path):
     with CalamineWorkbook.from_path(path) as workbook:
-        return workbook.get_sheet_by_index(0).to_python()
+        return workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 def test_the_extension_chooses_the_format_in_any_case(write):
