@@ -68,9 +68,10 @@ def _plain(value: str) -> str:
 
 
 def _null_sums(frame: pl.LazyFrame, sql: SqlExpression) -> Iterator[Finding]:
-    schema = frame.collect_schema()
-    for terms in column_sums(sql) if _MIND_NULLS.isdisjoint(token.word for token in sql.tokens) else ():
-        names = list(dict.fromkeys(sql.columns[index] for index in terms))
+    if any(token.word in _MIND_NULLS for token in sql.tokens):
+        return
+    for terms in column_sums(sql):
+        schema, names = frame.collect_schema(), list(dict.fromkeys(sql.columns[index] for index in terms))
         if not all(name in schema and schema[name].is_numeric() for name in names):
             continue
         nulls = frame.select(column_named(name).is_null() for name in names)

@@ -34,10 +34,11 @@ def last_row_warning(layout: CsvLayout, table: pl.LazyFrame) -> Finding | None:
 
 def _stands_apart(last: Record, layout: CsvLayout) -> bool:
     """Whether it begins with nothing, or with a word where all others have values. Only then is the table added up."""
-    kinds = {cell_kind(row.cells[0]) for row in layout.sample[:-1]}
-    if len(last.fields) != layout.width or len(kinds) != 1 or None in kinds:
+    label, rows = last.cells[0], layout.sample[:-1]
+    if not rows or len(last.fields) != layout.width or (label and not label[0].isalpha()):
         return False
-    return not last.cells[0] or (kinds != {"word"} and last.cells[0][0].isalpha())
+    kinds = ("number", "date") if label else ("number", "date", "word")
+    return any(all(cell_kind(row.cells[0]) == kind for row in rows) for kind in kinds)
 
 
 def _holds_sums(table: pl.LazyFrame) -> bool:
